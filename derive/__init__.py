@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from numeric.errors import Error
+
 if TYPE_CHECKING:
     from derive.api.deriving import least_squares
     from derive.api.estimating import fit
@@ -11,7 +13,7 @@ if TYPE_CHECKING:
     from derive.api.simulating import simulate
     from derive.api.verifying import verify
 
-__all__ = ["compile_formula", "exercises", "fit", "least_squares", "simulate", "verify"]
+__all__ = ["Error", "compile_formula", "exercises", "fit", "least_squares", "simulate", "verify"]
 
 # Loaded on first use, so that verifying does not wait for SymPy, nor deriving for pandas.
 _HOMES = {

@@ -9,9 +9,10 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 MAY_IMPORT = {
-    "numeric": set(),
-    "derive.files": set(),
-    "derive.formula": set(),
+    "numeric.errors": set(),
+    "numeric": {"numeric.errors"},
+    "derive.files": {"numeric.errors"},
+    "derive.formula": {"numeric.errors"},
     "derive.model": {"derive.formula"},
     "derive.proof": {"derive.model", "numeric"},
     "derive.derivation": {"derive.proof"},
