@@ -15,8 +15,9 @@ MAY_IMPORT = {
     "derive.formula": {"numeric.errors"},
     "derive.model": {"derive.formula"},
     "derive.proof": {"derive.model", "numeric"},
+    "derive.calculus": {"derive.proof"},
     "derive.derivation": {"derive.proof"},
-    "derive.sheet": {"derive.proof"},
+    "derive.sheet": {"derive.calculus"},
     "derive.estimator": {"derive.derivation"},
     "derive.render": {"derive.formula", "derive.files"},
     "derive.simulation": {"derive.estimator", "derive.render"},
@@ -50,7 +51,7 @@ def test_part_imports_only_what_lies_below_it(part):
     assert [(path.name, name) for path, name in imports(part) if part_of(name) not in allowed] == []
 
 
-@pytest.mark.parametrize("part", ["numeric", "derive.proof", "derive.sheet"])
+@pytest.mark.parametrize("part", ["numeric", "derive.proof", "derive.calculus", "derive.sheet"])
 def test_what_checks_the_derivation_does_not_use_sympy(part):
     assert [name for _, name in imports(part) if name.startswith("sympy")] == []
 
