@@ -118,6 +118,17 @@ class Items(Node):
 
 
 @dataclass(frozen=True, slots=True)
+class Given(Node):
+    """The `y | x` of `f(y | x)`, of `y | x ∼ N(0, 1)` and of `z ⊥ y | x`.
+
+    The bar binds more loosely than a comma, and a semicolon is a comma.
+    """
+
+    body: Node
+    given: Node
+
+
+@dataclass(frozen=True, slots=True)
 class Accent(Node):
     """An accent over more than a symbol: the bar of `\\overline{x^2}`, the hat on `Var(b)`."""
 
@@ -145,11 +156,23 @@ class Sum(Node):
 
 
 @dataclass(frozen=True, slots=True)
+class Prod(Node):
+    """∏, with the limits of a sum."""
+
+    body: Node
+    index: str | None = None
+    lower: Node | None = None
+    upper: Node | None = None
+    skipping: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class Call(Node):
     """A known operator under its one standard name, however it was spelled.
 
-    The names are E, Var, Cov, Corr, sd, se, Bias, mean, log, exp, sign, tr, det, rank, diag,
-    plim and lim. `given` is what follows the bar in `E(u | X)`.
+    The names are E, Var, AVar, Cov, Corr, sd, se, Bias, mean, log, exp, sign, tr, det, rank,
+    diag, plim, lim, factorial, kron, and max and min of listed arguments. The arguments of P and
+    of indicator are chains. `given` is what follows the bar in `E(u | X)`.
     """
 
     name: str
@@ -167,11 +190,15 @@ class Derivative(Node):
 
 @dataclass(frozen=True, slots=True)
 class Minimum(Node):
-    """`min`, or `argmin` when `argument` is set, over the variables written beneath it."""
+    """`min`, or `argmin` when `argument` is set, over the variables written beneath it.
+
+    With `maximum` it is `max` or `argmax`.
+    """
 
     body: Node
     variables: tuple[Node, ...] = ()
     argument: bool = False
+    maximum: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -198,9 +225,14 @@ class Unreadable(Node):
 
 @dataclass(frozen=True, slots=True)
 class Relation(Node):
-    """One of = ≡ := ← < ≤ > ≥ ≠ ≈ ∼ ∝ → ∈."""
+    """One of = ≡ := ← < ≤ > ≥ ≠ ≈ ∼ ∝ → ∈ ⊥.
+
+    `mark` is what is written on the sign: "p" in probability or almost surely, "d" in
+    distribution, "a" asymptotically, "iid", "ind", "def", "!" set to, "?", or else its own text.
+    """
 
     sign: str
+    mark: str = field(default="", compare=False)
 
 
 @dataclass(frozen=True, slots=True)
