@@ -10,12 +10,14 @@ from typing import Any
 
 from flint import fmpq, fmpq_mat, fmpz
 
+from numeric.errors import Error
+
 Column = Sequence[Any]
 Restriction = tuple[Sequence[Any], Any]
 """A multiplier for each column, and the value of Σ multiplier × coefficient."""
 
 
-class SingularError(ValueError):
+class SingularError(Error):
     """The data and the criterion do not determine the coefficients."""
 
 

@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from derive.cli import options
+from numeric.errors import Error
 
 CHECK_FAILED = 1
 PATIENCE = 1.5
@@ -47,7 +48,7 @@ def run(arguments: argparse.Namespace) -> int:
     notes = list(table.notes)
     if arguments.by is not None:
         if result.stacked.failed.all() and not result.apart:
-            raise ValueError(f"no group can be fitted; in the first, {result.stacked.failure[0]}")
+            raise Error(f"no group can be fitted; in the first, {result.stacked.failure[0]}")
         notes += [f"{result.unlabelled:,} rows are in no group"] * bool(result.unlabelled)
     for note in notes:
         print(f"derive: {note}", file=sys.stderr)

@@ -8,8 +8,9 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from numeric.categories import is_category_type, joined_levels
 from numeric.kernel.attempt import quietly
-from numeric.kernel.cells import DataError, Place, as_categories, columns_of, level_order
+from numeric.kernel.cells import DataError, Place, as_categories, columns_of
 from numeric.kernel.design import Design
 from numeric.kernel.double import Array
 from numeric.kernel.dummies import codes_key, with_dummies
@@ -42,6 +43,8 @@ class Partitions:
         """With only the columns that the design uses, and the `others`."""
         available = list(frame.columns)
         used = [available[find_column(name, available)] for name in (*design.variables, *others)]
+        types = zip(design.variables, frame.dtypes[used], strict=False)
+        design = design.with_categories([name for name, kind in types if is_category_type(kind)])
         whole = Partitions(design, design, list(frame[[*dict.fromkeys(used)]].to_delayed()))
         kinds = (frame.dtypes[name].kind for name in used[: len(design.variables)])
         plain = not design.categorical and all(kind in "fiub" for kind in kinds)
@@ -66,7 +69,7 @@ class Partitions:
                 f"correct it, or write C({name}) for categories"
             )
         levels = {
-            name: sorted({v for *_, used in surveys for v in used.get(name, ())}, key=level_order)
+            name: _in_use([found[name] for *_, found in surveys if name in found])
             for name in text | design.categorical
         }
         return replace(self, design=with_dummies(design, levels, text) if levels else design)
@@ -153,17 +156,25 @@ def fit_partitioned_groups(
 ) -> Groups:
     def survey(frame: Any, number: int) -> tuple[Any, int]:
         found = as_categories(columns_of(frame, [column])[column])
-        return found.levels, int((found.codes < 0).sum())
+        return (found.levels, levels_in_use({}, {column: found}, found.shape)[column]), int(
+            (found.codes < 0).sum()
+        )
 
     whole = Partitions.of(design, frame, column)
     levels, unlabelled = zip(*whole.map(survey), strict=True)
-    source = GroupedPartitions(whole, column, sorted(set(chain(*levels)), key=level_order))
+    source = GroupedPartitions(whole, column, _in_use(levels))
     stack = (count_groups(source.labels, column),)
     workings = Workings.of(source, is_robust(se))._replace(stack=stack)
     member = source.member
     return Groups.of(
         column, source.labels, workings, sum(unlabelled), member, lambda g: member(g).surveyed()
     )
+
+
+def _in_use(parts: Sequence[tuple[Sequence[Any], Sequence[Any]]]) -> list[Any]:
+    """From each partition's levels, and those of them that it uses."""
+    used = {level for _, own in parts for level in own}
+    return [level for level in joined_levels(levels for levels, _ in parts) if level in used]
 
 
 def _delayed(job: Callable[..., Any], *arguments: Any) -> Any:
@@ -184,13 +195,14 @@ def _place(number: int) -> Place:
 
 
 def _survey(design: Design, frame: Any, number: int) -> tuple[Any, Any, Any]:
-    """The columns with a number in them, those with only text, and the levels in use."""
+    """The columns with a number in them, those with only text, and the levels: all, and in use."""
     numbers, categories = read_variables(
         design, columns_of(frame, design.variables), _place(number)
     )
     counted = [name for name, values in numbers.items() if (values == values).any()]
     words = [name for name in categories if name not in numbers]
-    return counted, words, levels_in_use(numbers, categories, (len(frame),))
+    used = levels_in_use(numbers, categories, (len(frame),))
+    return counted, words, {name: (categories[name].levels, used[name]) for name in used}
 
 
 def _on_sample(

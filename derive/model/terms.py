@@ -74,7 +74,7 @@ def number(node: Node) -> Fraction | None:
 def spelled(node: Node) -> str:
     """One spelling for each term, whatever its spacing: `I(x ** 2)` is `x^2`."""
     match node:
-        case Call("I", (Symbol() | Power() | Ratio() | Call() as body,)):
+        case Call("I", (Power() | Ratio() | Call() as body,)):
             return spelled(body)
     return _written(node)
 

@@ -11,7 +11,8 @@ from derive.proof.evaluate import Sample, Undefined, evaluate, sample_of
 from derive.proof.witness import Assertion
 from derive.sheet.ruling import Key
 from derive.sheet.scalar.trials import Trial
-from numeric.kernel.cells import Categories, DataError, places_in, read_cells
+from numeric.categories import Categories
+from numeric.kernel.cells import DataError, places_in, read_cells
 from numeric.tables import TableError, read_table
 
 
@@ -48,6 +49,7 @@ def on_data(
 def _sample(path: Path, variables: tuple[str, ...], model: Model | None) -> Sample:
     table, columns = read_table(path, variables), []
     for name, cells in table.items():
+        cells = cells.operands() if isinstance(cells, Categories) else cells
         if isinstance(read_cells(cells, name, places_in(table)), Categories):
             raise DataError(f'column "{name}" holds categories, and a formula needs numbers')
         columns.append([float("nan") if cell is None else cell for cell in cells.tolist()])

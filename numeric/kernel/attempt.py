@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from numeric.kernel.cells import DataError
 from numeric.kernel.design import Design
 from numeric.kernel.double import Array, as_decimals
 from numeric.kernel.moments import Moments, fast_moments, merged
@@ -37,6 +38,8 @@ SHORT_STRIPS = Precision(partial(fast_moments, strip=32), 1)
 SLICED = [Precision(partial(sliced_moments, slices=s), 2.0 ** (16 * s - 16)) for s in (2, 3, 7)]
 FULL = Precision(decimal_moments, 1e150, Decimal("1e-1400"), FULL_DIGITS)
 
+EDITED = "the data has changed since it was fitted; fit it again, or fit a copy"
+
 
 @contextmanager
 def quietly(digits: int = FLOATS.digits) -> Iterator[None]:
@@ -63,6 +66,16 @@ class Attempt:
         moments = merged(source.each(precision.moments, origin=origin))
         solution = solve(source.design, moments.sums, _like(moments, origin), robust)
         return Attempt(source, precision, robust, origin, moments, solution)
+
+    def refuse_edits(self) -> None:
+        """The data is not copied, so before it is read again it must give the same sums again."""
+        with quietly(self.precision.digits):
+            again = merged(self.source.each(self.precision.moments, origin=self.origin))
+            then, now = np.asarray(self.moments.sums, float), np.asarray(again.sums, float)
+            sizes = np.sqrt(np.abs(then.diagonal(0, -2, -1)))
+            moved = np.abs(now - then) > 1e-13 * sizes[..., None] * sizes[..., None, :]
+        if moved.any() or np.any(again.n != self.moments.n):
+            raise DataError(EDITED)
 
     @property
     def design(self) -> Design:

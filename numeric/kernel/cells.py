@@ -1,40 +1,37 @@
 """From the columns of a mapping or a frame to numbers and categories, with NaN where missing."""
 
 import math
-import sys
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
 import numpy as np
 
+from numeric.categories import Categories, declared_categories, level_order, number_in
+from numeric.errors import Error
 from numeric.kernel.double import EXACT_INTEGERS, Array, Double
 from numeric.tables.names import MISSING, find_column
 
 Numbers = Any
 """An array or a `Double`, with the rows along its last axis."""
 
+Column = Array | Categories
+"""Cells as they were given, or the categories that their source declares."""
+
 Place = Callable[[tuple[int, ...], str], str]
 """Where a cell is, in the user's terms, from its index and its column's name."""
 
 WHOLE = np.float64(1e15)
 """Whole floats up to this are labelled as integers. Its type keeps half precision from overflow."""
+ABSENT = ("", "nan", "<NA>", "NaT")
+"""What a missing value becomes when a column is turned into text."""
 
 
-class DataError(ValueError):
+class DataError(Error):
     """The model cannot be fitted to these data."""
 
 
-@dataclass(frozen=True)
-class Categories:
-    """`codes` holds the place of each row's label in `levels`, or -1 where it is missing."""
-
-    codes: Array
-    levels: tuple[Any, ...]
-
-
-def columns_of(data: Any, names: Sequence[str]) -> dict[str, Array]:
+def columns_of(data: Any, names: Sequence[str]) -> dict[str, Column]:
     if type(data) is dict:
         plain: dict[str, Any] = {name: data.get(name) for name in names}
         if all(type(column) is np.ndarray and column.ndim == 1 for column in plain.values()):
@@ -52,7 +49,10 @@ def columns_of(data: Any, names: Sequence[str]) -> dict[str, Array]:
     }
     if isinstance(data, dict):
         refuse_misaligned(columns.values())
-    return {name: _upright(as_array(column)) for name, column in columns.items()}
+    return {
+        name: declared_categories(column, data) or _upright(as_array(column))
+        for name, column in columns.items()
+    }
 
 
 def refuse_misaligned(columns: Iterable[Any]) -> None:
@@ -109,9 +109,8 @@ def _converted(values: Any) -> Array:
         return np.asarray(values.to_numpy())
     if hasattr(kind, "filled"):
         return np.where(np.ma.getmaskarray(values), np.nan, np.asarray(values))
-    if hasattr(kind, "combine_chunks") and hasattr(getattr(values, "type", None), "index_type"):
-        # Arrow would give a missing cell of a chunked dictionary column another cell's label.
-        values = values.cast(values.type.value_type)
+    if categories := declared_categories(values):
+        return categories.operands()
     try:
         return np.asarray(values)
     except ValueError:
@@ -130,8 +129,9 @@ def plain_place(index: tuple[int, ...], name: str) -> str:
     return f'{member}row {index[-1] + 1}, column "{name}"'
 
 
-def read_cells(cells: Array, name: str, place: Place) -> Numbers | Categories:
-    """Numbers, unless none of the cells is one."""
+def read_cells(cells: Column, name: str, place: Place) -> Numbers | Categories:
+    """Numbers, unless none of the cells is one. Among numbers, a word such as NA is missing."""
+    cells = cells.operands() if isinstance(cells, Categories) else cells
     kind = cells.dtype.kind
     if kind in "fb":
         return Double.of(cells) if cells.itemsize > 8 else cells
@@ -143,9 +143,13 @@ def read_cells(cells: Array, name: str, place: Place) -> Numbers | Categories:
         raise DataError(f'column "{name}" holds {cells.dtype.name} values; {advice}')
 
     categories = as_categories(cells)
-    numbers = [_number(level) for level in categories.levels]
+    absent = [str(level).casefold() in MISSING for level in categories.levels]
+    numbers = [
+        math.nan if is_so else number_in(level)
+        for level, is_so in zip(categories.levels, absent, strict=True)
+    ]
     words = [code for code, number in enumerate(numbers) if number is None]
-    if words and len(words) == len(numbers):
+    if words and len(words) + sum(absent) == len(numbers):
         return categories
     if words:
         index = tuple(np.argwhere(np.isin(categories.codes, words))[0])
@@ -158,8 +162,10 @@ def read_cells(cells: Array, name: str, place: Place) -> Numbers | Categories:
     return (Double.of(table) if exact else table)[categories.codes]
 
 
-def as_categories(cells: Array) -> Categories:
-    """With the levels in order: numbers by size, then text."""
+def as_categories(cells: Column) -> Categories:
+    """With the levels in their declared order, or else sorted."""
+    if isinstance(cells, Categories):
+        return cells
     if cells.dtype.kind == "f" and (cells.round().clip(-WHOLE, WHOLE) == cells).all():
         cells = cells.astype(int)
     if cells.dtype.kind in "iub":
@@ -208,23 +214,4 @@ def _label(cell: Any) -> Any:
     if hasattr(cell, "denominator"):
         cell = Decimal(cell.numerator) / cell.denominator
     text = (cell.decode(errors="replace") if isinstance(cell, bytes) else str(cell)).strip()
-    return None if text.casefold() in MISSING or text == "NaT" else text
-
-
-def _number(label: Any) -> float | int | None:
-    """A float, or an integer where a float would round it."""
-    if isinstance(label, str):
-        try:
-            # Python alone reads 1_0 as ten.
-            text = label.replace("−", "-").replace("_", "?")
-            label = int(text) if text.lstrip("+-").isdecimal() else float(text)
-        except ValueError:
-            return None
-    if abs(label) > sys.float_info.max:
-        return math.inf
-    return label if isinstance(label, int) and abs(label) > EXACT_INTEGERS else float(label)
-
-
-def level_order(label: Any) -> tuple[float, str, str]:
-    number = _number(label)
-    return math.inf if number is None else number, str(label).casefold(), str(label)
+    return None if text in ABSENT or (text == "NaN" and not isinstance(cell, str)) else text

@@ -1,6 +1,6 @@
 """A model as the kernel needs it: how each column is made, and which formulas apply to them."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from fractions import Fraction
 from functools import cached_property
@@ -25,6 +25,11 @@ class Factor:
     compute: Callable[..., Any] | None = None
     rounded: bool = False
     categorical: bool = False
+
+    @property
+    def arithmetic(self) -> bool:
+        """Whether it asks for numbers, whatever its columns hold."""
+        return bool(self.compute) or self.name == f"I({self.variables[0]})"
 
 
 @dataclass(frozen=True)
@@ -133,6 +138,20 @@ class Design:
     def numerical(self) -> tuple[str, ...]:
         """The variables that are used outside `C(...)`."""
         return variables_of(tuple(f for term in self.terms for f in term if not f.categorical))
+
+    def with_categories(self, names: Collection[str]) -> "Design":
+        """As if `C(...)` marked these columns wherever they stand bare on the right side."""
+
+        def marked(term: Product) -> Product:
+            return tuple(
+                replace(f, categorical=True) if f.variables[0] in names and not f.arithmetic else f
+                for f in term
+            )
+
+        if not names:
+            return self
+        regressors, instruments = map(marked, self.regressors), map(marked, self.instruments)
+        return replace(self, regressors=tuple(regressors), instruments=tuple(instruments))
 
     @cached_property
     def precomputed(self) -> "Design":

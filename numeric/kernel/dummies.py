@@ -115,7 +115,7 @@ class _Coding:
 
     def _is_category(self, factor: Factor) -> bool:
         words = self.text.intersection(factor.variables)
-        if words and factor.compute:
+        if words and factor.arithmetic:
             raise DataError(f'{factor.name} needs numbers, but all of "{min(words)}" is text')
         return factor.categorical or bool(words)
 

@@ -17,7 +17,7 @@ from numeric.kernel.result import Fit
 from numeric.kernel.sample import RUN_CELLS, Sample, Source
 from numeric.kernel.short import short_arrays, short_columns
 from numeric.kernel.threads import in_threads
-from numeric.kernel.workings import Workings
+from numeric.kernel.workings import Workings, glimpse_of
 
 STANDARD_ERRORS = {"classical": False, "hc1": True}
 
@@ -115,4 +115,4 @@ def worked_in_parts(
             for members, attempt in Workings.of(make(), robust).parts[0]
         ]
 
-    return Workings(whole, in_threads(work, parts), stack)
+    return Workings(whole, in_threads(work, parts), stack, glimpse_of(whole))

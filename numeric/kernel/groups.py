@@ -2,13 +2,16 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from copy import deepcopy
 from dataclasses import dataclass, replace
 from functools import partial
 from html import escape
+from itertools import compress
 from typing import Any
 
 import numpy as np
 
+from numeric.categories import Categories
 from numeric.kernel.cells import DataError, as_categories, columns_of, places_in
 from numeric.kernel.design import Design
 from numeric.kernel.double import Array
@@ -148,7 +151,9 @@ class GroupedRows:
 def fit_groups(design: Design, data: Any, column: str, se: str = "classical") -> Groups:
     columns, place = columns_of(data, design.variables), places_in(data)
     sample = read_columns(design, columns, place)
-    labels = as_categories(columns_of(data, [column])[column])
+    # A group's further results are worked out on request, when the data may have been edited.
+    sample = replace(sample, variables=deepcopy(sample.variables))
+    labels = group_labels(data, column)
     if len(sample.shape) > 1 or labels.codes.shape != sample.shape:
         raise DataError(f'to fit by "{column}", it and each other column must have one value a row')
     count = count_groups(labels.levels, column)
@@ -161,6 +166,16 @@ def fit_groups(design: Design, data: Any, column: str, se: str = "classical") ->
         return read_columns(design, {name: c[own] for name, c in columns.items()}, place)
 
     return Groups.of(column, labels.levels, workings, int(rows.starts[0]), rows.of, alone)
+
+
+def group_labels(data: Any, column: str) -> Categories:
+    """Without any level that is declared, but that no row has."""
+    found = as_categories(columns_of(data, [column])[column])
+    used = np.bincount(found.codes.ravel() + 1, minlength=len(found.levels) + 1)[1:] > 0
+    if used.all():
+        return found
+    places = np.append(used.cumsum() - 1, -1)
+    return Categories(places[found.codes], tuple(compress(found.levels, used)))
 
 
 def count_groups(labels: Sequence[Any], column: str) -> int:

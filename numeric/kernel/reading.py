@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from numeric.categories import Categories, is_category_type
 from numeric.kernel.cells import (
-    Categories,
+    Column,
     DataError,
     Numbers,
     Place,
@@ -27,9 +28,10 @@ from numeric.kernel.sample import Sample
 Variables = dict[str, Numbers]
 
 
-def read_columns(design: Design, columns: Mapping[str, Array], place: Place) -> Sample:
+def read_columns(design: Design, columns: Mapping[str, Column], place: Place) -> Sample:
     """The sample's own design has dummies in the place of categories."""
     shape = common_shape(columns)
+    design = design.with_categories([n for n, c in columns.items() if type(c) is Categories])
     numbers, categories = read_variables(design, columns, place)
     if categories:
         text = frozenset(design.numerical).difference(numbers)
@@ -44,7 +46,7 @@ def read_columns(design: Design, columns: Mapping[str, Array], place: Place) -> 
 
 
 def read_variables(
-    design: Design, columns: Mapping[str, Array], place: Place
+    design: Design, columns: Mapping[str, Column], place: Place
 ) -> tuple[Variables, dict[str, Categories]]:
     numbers: Variables = {}
     categories = {name: as_categories(columns[name]) for name in design.categorical}
@@ -131,9 +133,13 @@ def by_column(matrix: Array) -> Array:
 def as_matrix(values: Any, names: Sequence[str], label: str) -> Array:
     """A frame that has columns of these names gives them in this order."""
     if hasattr(type(values), "columns"):
-        given = column_names(values)
+        given, arrow = column_names(values), hasattr(values, "column_names")
+        kinds = values.schema.types if arrow else getattr(values, "dtypes", ())
+        if any(map(is_category_type, kinds)):
+            raise DataError(
+                f"{label} has a column of categories; give one frame that has all the columns"
+            )
         if given != list(names) and set(given) == set(names):
-            arrow = hasattr(values, "column_names")
             values = values.select([*names]) if arrow else values[[*names]]
     matrix = as_array(values)
     matrix = matrix[:, None] if matrix.ndim == 1 else matrix
@@ -176,7 +182,8 @@ def read_regressors(design: Design, data: Any) -> Iterable[Numbers]:
     columns = columns_of(data, [key.lstrip("\0") for key in keys])
     categories = {key[1:]: as_categories(columns[key[1:]]) for key in keys if key[0] == "\0"}
     for name, found in categories.items():
-        for level in set(found.levels).difference(design.levels[name]):
+        used = (found.levels[code] for code in np.unique(found.codes) if code >= 0)
+        for level in set(used).difference(design.levels[name]):
             raise DataError(f'column "{name}" has the category {level!r}, which was not fitted')
     numbers = {key: _numbers(columns[key], key, place) for key in keys if key[0] != "\0"}
     shape = common_shape(columns) if columns else ()
@@ -184,7 +191,7 @@ def read_regressors(design: Design, data: Any) -> Iterable[Numbers]:
     return (sample.column(term, exact=True) for term in design.regressors)
 
 
-def _numbers(cells: Array, name: str, place: Place) -> Numbers:
+def _numbers(cells: Column, name: str, place: Place) -> Numbers:
     numbers = read_cells(cells, name, place)
     if isinstance(numbers, Categories):
         raise DataError(f'column "{name}" must hold numbers, but all its cells are text')

@@ -160,7 +160,7 @@ class Fit:
     def confidence_intervals(self, level: float = 0.95) -> Array:
         """Shape (..., coefficients, 2)."""
         if not 0 < level < 1:
-            raise ValueError(f"the level must be between 0 and 1, such as 0.95, not {level}")
+            raise DataError(f"the level must be between 0 and 1, such as 0.95, not {level}")
         reach = t_quantile(1 - level, self.degrees_of_freedom)[..., None] * self.standard_errors
         return np.stack([self.coefficients - reach, self.coefficients + reach], axis=-1)
 
@@ -203,7 +203,7 @@ class Fit:
 
     @cached_property
     def residuals(self) -> Array:
-        """One for each row of the data as it is now, with NaN where a cell is missing."""
+        """One for each row of the data, with NaN where a cell is missing."""
 
         def of_rows(sample: Sample) -> Array:
             def column(term: Any) -> Any:
@@ -216,6 +216,7 @@ class Fit:
         source, line = self.workings.source, self._line
         if self.workings.stack and len(getattr(source, "shape", ())) < 2:
             raise DataError("groups differ in their rows; take each group's own residuals")
+        self.workings.refuse_edits()
         with quietly():
             return np.concatenate([*source.each(of_rows)], axis=-1)
 

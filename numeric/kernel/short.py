@@ -10,7 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from numeric.kernel.cells import as_array, plain_place, refuse_misaligned
+from numeric.categories import Categories
+from numeric.kernel.cells import Column, as_array, plain_place, refuse_misaligned
 from numeric.kernel.design import Design, evaluated
 from numeric.kernel.double import EXACT_INTEGERS, Array
 from numeric.kernel.moments import BLOCK_CELLS
@@ -39,7 +40,7 @@ def short_arrays(design: Design, X: Any, y: Any, weights: Any, robust: bool) -> 
 
 
 def short_columns(
-    design: Design, columns: Sequence[Array], robust: bool, matrix: Any = ()
+    design: Design, columns: Sequence[Column], robust: bool, matrix: Any = ()
 ) -> Fit | None:
     """The design's variables are the rows of the `matrix`, and then the `columns`."""
     width, shape, first = len(design.variables) + 1, columns[0].shape, len(matrix) + 1
@@ -53,7 +54,11 @@ def short_columns(
     if first > 1:
         room[1:first] = matrix
     for j, column in enumerate(columns, first):
-        if column.shape != shape or column.dtype.char not in PLAIN:
+        if (
+            isinstance(column, Categories)
+            or column.shape != shape
+            or column.dtype.char not in PLAIN
+        ):
             return None
         room[j] = column
     return _fit_block(design, room[:width], room[width:], robust)

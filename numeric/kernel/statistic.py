@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from numeric.categories import Categories
 from numeric.kernel.attempt import quietly
 from numeric.kernel.batch import Batch, complete_batches, roles_of
 from numeric.kernel.bounded import NoValueError
@@ -82,7 +83,11 @@ class CompiledForms:
         first, *others = terms.values() or [self.design.response]
         weights = self.design.weights if self.design.weights in terms.values() else None
         design = Design(first, tuple(others), self.design.formulas, weights=weights)
-        return read_columns(design, columns or columns_of(data, design.variables), places_in(data))
+        operands = {
+            name: cells.operands() if isinstance(cells, Categories) else cells
+            for name, cells in (columns or columns_of(data, design.variables)).items()
+        }
+        return read_columns(design, operands, places_in(data))
 
     def _best(self, batch: Batch, tolerance: float) -> Array:
         values = np.full(batch.shape if self.by_row else (batch.shape[0], 1), np.nan)

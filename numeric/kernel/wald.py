@@ -37,5 +37,6 @@ def wald_form(attempt: Attempt) -> Any:
     found = np.where(lost, np.nan, np.asarray(form, float))
     again = lost & (attempt.df > len(design.restrictions)) & (attempt.failures == "")
     if attempt.precision.gain < SLICED[-1].gain and again.any():
+        attempt.refuse_edits()
         found[again] = wald_form(Attempt.of(attempt.source.take(again), SLICED[-1], attempt.robust))
     return found

@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from numeric.kernel.attempt import Attempt, quietly
+from numeric.kernel.attempt import EDITED, Attempt, quietly
+from numeric.kernel.cells import DataError
 from numeric.kernel.double import Array, Double
-from numeric.kernel.sample import Source
+from numeric.kernel.sample import Sample, Source
 from numeric.kernel.solving import attempts
 from numeric.kernel.threads import in_threads
 
@@ -28,20 +29,34 @@ class FittedLine:
         return total
 
 
+def glimpse_of(source: Source) -> bytes:
+    columns = source.variables.values() if isinstance(source, Sample) else ()
+    arrays = (column for column in columns if isinstance(column, np.ndarray))
+    return b"".join(array.flat[:: array.size // 61 + 1].tobytes() for array in arrays)
+
+
 class Workings(NamedTuple):
     """The attempts that a fit came from, each with its members, and the stack's shape.
 
-    Each of the `parts` lists those on some members of its own.
+    Each of the `parts` lists those on some members of its own. `glimpse` has a few of the cells.
     """
 
     source: Source
     parts: Sequence[Sequence[tuple[Any, Attempt]]]
     stack: tuple[int, ...] = ()
+    glimpse: bytes = b""
 
     @staticmethod
     def of(source: Source, robust: bool) -> "Workings":
         with quietly():
-            return Workings(source, [attempts(source, robust)])
+            return Workings(source, [attempts(source, robust)], (), glimpse_of(source))
+
+    def refuse_edits(self) -> None:
+        """An edit moves the sums, and rows in another order show in the glimpse."""
+        if glimpse_of(self.source) != self.glimpse:
+            raise DataError(EDITED)
+        for (_, first), *_ in self.parts:
+            first.refuse_edits()
 
     @property
     def last(self) -> Attempt:

@@ -8,8 +8,9 @@ from pathlib import Path
 
 from numeric.tables.delimited import read_delimited
 from numeric.tables.names import TableError
-from numeric.tables.stored import read_parquet, read_stata, read_workbook
+from numeric.tables.stored import read_parquet, read_stata
 from numeric.tables.table import Request, Table
+from numeric.tables.workbook import read_workbook
 
 __all__ = ["Table", "TableError", "read_table"]
 

@@ -9,6 +9,8 @@ from numeric.tables.columns import Cells, arrow_cells, is_large
 from numeric.tables.layout import Layout, is_blank
 from numeric.tables.names import MISSING
 from numeric.tables.numerals import is_number
+from numeric.tables.summaries import mentions_summary
+from numeric.tables.table import Request
 
 FILLER = ' \t"-=:\0\x1a\xa0'
 """A line with anything else in it, but separators, is not blank."""
@@ -23,18 +25,19 @@ class IrregularError(Exception):
 
 
 def read_blocks(
-    content: bytes, start: int, end: int, layout: Layout, places: dict[str, int]
+    content: bytes, start: int, end: int, layout: Layout, request: Request
 ) -> tuple[Any, dict[str, Cells]]:
-    """The file's number for each row that is not blank, and the columns at these places."""
+    """The file's number for each row that is not blank, and the columns that are asked for."""
     aligned = layout.separator == " " and any(gap in content for gap in GAPS)
-    if aligned or layout.custom.decimal_mark(".") in (None, layout.separator):
+    places, mark = layout.places(request), layout.custom(request).decimal_mark(".")
+    if aligned or mark in (None, layout.separator) or mentions_summary(content[start:end]):
         raise IrregularError
     body = memoryview(content)[start:end]
     numerical = {
-        place: any(is_number(row[place]) for row in layout.sample if row[place:])
-        for place in places.values()
+        place: name not in request.labels and any(map(is_number, layout.cells(place)))
+        for name, place in places.items()
     }
-    columns = _columns(body, layout, numerical)
+    columns = _columns(body, layout, mark, numerical)
     rows: Any = range(layout.top + 2, layout.top + 2 + len(columns[0]))
     # A stray quotation mark joins lines.
     if content.find(b'"', start) >= 0 and len(rows) != content.count(b"\n", start, end - 1) + 1:
@@ -54,7 +57,9 @@ def read_blocks(
     return rows, dict(zip(places, columns, strict=True))
 
 
-def _columns(body: memoryview, layout: Layout, numerical: dict[int, bool]) -> list[Any]:
+def _columns(
+    body: memoryview, layout: Layout, mark: str | None, numerical: dict[int, bool]
+) -> list[Any]:
     """Floats where every cell is a plain number or is missing, and otherwise the cells' text."""
     import pyarrow as pa
     from pyarrow import csv
@@ -69,7 +74,7 @@ def _columns(body: memoryview, layout: Layout, numerical: dict[int, bool]) -> li
             csv.ConvertOptions(
                 column_types=types,
                 include_columns=[*types],
-                decimal_point=layout.custom.decimal_mark("."),
+                decimal_point=mark,
                 null_values=[*MISSING, *map(str.upper, MISSING)],
             ),
         )
@@ -77,9 +82,9 @@ def _columns(body: memoryview, layout: Layout, numerical: dict[int, bool]) -> li
         if all(map(_is_faithful, columns)):
             return columns
     if 1 < len(numerical) <= FEW:
-        return [_columns(body, layout, {place: numerical[place]})[0] for place in numerical]
+        return [_columns(body, layout, mark, {place: numerical[place]})[0] for place in numerical]
     if any(numerical.values()):
-        return _columns(body, layout, dict.fromkeys(numerical, False))
+        return _columns(body, layout, mark, dict.fromkeys(numerical, False))
     raise IrregularError
 
 

@@ -4,6 +4,7 @@ import csv
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from io import StringIO
 from itertools import islice
 from typing import BinaryIO
@@ -11,13 +12,13 @@ from typing import BinaryIO
 from numeric.tables.blocks import IrregularError, read_blocks
 from numeric.tables.columns import filled
 from numeric.tables.foot import FOOT, Foot
-from numeric.tables.layout import HEAD, Layout, find_layout
+from numeric.tables.layout import HEAD, SEPARATORS, Layout, find_layout
 from numeric.tables.names import TableError
 from numeric.tables.rows import read_rows
+from numeric.tables.summaries import refuse_summaries
 from numeric.tables.table import Request, Table
 from numeric.text import decoded
 
-SEPARATORS = "\t;,| "
 LARGE = 1_000_000
 """The length from which Arrow repays the time that it takes to import."""
 _LINE = re.compile(rb"[^\r\n]*(?:\r\n?|\n)|.+")
@@ -33,6 +34,8 @@ def read_delimited(stream: BinaryIO, request: Request) -> Table:
         layout = find_layout({s: list(_rows(head, s)) for s in used}, request)
     except csv.Error as error:
         raise TableError(f"{request.source} is not a table: {error}") from None
+    if _has_row_names(layout, head):
+        layout = replace(layout, row_names=True)
 
     if len(content) >= LARGE and len(layout.head) == len(head):
         # Whatever is irregular is read again below, where it is understood or explained.
@@ -48,6 +51,18 @@ def _in_utf8(content: bytes) -> bytes | None:
     return None if text is None else text.encode()
 
 
+def _has_row_names(layout: Layout, head: list[str]) -> bool:
+    """R starts each row with its name in quotation marks, and gives that column no header."""
+    lines = [line for line in head[layout.top :] if line.strip()]
+    names = [row[0] for row in layout.sample]
+    return (
+        {len(row) for row in layout.sample} == {len(layout.header) + 1}
+        and all(line.startswith('"') for line in lines)
+        and len(set(names)) == len(names)
+        and any(row[-1].strip() for row in layout.sample)
+    )
+
+
 def _rows(lines: Iterable[str], separator: str, strict: bool = False) -> Iterator[list[str]]:
     if separator == " ":
         lines = (line.expandtabs().strip() + "\n" for line in lines)
@@ -57,15 +72,36 @@ def _rows(lines: Iterable[str], separator: str, strict: bool = False) -> Iterato
 def _below_header(text: str, layout: Layout, request: Request) -> Iterator[list[str]]:
     lines = StringIO(text, newline=None)
     number = len(list(islice(_rows(lines, layout.separator), layout.top + 1)))
+    spanned: list[str] = []
+
+    def remembered() -> Iterator[str]:
+        for line in lines:
+            spanned.append(line)
+            yield line
+
     try:
-        for row in _rows(lines, layout.separator, strict=True):
+        for row in _rows(remembered(), layout.separator, strict=True):
             number += 1
+            if len(spanned) > 1 and _are_rows(spanned, layout):
+                raise TableError(
+                    f"{request.source}, row {number}: a quotation mark opens a cell that takes in "
+                    "the next row; if it is a ditto mark, write the value out"
+                )
+            spanned.clear()
             yield row
     except csv.Error:
         raise TableError(
             f"{request.source}, row {number + 1}: a quotation mark opens a cell, "
             "but none closes it at its end"
         ) from None
+
+
+def _are_rows(lines: list[str], layout: Layout) -> bool:
+    """Whether lines that quotation marks have joined are rather rows of their own."""
+    separator = None if layout.separator == " " else layout.separator
+    rows = [[cell.strip() for cell in line.split(separator)] for line in lines]
+    dittos = '"' in rows[0] and '"' in rows[-1] and len(rows[-1]) >= len(layout.header)
+    return dittos or any(map(layout.is_record, rows[1:]))
 
 
 def _read_large(content: bytes, top: bytes, layout: Layout, request: Request) -> Table:
@@ -77,6 +113,8 @@ def _read_large(content: bytes, top: bytes, layout: Layout, request: Request) ->
         raise IrregularError
     below, places = slice(body[-1][0], None), layout.places(request)
     end = len(content) - sum(map(len, tail[below]))
-    rows, columns = read_blocks(content, len(top), end, layout, places)
-    table = filled(Table(request.source, rows), columns, request, layout.custom)
-    return Foot(layout, enumerate(last[below], rows[-1] + 1)).checked(table, places)
+    rows, columns = read_blocks(content, len(top), end, layout, request)
+    table = filled(Table(request.source, rows), columns, request, layout.custom(request))
+    foot = Foot(layout, enumerate(last[below], rows[-1] + 1))
+    refuse_summaries(foot.checked(table, places), ())
+    return table

@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from numeric.tables.layout import Layout, Row, entries, is_blank
-from numeric.tables.names import MISSING, TableError, folded, tidied
+from numeric.tables.layout import Layout, Row, entries, is_blank, is_missing
+from numeric.tables.names import TableError, folded, tidied
 from numeric.tables.numerals import is_number, readings
+from numeric.tables.summaries import half_unit
 from numeric.tables.table import Table
 
 FOOT = 20
@@ -19,7 +20,8 @@ _SUMMARY = re.compile(
     r"((grand|sub) ?)?(totals?( .*)?|totale|totaal|sum|summe|suma|somme|gesamt|insgesamt"
     r"|итого|合计|合計|means?|averages?|avg|mittelwert|moyenne|promedio|σ)\W*(\(.*\))?"
 )
-_STATISTIC = re.compile(r"(median|m(in|ax)(imum)?|count|n|s\.?d|st(an)?d.*|var(iance)?)\W*")
+_SPELLED_OUT = re.compile(r"(median|m(in|ax)imum|count|st(andar|an)?d\W*dev\w*|variance)\W*")
+_STATISTIC = re.compile(rf"{_SPELLED_OUT.pattern}|(min|max|n|s\.?d|st(an)?d.*|var)\W*")
 
 
 class Foot:
@@ -46,12 +48,6 @@ class Foot:
                     f"but row {number} is not the sum or the mean of the rows above; "
                     "delete the row, or rename it if it is data"
                 )
-        for end, others, way in ((-1, "above", "up"), (0, "below", "down")):
-            if _holds_totals(table, end):
-                raise TableError(
-                    f"{table.source}, row {table.rows[end]} is the sum of the rows {others} it; "
-                    f"delete it, or move it {way} if it is data"
-                )
         table.notes = (
             *(f"row {number} sums up the others, and was left out" for number, _ in self.summaries),
             *(f"row {number} is a note, and was left out" for number in self.notes),
@@ -61,46 +57,42 @@ class Foot:
     def _is_note(self, row: Row) -> bool:
         """Words in a row that is too short, or too empty, to be one of the data's."""
         first, *others = entries(row)
-        width = len(self.layout.header)
-        if width == 1 or is_number(first) or tidied(first).lower() in MISSING:
+        text, layout = str(first).strip(), self.layout
+        short = len(row) < len(layout.header)
+        if len(layout.header) == 1 or is_number(first) or is_missing(first) or text[0] == "=":
             return False
-        prose = bool(re.search(r"[ :#*]", str(first))) or not any(map(is_number, others))
-        return prose and (len(row) < width or not others)
+        if (others and not short) or layout.is_record(row):
+            return False
+        if re.match(r"[#*]|[^\d;|\t]+:", text):
+            return True
+        # What is left of a row of data has a name at most, where a note has a phrase.
+        named = list(row).index(first) not in layout.numerical
+        opening, *rest = re.split(r"[;,|\t]", "\t".join(map(str, (text, *others))))
+        words = sum(any(map(str.isalpha, word)) for word in opening.split())
+        if any(map(is_number, (opening, *rest))):
+            return words > (3 if named else 1)
+        return words > (named and not short) or not re.search(r"\w", text)
 
     def _label(self, row: Row) -> str | None:
         """A word such as Total, unless other rows use it as a value."""
         for place, cell in enumerate(row):
-            if isinstance(cell, str) and _SUMMARY.fullmatch(folded(cell)):
-                uses = sum(cell in other[place : place + 1] for other in self.layout.sample)
-                return None if uses > 1 else tidied(cell)
+            if isinstance(cell, str) and any(
+                pattern.fullmatch(folded(cell)) for pattern in (_SUMMARY, _SPELLED_OUT)
+            ):
+                return None if self.layout.cells(place).count(cell) > 1 else tidied(cell)
         return None
-
-
-def _holds_totals(table: Table, end: int) -> bool:
-    """The first or the last row may, with no label. In a short or sparse table that is chance."""
-    known = [c for c in table.values() if c.dtype.kind == "f" and np.isfinite(c[end])]
-    rest = slice(-1) if end else slice(1, None)
-    with np.errstate(all="ignore"):
-        return bool(known) and all(
-            math.isclose(np.nansum(c[rest]), c[end]) and c[end] not in c[rest] and np.sum(c > 0) > 6
-            for c in known
-        )
 
 
 def _sums_up(cells: dict[str, Any], table: Table) -> bool:
     """Whether each number is its column's sum or mean, to within the rounding that sheets show."""
-    for name, cell in cells.items():
-        if table[name].dtype.kind == "f" and is_number(cell):
-            known = table[name][np.isfinite(table[name])]
+    for name, column in table.floats().items():
+        if is_number(cell := cells.get(name, "")):
+            known = column[np.isfinite(column)]
             shown = readings(cell).values() if isinstance(cell, str) else [cell]
             if not any(
-                math.isclose(float(value), summary, rel_tol=1e-3, abs_tol=_half_unit(value))
+                math.isclose(float(value), summary, rel_tol=1e-3, abs_tol=half_unit(value))
                 for value in shown
                 for summary in (known.sum(), known.sum() / max(1, known.size))
             ):
                 return False
     return True
-
-
-def _half_unit(value: object) -> float:
-    return 0.51 / 10.0 ** min(12, len(str(value).partition(".")[2]))

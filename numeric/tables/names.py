@@ -4,18 +4,23 @@ import re
 import unicodedata
 from collections.abc import Collection, Sequence
 
+from numeric.errors import Error
+
 MISSING = frozenset({"", ".", "..", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null"})
 """How an absent value is written, in lower case. `None` is left out: it is a common category."""
 
 _DATE = re.compile(r"\d{1,4}([-/.])\w{1,3}\1\d{1,4}([ T].*)?|(-?\d+ days?,? )?\d\d?:\d\d.*")
 _MEASURE = re.compile(r"[-+−$€£¥₹]*\d[\d.,']* ?(?!(?:st|nd|rd|th)$)([^\d\s]*)")
+_CLASS = re.compile(r"\d+[A-Za-z+]?")
 
 
-class TableError(ValueError):
+class TableError(Error):
     """The data cannot be read, or can be read in more than one way."""
 
 
 def tidied(text: object) -> str:
+    # A spreadsheet keeps the number 2019 as a float.
+    text = int(text) if isinstance(text, float) and text.is_integer() else text
     return unicodedata.normalize("NFC", str(text)).strip().strip("\0\ufeff\u200b")
 
 
@@ -31,7 +36,8 @@ def not_a_category(texts: Collection[str]) -> str | None:
     if texts and all(map(_DATE.fullmatch, texts)):
         return f"is a date or a time; give it as a number, {advice}"
     units = {(found := _MEASURE.fullmatch(text)) and found[1] for text in texts}
-    if len(units) != 1 or None in units:
+    # Classes such as 1a and 1b have no units.
+    if not units or None in units or (len(units) > 1 and all(map(_CLASS.fullmatch, texts))):
         return None
     if units == {""}:
         return f"is not a plain number; convert it, {advice}"

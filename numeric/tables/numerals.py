@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 _MONEY = r"(?:[$€£¥₹] ?)?"
@@ -41,6 +41,11 @@ def readings(text: str) -> dict[str, str]:
     return found
 
 
+def unit_of(numeral: str) -> str:
+    """Its sign of a currency or of a percentage, if it has one."""
+    return "".join(re.findall("[$€£¥₹%]", numeral.replace("％", "%").replace("＄", "$")))
+
+
 def is_number(cell: object) -> bool:
     return bool(readings(cell)) if isinstance(cell, str) else isinstance(cell, int | float)
 
@@ -53,14 +58,36 @@ def decimal_marks(cells: Iterable[object]) -> frozenset[str]:
 
 @dataclass(frozen=True)
 class Custom:
-    """How a file writes numbers, as far as its separator and a sample of its cells show."""
+    """How a file writes numbers, as far as its separator and a sample of the used columns show.
+
+    grouped  whether some column looks like whole numbers with points between the thousands
+    typed    whether the file has missing values of its own, so that its text is as it stands
+    """
 
     separator: str = ""
     marks: frozenset[str] = frozenset()
+    grouped: bool = False
+    typed: bool = False
+
+    @staticmethod
+    def of(separator: str, columns: Iterable[Collection[str]]) -> "Custom":
+        sampled = list(columns)
+        marks = decimal_marks(cell for cells in sampled for cell in cells)
+        return Custom(separator, marks, separator != "," and any(map(_looks_grouped, sampled)))
 
     def decimal_mark(self, written: str) -> str | None:
         """For a column in which `written` always stands before three digits; None if in doubt."""
         if len(self.marks) == 1 and (self.separator, written, *self.marks) != (",", ".", ","):
             return min(self.marks)
         # Semicolons come from countries where 1.234 is more than a thousand.
-        return "." if written == "." and self.separator != ";" else None
+        return "." if written == "." and self.separator != ";" and not self.grouped else None
+
+
+def _looks_grouped(cells: Collection[str]) -> bool:
+    """As 987 beside 1.234 does, or 12 beside 1.200, which keeps zeros that 12 lacks."""
+    whole = [cell for cell in map(str.strip, cells) if cell.lstrip("-").isdecimal()]
+    pointed = [cell.strip() for cell in cells if "." in cell and len(readings(cell)) == 2]
+    return bool(whole and pointed) and (
+        any(len(cell.lstrip("-")) == 3 for cell in whole)
+        or (any(cell.endswith("0") for cell in pointed) and set(whole) != {"0"})
+    )

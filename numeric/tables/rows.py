@@ -9,6 +9,7 @@ from numeric.tables.foot import FOOT, Foot
 from numeric.tables.layout import Layout, Row, is_blank
 from numeric.tables.names import TableError
 from numeric.tables.numerals import is_number
+from numeric.tables.summaries import Suspect, refuse_summaries, suspects_in
 from numeric.tables.table import Request, Table
 
 
@@ -20,9 +21,14 @@ def read_rows(layout: Layout, rows: Iterable[Row], request: Request) -> Table:
     numbers: list[int] = []
     body: list[Row] = []
     last: deque[tuple[int, Row]] = deque()
+    suspects: list[Suspect] = []
+    previous: Row = ()
 
     def keep(number: int, row: Row) -> None:
+        nonlocal previous
         if len(row) == check.usual or check.accepts(number, row):
+            suspects.extend(suspects_in(row, len(body), previous))
+            previous = row
             numbers.append(number)
             body.append(pick(row))
 
@@ -37,8 +43,9 @@ def read_rows(layout: Layout, rows: Iterable[Row], request: Request) -> Table:
         keep(number, row)
 
     columns: dict[str, Cells] = {name: [row[j] for row in body] for j, name in enumerate(places)}
-    table = filled(Table(request.source, numbers), columns, request, layout.custom)
-    return foot.checked(table, places)
+    table = filled(Table(request.source, numbers), columns, request, layout.custom(request))
+    refuse_summaries(foot.checked(table, places), suspects)
+    return table
 
 
 class _Widths:
@@ -58,7 +65,9 @@ class _Widths:
     def accepts(self, number: int, row: Row) -> bool:
         """False for a comment."""
         padded = len(row) == len(self.layout.sample[0]) and is_blank(row[self.usual :])
-        if self.least <= len(row) and (len(row) < self.usual or padded):
+        # Two ditto marks side by side quote the separator between them.
+        joined = self.layout.separator in row
+        if self.least <= len(row) and ((len(row) < self.usual and not joined) or padded):
             return True
         if str(row[0]).startswith(("# ", "//")):
             return False

@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
+from numeric.categories import Categories
 from numeric.tables.names import TableError, find_column
 
 
@@ -26,16 +28,20 @@ class Request:
         return {name: place for place, name in named.items()}
 
 
-class Table(dict[str, NDArray[Any]]):
+class Table(dict[str, NDArray[Any] | Categories]):
     """Columns by name: floats with NaN for a missing value, or integers where floats would round.
 
-    A column with text in it is an array of objects, with None for a missing value.
+    A column with text in it is an array of objects, with None for a missing value. One that
+    the file declares to hold categories is `Categories`.
     `rows` holds the file's own number for each row, and `notes` says what was left out.
     """
 
     def __init__(self, source: str, rows: Sequence[int]) -> None:
         self.source, self.rows = source, rows
         self.notes: tuple[str, ...] = ()
+
+    def floats(self) -> dict[str, NDArray[Any]]:
+        return {n: c for n, c in self.items() if isinstance(c, np.ndarray) and c.dtype.kind == "f"}
 
     def place(self, row: int, name: str) -> str:
         return f'{self.source}, row {self.rows[row]}, column "{name}"'

@@ -151,11 +151,12 @@ def test_as_many_rows_as_coefficients_leave_no_standard_errors():
         ("y ~ a + b", {"a": [1, 0, 1, 0], "b": [0, 1, 0, 1]}, "b is 1 - a in every row"),
         ("y ~ x", {"x": ["1,5", "2,5", "3,5", "4,5"]}, "different text, such as '1,5'"),
         ("y ~ x", {"x": pd.Series(D["x"]), "y": pd.Series(D["y"])[::-1]}, "different indexes"),
-        ("y ~ x1 + ... + xk", {}, "must be listed"),
+        ("y ~ I(x)", {"x": list("abab")}, 'all of "x" is text'),
+        ("y ~ x", {"x": ["$12", "15€"] * 2}, "is a number with a unit"),
     ],
 )
 def test_bad_data_is_refused_with_its_cause(model, change, message):
-    with pytest.raises(ValueError, match=message):
+    with pytest.raises(derive.Error, match=message):
         derive.fit(model, D | change)
 
 
@@ -300,3 +301,35 @@ def test_a_level_in_low_precision_has_the_name_that_was_typed(dtype, dose):
 def test_a_single_value_is_not_a_column():
     with pytest.raises(ValueError, match='"x" is a single value'):
         derive.fit("y ~ x", D).predict({"x": 3})
+
+
+@pytest.mark.parametrize("se", ["classical", "hc1"])
+@pytest.mark.parametrize("edit", ["cell", "gap", "order"])
+@pytest.mark.parametrize("shape", [(200_000,), (50, 40)])
+def test_residuals_are_refused_once_the_data_has_changed(rng, shape, edit, se):
+    x, y = rng.normal(size=(2, *shape))
+    fit = derive.fit("y ~ x", {"x": x, "y": y}, se=se)
+    if edit == "order":
+        x[:], y[:] = x[..., ::-1].copy(), y[..., ::-1].copy()
+    else:
+        y.flat[1] = y.flat[1] + 1e-3 if edit == "cell" else np.nan
+    with pytest.raises(derive.Error, match="the data has changed since it was fitted"):
+        _ = fit.residuals
+
+
+def test_a_group_s_results_are_as_fitted(rng):
+    data = {"g": np.arange(8) // 4, **{k: np.array(v * 2, float) for k, v in D.items()}}
+    groups = derive.fit("y ~ x", data, by="g")
+    data["y"][0] = 1e6
+    assert groups[0].residuals == pytest.approx([-0.1, 0.8, -1.3, 0.6])
+    assert groups[0].means["y"] == 3.75
+
+
+def test_a_model_with_dots_cannot_be_fitted():
+    with pytest.raises(ValueError, match="must be listed"):
+        derive.fit("y ~ x1 + ... + xk", D)
+
+
+def test_a_bad_level_of_confidence_is_a_refusal():
+    with pytest.raises(derive.Error, match="between 0 and 1"):
+        derive.fit("y ~ x", D).confidence_intervals(95)

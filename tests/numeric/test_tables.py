@@ -1,6 +1,8 @@
 import datetime
 import io
+import re
 from decimal import Decimal
+from zipfile import ZipFile
 
 import numpy as np
 import openpyxl
@@ -76,8 +78,9 @@ def test_windows_text(read, encoding):
         (["1\xa0234,5", "1'000"], [1234.5, 1000]),
         (["12,34,567", "1,000"], [1234567, 1000]),
         (["0,125", "1,125"], [0.125, 1.125]),
-        (["−1.5", "(2)", "3-", "-$4", "5 €", "１２"], [-1.5, -2, -3, -4, 5, 12]),
-        (["1.1%", "1E+03"], [0.011, 1000]),
+        (["−1.5", "(2)", "3-", "-€4", "5 €", "１２"], [-1.5, -2, -3, -4, 5, 12]),
+        (["1.1%", "0"], [0.011, 0]),
+        (["$1", "1E+03"], [1, 1000]),
         (["TRUE", "false"], [1, 0]),
         (["9007199254740993", "1"], [2**53 + 1, 1]),
         (["9007199254740993", "NA"], [2**53 + 1, None]),
@@ -89,10 +92,68 @@ def test_numbers_in_their_usual_dress(read, cells, values):
     assert read("x;y\n" + "".join(f"7;{cell}\n" for cell in cells))["y"].tolist() == values
 
 
-def test_other_columns_settle_what_a_mark_means(read):
-    assert read("x;y;z\n1;1.234;0,5\n2;987;1\n")["y"].tolist() == [1234, 987]
-    assert read('x,y,z\n1,"1,234",0.5\n')["y"].tolist() == [1234]
-    assert read('x,y,z\n1,1.234,"1,2"\n')["y"].tolist() == [1.234]
+def test_the_model_s_other_numbers_settle_what_a_mark_means(read):
+    assert read("x;y;z\n1;1.234;0,5\n2;987;1\n", "yz")["y"].tolist() == [1234, 987]
+    assert read('x,y,z\n1,"1,234",0.5\n', "yz")["y"].tolist() == [1234]
+    assert read('x,y,z\n1,1.234,"1,2"\n', "yz")["y"].tolist() == [1.234]
+
+
+@pytest.mark.parametrize(("names", "labels"), [("xy", ""), ("xyz", "z")])
+def test_an_unused_column_or_a_label_settles_nothing(read, names, labels):
+    text = "x\ty\tz\n1\t1.200\t1,2\n2\t1.500\t3\n"
+    assert read(text, names, labels)["y"].tolist() == [1.2, 1.5]
+    for doubtful in (text.replace("\t", ";"), text.replace(",", ":").replace(".", ",")):
+        with pytest.raises(TableError, match="may mean"):
+            read(doubtful.replace(":", "."), names, labels)
+
+
+@pytest.mark.parametrize(
+    ("cells", "labels"),
+    [
+        (["1.1", "1.10", "1.1"], ["1.1", "1.10", "1.1"]),
+        (["01", "1", "NA"], ["01", "1", None]),
+        (["1E3", "1000"], ["1E3", "1000"]),
+        (["0.5", "2", "2.0"], [0.5, 2, 2]),
+    ],
+)
+def test_codes_are_numbers_only_where_that_keeps_them_apart(read, cells, labels):
+    assert read("x,y\n" + "".join(f"7,{c}\n" for c in cells), labels="y")["y"].tolist() == labels
+
+
+def grouped(label, closing=("a,6,9", "b,15,21")):
+    """Two runs of three rows, each closed by a row with the label."""
+    first, second = (f"{label.format(row[0])}{row[1:]}\n" for row in closing)
+    return f"g,x,y\na,1,2\na,2,4\na,3,3\n{first}b,4,6\nb,5,8\nb,6,7\n{second}"
+
+
+@pytest.mark.parametrize("rest", ["", "c,1,5\nc,2,4\n" * 70])
+@pytest.mark.parametrize(
+    "text",
+    [
+        *map(grouped, ["Subtotal", "Sub-total:", "TOTAL", "{} Total", "Total of run {}", "All"]),
+        grouped("Zwischensumme", ("a,2,3.1", "b,5,7.2")),
+        grouped("{} Average", ("a,2,3", "b,5,7")),
+        grouped("mean", ("a,2,3", "b,5,7")),
+    ],
+)
+def test_a_summary_among_the_rows_is_refused(read, text, rest):
+    with pytest.raises(TableError, match=r"row 5: .*(summary|sums up)"):
+        read(text + rest)
+
+
+@pytest.mark.parametrize("label", ["Total Recall", "summer", "average", "All"])
+def test_a_name_that_sums_up_nothing_is_data(read, label):
+    assert len(read(grouped(label, ("a,5,1", "b,2,2")) + "c,1,5\n" * 25).rows) == 33
+
+
+def test_a_label_that_every_row_has_is_data(read):
+    assert read("sex,x,y\nTotal,1,2\nTotal,2,4\nTotal,3,3\n")["y"].tolist() == [2, 4, 3]
+
+
+@pytest.mark.parametrize("separator", " \t,")
+def test_r_s_row_names_have_no_header(read, separator):
+    text = '"x" "y" "g"\n"1" 1 2.5 "año"\n"2" 2 4 "b"\n"3" 3 3 "b"\n"4" 4 6 "año"\n'
+    assert listed(read(text.replace(" ", separator), "xyg")) == COLUMNS
 
 
 def test_full_precision_is_correctly_rounded(read):
@@ -136,6 +197,28 @@ def test_dates_may_be_categories(read):
         ("x;y\n1;1.5\n2;2,5\n", 'row 3, column "y": "2,5" has a decimal comma'),
         ("x,y\n1,01/02/2024\n", "is a date"),
         ("x,y\n1,12 kg\n2,13.5 kg\n", "unit"),
+        ("x,y\n1,12 kg\n2,13 lb\n", "unit"),
+        ("x,y\n1,$12\n2,15€\n3,$17\n", 'row 3, column "y": "15€" is not in the unit of "\\$12"'),
+        ("x,y\n1,12%\n2,15\n", '"15" is not in the unit of "12%"'),
+        ("x\ty\n1\t987\n2\t1.234\n", "may mean 1.234 or 1234"),
+        ("x\ty\n1\t12\n2\t1.200\n", "may mean 1.200 or 1200"),
+        ('x,y,z\n1,2,a\n2,4,"\n3,,"\n4,6,b\n', "row 3: .* ditto mark"),
+        ('z\tx\ty\na\t1\t2\n"\t2\t4\n"\t3\t3\nb\t4\t6\n', "row 3: .* ditto mark"),
+        ('x,y,z\n1,2,"a\n2,4,b\n3,3,5"\n4,6,b\n', "row 2: .* takes in the next row"),
+        ('x,a,b,y,z\n1,p,q,2,r\n2,",",4,\n3,p,q,3,r\n', "row 3 has 4 cells"),
+        ("x,y\n1,a\n2,〃\n", "ditto mark"),
+        ("x,y\n1,a\n2,#REF!\n", "spreadsheet's error"),
+        *(
+            (f"x,y\n1,2\n2,4\n3,3\n{last}\n", "row 5 has 1 cells")
+            for last in ("4;6\n5;7", "4\t6", "4 6", "4|6", "4;6;a b", "4.5.6")
+        ),
+        ("g,x,y\na,1,2\nb,2,4\nNew York;3;3\n", "row 4 has 1 cells"),
+        ("g,x,y\na,1,2\nb,2,4\nNew York,3\n", "row 4 has 2 cells"),
+        ("1,2\n2,4\nx,y\n3,3\n", "row 1 looks like data"),
+        ("x y\n1 2\nx,y\n3,3\n", "row 2 looks like data"),
+        ("x\ty\n1\t2\t9\n2\t4\t9\n", "row 2 has 3 cells"),
+        (grouped(""), "rows 5, 9 are each the sum"),
+        ("g,x,y\na,1,2\nb,2,4\nc,6,9\nMedian,2,4\n", '"Median" looks like a summary'),
         ("x,y\n1,north\n2,North\n", 'also spelled "north"'),
         ("g,x,y\na,1,2\nb,2,3\nTotal,9,9\n", 'row 4: "Total" looks like a summary'),
         ("x,y\n" + "1,2\n2,3\n" * 4 + "12,20\n", "row 10 is the sum"),
@@ -167,6 +250,79 @@ def test_a_workbook_is_read_from_the_sheet_with_the_columns(tmp_path):
     table = read_table(workbook(tmp_path / "d.XLSX", notes=[["x", "a regressor"]], data=rows), "xy")
     assert listed(table) == {"x": [1, 2], "y": [2.5, "#DIV/0!"]}
     assert table.place(1, "y").endswith('sheet "data", row 4, column "y"')
+
+
+def test_a_header_may_be_a_number(tmp_path):
+    path = workbook(tmp_path / "d.xlsx", a=[["x", 2019, 2020], [1, 2019, 5], [2, 4, 7]])
+    assert listed(read_table(path, ["2019", "2020"])) == {"2019": [2019, 4], "2020": [5, 7]}
+
+
+def test_a_merged_cell_s_value_is_in_each_of_its_rows(tmp_path):
+    book = openpyxl.Workbook()
+    for row in [
+        ["Our survey"],
+        ["g", "Values"],
+        [None, "x", "y"],
+        ["a", 1, 2],
+        [None, 3],
+        [0, 4, 5],
+    ]:
+        book.active.append(row)
+    for area in ("A1:C1", "A2:A3", "B2:C2", "A4:A6", "B5:C5"):
+        book.active.merge_cells(area)
+    book.save(path := tmp_path / "d.xlsx")
+    assert listed(read_table(path, "gxy")) == {"g": ["a"] * 3, "x": [1, 3, 4], "y": [2, 3, 5]}
+
+
+@pytest.mark.parametrize("last", [["=B3*2", 4], ["=1", "=2"]])
+def test_a_formula_with_no_value_is_refused_where_it_is_used(tmp_path, last):
+    path = workbook(tmp_path / "d.xlsx", a=[["x", "y", "z"], [1, 2, "=A2"], last])
+    with pytest.raises(TableError, match=r'row 3, column "x": "=.*" is a formula with no stored'):
+        read_table(path, "xy")
+    path = workbook(path, a=[["x", "z"], [1, "=A2"], [2], ["=SUM(A2:A3)", "Total"]])
+    assert listed(read_table(path, "x")) == {"x": [1, 2]}
+
+
+def test_a_stored_result_is_read_unless_all_are_zeros_that_await_calculation(tmp_path):
+    def stored(value):
+        path = workbook(tmp_path / "d.xlsx", a=[["x"], [1], ["=A2*2"]])
+        with ZipFile(path) as archive:
+            parts = {name: archive.read(name) for name in archive.namelist()}
+        with ZipFile(path, "w") as archive:
+            for name, part in parts.items():
+                archive.writestr(name, re.sub(rb"<v ?/>|<v></v>", b"<v>%d</v>" % value, part))
+        return path
+
+    assert listed(read_table(stored(2), "x")) == {"x": [1, 2]}
+    with pytest.raises(TableError, match="no stored value"):
+        read_table(stored(0), "x")
+
+
+def test_merged_cells_and_formulas_in_open_document(tmp_path):
+    def number(value, more=""):
+        return f'<table:table-cell office:value-type="float" office:value="{value}" {more}/>'
+
+    rows = [
+        number(2018) + number(2019) + number(2020),
+        number(1) + number(7, 'table:number-rows-spanned="2"') + number(3),
+        number(2) + '<table:covered-table-cell/><table:table-cell table:formula="of:=1+1"/>',
+    ]
+    spaces = " ".join(
+        f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
+        for name in ("office", "table")
+    )
+    with ZipFile(path := tmp_path / "d.ods", "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest/>")
+        archive.writestr(
+            "content.xml",
+            f'<office:document-content {spaces}><table:table table:name="a">'
+            + "".join(f"<table:table-row>{row}</table:table-row>" for row in rows)
+            + "</table:table></office:document-content>",
+        )
+    assert listed(read_table(path, ["2018", "2019"])) == {"2018": [1, 2], "2019": [7, 7]}
+    with pytest.raises(TableError, match=r'"=1\+1" is a formula'):
+        read_table(path, ["2018", "2020"])
 
 
 def test_a_doubtful_workbook_is_refused(tmp_path):
