@@ -30,7 +30,7 @@ def read_blocks(
     """The file's number for each row that is not blank, and the columns that are asked for."""
     aligned = layout.separator == " " and any(gap in content for gap in GAPS)
     places, mark = layout.places(request), layout.custom(request).decimal_mark(".")
-    if aligned or mark in (None, layout.separator) or mentions_summary(content[start:end]):
+    if aligned or mark in (None, layout.separator) or mentions_summary(content, start, end):
         raise IrregularError
     body = memoryview(content)[start:end]
     numerical = {

@@ -15,7 +15,7 @@ from numeric.tables.foot import FOOT, Foot
 from numeric.tables.layout import HEAD, SEPARATORS, Layout, find_layout
 from numeric.tables.names import TableError
 from numeric.tables.rows import read_rows
-from numeric.tables.summaries import refuse_summaries
+from numeric.tables.summaries import mentions_summary, refuse_summaries
 from numeric.tables.table import Request, Table
 from numeric.text import decoded
 
@@ -41,7 +41,8 @@ def read_delimited(stream: BinaryIO, request: Request) -> Table:
         # Whatever is irregular is read again below, where it is understood or explained.
         with suppress(IrregularError, TableError, csv.Error):
             return _read_large(content, "".join(head[: layout.top + 1]).encode(), layout, request)
-    return read_rows(layout, _below_header(content.decode(), layout, request), request)
+    rows = _below_header(content.decode(), layout, request)
+    return read_rows(layout, rows, request, mentions_summary(content, 0, len(content)))
 
 
 def _in_utf8(content: bytes) -> bytes | None:
@@ -100,8 +101,10 @@ def _are_rows(lines: list[str], layout: Layout) -> bool:
     """Whether lines that quotation marks have joined are rather rows of their own."""
     separator = None if layout.separator == " " else layout.separator
     rows = [[cell.strip() for cell in line.split(separator)] for line in lines]
-    dittos = '"' in rows[0] and '"' in rows[-1] and len(rows[-1]) >= len(layout.header)
-    return dittos or any(map(layout.is_record, rows[1:]))
+    dittos = '"' in rows[0] and '"' in rows[-1] and len(rows[0]) == len(rows[-1]) > 1
+    # After a name that spans lines comes the rest of its row, but the first line has no numbers.
+    whole = len(rows[0]) > max(layout.numerical, default=0)
+    return dittos or (whole and any(map(layout.is_record, rows[1:])))
 
 
 def _read_large(content: bytes, top: bytes, layout: Layout, request: Request) -> Table:

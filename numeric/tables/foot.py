@@ -33,6 +33,10 @@ class Foot:
         self.notes: list[int] = []
         while above and self._is_note(above[-1][1]):
             self.notes.insert(0, above.pop()[0])
+        # Max may be a name, but not where it closes the table together with Min.
+        closing = {folded(c) for _, row in above[-2:] for c in row[:1] if isinstance(c, str)}
+        several = sum(bool(_STATISTIC.fullmatch(word)) for word in closing) > 1
+        self.patterns = _SUMMARY, _STATISTIC if several else _SPELLED_OUT
         end = next((j for j, (_, row) in enumerate(above) if self._label(row)), len(above))
         self.data, self.summaries = above[:end], above[end:]
 
@@ -77,7 +81,7 @@ class Foot:
         """A word such as Total, unless other rows use it as a value."""
         for place, cell in enumerate(row):
             if isinstance(cell, str) and any(
-                pattern.fullmatch(folded(cell)) for pattern in (_SUMMARY, _SPELLED_OUT)
+                pattern.fullmatch(folded(cell)) for pattern in self.patterns
             ):
                 return None if self.layout.cells(place).count(cell) > 1 else tidied(cell)
         return None

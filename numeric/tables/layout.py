@@ -58,7 +58,9 @@ class Layout:
     def is_record(self, row: Row) -> bool:
         """Whether it is shaped like a row of the data, as it is or under another separator."""
         line = (self.separator or "\t").join(map(str, row))
-        splits = (line.split(None if s == " " else s) for s in SEPARATORS)
+        splits = [line.split(None if s == " " else s) for s in SEPARATORS]
+        if len(splits[-1]) > len(self.header) and len(self.numerical) > 1:
+            splits.append(line.rsplit(None, len(self.header) - 1))  # As in: New York 5 7
         return any(
             len(cells) == len(self.header)
             and any(is_number(cells[p]) for p in self.numerical)

@@ -13,8 +13,10 @@ from numeric.tables.summaries import Suspect, refuse_summaries, suspects_in
 from numeric.tables.table import Request, Table
 
 
-def read_rows(layout: Layout, rows: Iterable[Row], request: Request) -> Table:
-    """`rows` are all those below the header."""
+def read_rows(
+    layout: Layout, rows: Iterable[Row], request: Request, suspected: bool = True
+) -> Table:
+    """`rows` are all those below the header. Unless `suspected`, none has a word such as Total."""
     places = layout.places(request)
     pick = itemgetter(*places.values(), 0)
     check = _Widths(layout, max(places.values()), request.source)
@@ -27,7 +29,8 @@ def read_rows(layout: Layout, rows: Iterable[Row], request: Request) -> Table:
     def keep(number: int, row: Row) -> None:
         nonlocal previous
         if len(row) == check.usual or check.accepts(number, row):
-            suspects.extend(suspects_in(row, len(body), previous))
+            if suspected:
+                suspects.extend(suspects_in(row, len(body), previous))
             previous = row
             numbers.append(number)
             body.append(pick(row))

@@ -26,20 +26,22 @@ DOUBTFUL = (
 
 _TOTAL = re.compile(rf"\W*((grand|sub|sous)\W?)?({'|'.join(TOTALS)})\W*(\(.*\))?")
 _WORD = re.compile(rf"(?<![^\W\d_])(?:grand)?(?:{'|'.join(TOTALS + DOUBTFUL)})(?![^\W\d_])")
-_NO_LETTERS = bytes(code for code in range(128) if not chr(code).isalpha())
+_ONLY_LETTERS = bytes(code if code > 127 or chr(code).isalpha() else 32 for code in range(256))
+_CHUNK = 2**18
 
 
-def mentions_summary(content: bytes) -> bool:
-    """In much less time than it takes to look at each cell."""
-    letters = content.translate(None, _NO_LETTERS).decode().lower()
-    if not (words := [word for word in TOTALS + DOUBTFUL if word in letters]):
-        return False
-    text = content.decode().lower()
-    return any(
-        _WORD.match(text, found.start()) or text.endswith("grand", 0, found.start())
-        for word in words
-        for found in re.finditer(rf"{word}(?![^\W\d_])", text)
-    )
+def mentions_summary(content: bytes, start: int, end: int) -> bool:
+    """From the text's distinct words, in much less time than it takes to look at each cell."""
+    while start < end:
+        stop = content.find(b"\n", start + _CHUNK, end) + 1 or end
+        codes = np.frombuffer(content, np.uint8, stop - start, start)
+        letters = codes >= ord("A")
+        letters[1:] |= letters[:-1].copy()  # With the character that ends each word.
+        words = set(codes[letters].tobytes().translate(_ONLY_LETTERS).split())
+        if _WORD.search(b" ".join(words).decode().lower()):
+            return True
+        start = stop
+    return False
 
 
 @dataclass(frozen=True)
@@ -53,7 +55,7 @@ class Suspect:
 
 
 def suspects_in(row: Row, index: int, previous: Row) -> Iterator[Suspect]:
-    if not _WORD.search(" ".join(map(str, row)).lower()):
+    if not _WORD.search(" ".join([cell for cell in row if isinstance(cell, str)]).lower()):
         return
     for column, cell in enumerate(row):
         if isinstance(cell, str) and _WORD.search(label := folded(cell)):

@@ -52,6 +52,7 @@ def listed(table):
         CLEAN.replace("b\n", "b\n\n,,\n"),
         CLEAN.replace("ñ", "n\u0303", 1),
         CLEAN.replace("g\n", "g,remark\n").replace("4,b", '4,b,"odd,\nvery"'),
+        "who," + CLEAN.replace("\n", '\n"Ann\nLee",', 4),
         "# " + CLEAN,
         "# made today\n# " + CLEAN.replace(",", " "),
         "sep=;\n" + CLEAN.replace(",", ";"),
@@ -146,6 +147,20 @@ def test_a_name_that_sums_up_nothing_is_data(read, label):
     assert len(read(grouped(label, ("a,5,1", "b,2,2")) + "c,1,5\n" * 25).rows) == 33
 
 
+@pytest.mark.parametrize(
+    ("last", "rows"),
+    [
+        ("Max,3,3", 3),
+        ("c,,", 3),
+        ("Page 1 of 1", 2),
+        ("(2 rows)", 2),
+        ("Made on 3 May by us, 2020", 2),
+    ],
+)
+def test_a_last_line_is_a_note_only_if_it_cannot_be_data(read, last, rows):
+    assert len(read(f"g,x,y\na,1,2\nb,2,4\n{last}\n").rows) == rows
+
+
 def test_a_label_that_every_row_has_is_data(read):
     assert read("sex,x,y\nTotal,1,2\nTotal,2,4\nTotal,3,3\n")["y"].tolist() == [2, 4, 3]
 
@@ -214,6 +229,8 @@ def test_dates_may_be_categories(read):
         ),
         ("g,x,y\na,1,2\nb,2,4\nNew York;3;3\n", "row 4 has 1 cells"),
         ("g,x,y\na,1,2\nb,2,4\nNew York,3\n", "row 4 has 2 cells"),
+        ("g,x,y\na,1,2\nb,2,4\nNew York 3 3\n", "row 4 has 1 cells"),
+        ("g,x,y\na,1,2\nb,2,4\nMin,1,2\nMax,2,4\n", '"Min" looks like a summary'),
         ("1,2\n2,4\nx,y\n3,3\n", "row 1 looks like data"),
         ("x y\n1 2\nx,y\n3,3\n", "row 2 looks like data"),
         ("x\ty\n1\t2\t9\n2\t4\t9\n", "row 2 has 3 cells"),
