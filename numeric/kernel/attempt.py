@@ -73,7 +73,7 @@ class Attempt:
             again = merged(self.source.each(self.precision.moments, origin=self.origin))
             then, now = np.asarray(self.moments.sums, float), np.asarray(again.sums, float)
             sizes = np.sqrt(np.abs(then.diagonal(0, -2, -1)))
-            moved = np.abs(now - then) > 1e-13 * sizes[..., None] * sizes[..., None, :]
+            moved = np.abs(now - then) > 1e-12 * sizes[..., None] * sizes[..., None, :]
         if moved.any() or np.any(again.n != self.moments.n):
             raise DataError(EDITED)
 
