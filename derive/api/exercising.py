@@ -10,6 +10,7 @@ from derive.handout.worked.exercises import problems_and_solutions
 from derive.model.notation import DEFAULT, load_notation
 from derive.model.specification import read_model
 from derive.render.formats import check_output
+from numeric.errors import Error
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ class Exercises:
         answers = Path(solutions or path.with_stem(f"{path.stem}-solutions"))
         check_output(answers, layout, template)
         if answers.resolve() == path.resolve():
-            raise ValueError(f"{path} cannot hold both the problems and the solutions")
+            raise Error(f"{path} cannot hold both the problems and the solutions")
         self.solutions.save(answers, layout, template)
         self.problems.save(path, layout, template)
         return answers

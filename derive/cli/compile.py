@@ -5,6 +5,7 @@ from pathlib import Path
 
 from derive.cli import options
 from derive.files import write_output
+from numeric.errors import Error
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -26,7 +27,7 @@ def run(arguments: argparse.Namespace) -> int:
     from derive.model.specification import read_model
 
     if arguments.output and arguments.output.suffix != ".py":
-        raise ValueError(f"{arguments.output} must end in .py, since it will be a Python module")
+        raise Error(f"{arguments.output} must end in .py, since it will be a Python module")
     estimator = compile_model(read_model(arguments.model, **options.criterion(arguments)))
     source = estimator.source(arguments.formulas)
     if arguments.output:

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 
 from derive.formula.tokens import Token
 from derive.formula.tree import Bracket, Node, Product, Span
+from numeric.errors import Error
 
 DEEPEST = 100
 TOO_DEEP = f"the formula is nested more than {DEEPEST} deep"
@@ -13,7 +14,7 @@ OPERANDS = frozenset(
 _CLOSES = {")": "(", "}": "{", "end": "begin"}
 
 
-class ReadError(ValueError):
+class ReadError(Error):
     """Text that is not a formula. `span` is where the reader gave up."""
 
     def __init__(self, reason: str, span: Span = (0, 0)) -> None:

@@ -19,6 +19,7 @@ from derive.model.notation import Notation
 from derive.model.settings import unknown
 from derive.render import formats
 from derive.render.document import Document
+from numeric.errors import Error
 
 if TYPE_CHECKING:
     from derive.handout.worked.example import Example
@@ -51,7 +52,7 @@ class Plan:
     def __post_init__(self) -> None:
         for option, choices in {"method": METHODS, "form": FORMS, "steps": STEPS}.items():
             if (chosen := getattr(self, option)) not in choices:
-                raise ValueError(unknown(option, str(chosen), choices))
+                raise Error(unknown(option, str(chosen), choices))
 
     def draft(self, prose: Prose, example: Example | None = None) -> Draft:
         model = example.model if example else self.model

@@ -7,12 +7,13 @@ from derive.formula.latex import escape, to_latex
 from derive.formula.tree import Chain, Node
 from derive.proof.decision import Verdict
 from derive.render.document import Display, Emphasis, Paragraph, Section, Steps, Table, Text
+from numeric.errors import Error
 
 EFFORT = 30
 """The widest restricted model needs ten times the budget of work that a sheet's line has."""
 
 
-class UnprovedError(ValueError):
+class UnprovedError(Error):
     """A line of a handout did not come back proved. That is a fault in this program."""
 
     def __init__(self, line: Chain, verdict: str) -> None:

@@ -19,6 +19,7 @@ from derive.formula.tree import (
     Symbol,
     walk,
 )
+from numeric.errors import Error
 
 COEFFICIENTS = "βθΘαγδπφψτρηκζbBaAcdwmμλ"
 """Letters that may be coefficients, the likeliest first."""
@@ -28,7 +29,7 @@ ROWS = ("i", "t")
 MOST_LISTED = 1000
 
 
-class NotLinear(ValueError):
+class NotLinear(Error):
     """The text says why; `parameter` is set when a parameter enters in some other way."""
 
     def __init__(self, cause: str, parameter: Symbol | None = None) -> None:

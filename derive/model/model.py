@@ -6,9 +6,10 @@ from fractions import Fraction
 
 from derive.formula.tree import Symbol
 from derive.model.quantity import Observed, Quantity, descend
+from numeric.errors import Error
 
 
-class ModelError(ValueError):
+class ModelError(Error):
     """The model, or its criterion, cannot be used as stated."""
 
 

@@ -5,12 +5,13 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
+from numeric.errors import Error
 
 TEMPLATES = Path(__file__).parents[1] / "templates"
 FORMAT = 1
 
 
-class SettingsError(ValueError):
+class SettingsError(Error):
     """A notation or a file of wording cannot be used."""
 
 

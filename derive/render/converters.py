@@ -5,12 +5,13 @@ import tempfile
 import warnings
 from pathlib import Path
 from typing import Literal
+from numeric.errors import Error
 
 IN_PROPORTION = "--columns=1"  # pandoc then takes the widths of a table's columns from its rules
 BEYOND_BUNDLED_FONTS = "[^\0-\u04ff\u1e00-\u2bff]"
 
 
-class TypesettingError(ValueError):
+class TypesettingError(Error):
     """The typesetter refused what a template made."""
 
 
@@ -32,9 +33,9 @@ def word(source: str) -> bytes:
 
         pypandoc.get_pandoc_version()
     except ImportError:
-        raise ValueError("Word output needs pypandoc: install derive-ols[word]") from None
+        raise Error("Word output needs pypandoc: install derive-ols[word]") from None
     except OSError:
-        raise ValueError("Word output needs the program pandoc, which is not on PATH") from None
+        raise Error("Word output needs the program pandoc, which is not on PATH") from None
     with tempfile.TemporaryDirectory() as folder:
         output = Path(folder, "handout.docx")
         pypandoc.convert_text(

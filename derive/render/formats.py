@@ -18,6 +18,7 @@ from derive.render.layout import fitted
 from derive.render.measure import Page, Type
 from derive.render.terminal import to_text
 from derive.render.tex_characters import with_characters
+from numeric.errors import Error
 
 if TYPE_CHECKING:
     from derive.render.plotting import Plot
@@ -34,7 +35,7 @@ TEX = Type(foreign=4.2)  # pdflatex shows the code of a character that it has no
 A4, SLIDE, SCREEN, PHONE = Page(41.5, 55), Page(36, 15.5), Page(40), Page(20)
 
 
-class FormatError(ValueError):
+class FormatError(Error):
     """The output cannot be written as it was asked for."""
 
 

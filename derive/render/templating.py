@@ -12,11 +12,12 @@ from markupsafe import Markup
 
 from derive.render.languages import Language
 from derive.render.measure import Page
+from numeric.errors import Error
 
 TEMPLATES = Path(__file__).parents[1] / "templates"
 
 
-class TemplateError(ValueError):
+class TemplateError(Error):
     """A user's template cannot be filled."""
 
 

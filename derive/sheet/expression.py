@@ -23,11 +23,12 @@ from derive.sheet.scalar.premises.opening import model_fit, opening
 from derive.sheet.scalar.reading import Scope, Site, Unknown
 from derive.sheet.scalar.usage import Usage, symbols, tags, tidied
 from derive.sheet.statement import Place, Statement
+from numeric.errors import Error
 
 ESTIMATES = frozenset("abβ")
 
 
-class FormulaError(ValueError):
+class FormulaError(Error):
     """A formula has no meaning under the model, or more than one."""
 
 

@@ -13,6 +13,7 @@ from derive.model.quantity import Observed
 from numeric.kernel.design import name_of
 from numeric.kernel.double import Array
 from numeric.kernel.sample import Sample
+from numeric.errors import Error
 
 BLOCK = 1 << 18
 """So many responses are drawn at a time."""
@@ -29,7 +30,7 @@ ERRORS: dict[str, Callable[[Generator, tuple[int, int]], Array]] = {
 Coefficients = str | Mapping[str, float] | Sequence[float]
 
 
-class SimulationError(ValueError):
+class SimulationError(Error):
     """The simulation cannot be run as it was asked for."""
 
 

@@ -20,6 +20,7 @@ from derive.handout.sections import (
 )
 from derive.model.settings import unknown
 from derive.render.document import Section
+from numeric.errors import Error
 
 
 @dataclass(frozen=True)
@@ -125,18 +126,18 @@ def choose(
     suitable = {name: part for name, part in table.items() if part.suits(draft)}
     if draft.by_moments:
         if "moments" not in suitable:
-            raise ValueError(f"the method of moments needs {table['moments'].needs}")
+            raise Error(f"the method of moments needs {table['moments'].needs}")
         suitable = {name: suitable[name] for name in ("model", "moments")} | suitable
     if names is None:
         return {name: part for name, part in suitable.items() if part.usual}
     listed = names.replace(",", " ").split() if isinstance(names, str) else list(names)
     if not listed:
-        raise ValueError(f"no section is named; choose from all, {', '.join(table)}")
+        raise Error(f"no section is named; choose from all, {', '.join(table)}")
     for name in listed:
         if name not in (*table, "all"):
-            raise ValueError(unknown("section", name, ["all", *table]))
+            raise Error(unknown("section", name, ["all", *table]))
         if name not in (*suitable, "all"):
-            raise ValueError(f"the section {name} needs {table[name].needs}")
+            raise Error(f"the section {name} needs {table[name].needs}")
     return {name: part for name, part in suitable.items() if name in listed or "all" in listed}
 
 

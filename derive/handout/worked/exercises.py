@@ -13,6 +13,7 @@ from derive.handout.worked.exercise_data import samples
 from derive.handout.worked.sample import Sample
 from derive.handout.worked.working import Working
 from derive.render.document import Display, Document, Section, Steps, Table
+from numeric.errors import Error
 
 MOST_PROBLEMS = 500
 DIGITS = 4
@@ -20,10 +21,10 @@ DIGITS = 4
 
 def problems_and_solutions(plan: Plan, count: int, seed: int) -> tuple[Handout, Handout]:
     if not 1 <= count <= MOST_PROBLEMS:
-        raise ValueError(f"the count of problems must be from 1 to {MOST_PROBLEMS}, not {count}")
+        raise Error(f"the count of problems must be from 1 to {MOST_PROBLEMS}, not {count}")
     drawn = list(islice(samples(plan.model, seed), count))
     if len(drawn) < count:
-        raise ValueError(f"this model gives only {len(drawn)} problems with small whole numbers")
+        raise Error(f"this model gives only {len(drawn)} problems with small whole numbers")
     draft = plan.draft(load_prose(plan.prose))
     workings = [Working(draft, sample, DIGITS) for sample in drawn]
     formulas = Section(draft.title("exercise.formulas"), tuple(summaries.formulas(draft)))

@@ -24,6 +24,7 @@ from derive.sheet.scalar.reading import Met, Site
 from derive.sheet.scalar.usage import name_of, symbols
 from derive.sheet.statement import Directive
 from derive.sheet.words import Words, words_around
+from numeric.errors import Error
 
 NEARBY = 10
 TOO_DEEP = Ruling(Decision(Verdict.SKIPPED, "it is nested too deep"))
@@ -143,9 +144,9 @@ def _with_directive(site: Site, directive: Directive, decider: Decider) -> Conte
             )
         chain = read(directive.text)
     except ValueError as fault:
-        raise ValueError(f"{where}: {fault}") from None
+        raise Error(f"{where}: {fault}") from None
     if len(chain.relations) != 1:
-        raise ValueError(f"{where} takes one relation, such as \\bar x = 0")
+        raise Error(f"{where} takes one relation, such as \\bar x = 0")
     clear = replace(context, conditions=())
     supposed = Site(
         clear,
