@@ -19,7 +19,6 @@ from derive.model.model import Model, ModelError
 from derive.model.quantity import Quantity
 from derive.model.specification import read_model
 
-_NAMED = re.compile(r"\s*([^\W\d][\w ]*?)\s*:?=(.*)", re.DOTALL)
 _ESCAPED = re.compile("[\a\b\f\v\t\r](?=[a-z])")
 """What Python makes of \\alpha, \\bar, \\frac and the like in a string that is not raw."""
 
@@ -82,8 +81,5 @@ def read_formula(text: str, model: Model) -> tuple[str | None, Quantity]:
         )
     if any(term.factors for term in model.terms()):
         raise ModelError("a formula needs a model without categories; use dummy columns")
-    # A name such as my_slope is for Python, and need not read as mathematics.
-    named = _NAMED.fullmatch(text.strip("$"))
-    formula = (named[2] if named else text).strip(" \n$")
-    name, quantity = meaning_of(formula, model)
-    return named[1] if named else name, in_terms(quantity, model)
+    name, quantity = meaning_of(text, model)
+    return name, in_terms(quantity, model)

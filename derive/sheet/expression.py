@@ -4,54 +4,70 @@ A verdict may rest on the likeliest reading. A number may not: every doubt here 
 """
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import replace
-from itertools import pairwise
 
 from derive.formula import tree as t
 from derive.formula.plain import to_plain
-from derive.formula.reader import read
+from derive.formula.tree import Symbol
 from derive.model.model import Model
 from derive.model.quantity import Quantity, descend
 from derive.proof.decide import decide
 from derive.proof.decision import Verdict
+from derive.sheet.ambiguity import doubts_in
+from derive.sheet.clauses import Clause, FormulaError, clauses_of
 from derive.sheet.scalar.context import Context
 from derive.sheet.scalar.fit import LATIN, Typical
 from derive.sheet.scalar.meaning.translation import Translation
 from derive.sheet.scalar.premises.assumed import Letters
 from derive.sheet.scalar.premises.opening import model_fit, opening
 from derive.sheet.scalar.reading import Scope, Site, Unknown
-from derive.sheet.scalar.usage import Usage, symbols, tags, tidied
+from derive.sheet.scalar.usage import Usage, symbols, tags
 from derive.sheet.statement import Place, Statement
-from numeric.errors import Error
 
 ESTIMATES = frozenset("abβ")
 
 
-class FormulaError(Error):
-    """A formula has no meaning under the model, or more than one."""
-
-
 def meaning_of(formula: str, model: Model) -> tuple[str | None, Quantity]:
     """The name in `name = formula`, if there is one, and the formula's value."""
-    whole = read(formula, frozenset(model.variables))
-    if [relation.sign for relation in whole.relations] not in ([], ["="]):
-        raise FormulaError(f"{formula} is a relation; give one expression, or name = expression")
-    name = formula[: whole.relations[0].span[0]].strip() if whole.relations else None
-    try:
-        return name, _value(tidied(whole.members[-1]), model)
-    except Unknown as unknown:
-        raise FormulaError(f"{unknown}\n    {formula}\n    {' ' * unknown.node.span[0]}^") from None
-    except Typical as typical:
-        raise FormulaError(f"{typical.letter} must be one of {', '.join(typical.labels)}") from None
+    whole, constants = clauses_of(formula, frozenset(model.variables))
+    values: dict[Symbol, Quantity] = {}
+
+    def value_of(clause: Clause, within: tuple[Symbol, ...]) -> Quantity:
+        for symbol in symbols(clause.body):
+            if symbol in within:
+                raise FormulaError(f"{constants[symbol].name} is given in terms of itself")
+            if symbol in constants and symbol not in values:
+                values[symbol] = value_of(constants[symbol], (*within, symbol))
+                if any(row != "n" and not row.isdecimal() for row in values[symbol].rows):
+                    raise FormulaError(f"{constants[symbol].name} must be one number for all rows")
+        try:
+            return _value(clause, model, values)
+        except Unknown as unknown:
+            raise _refusal(clause, str(unknown), unknown.node.span[0]) from None
+        except Typical as typical:
+            labels = ", ".join(typical.labels)
+            raise FormulaError(f"{typical.letter} must be one of {labels}") from None
+
+    value = value_of(whole, ())
+    for symbol in constants.keys() - values.keys():
+        raise FormulaError(
+            f"{constants[symbol].name} is given a value, but {whole.text} has no use for it"
+        )
+    return whole.name, value
 
 
-def _value(node: t.Node, model: Model) -> Quantity:
+def _refusal(clause: Clause, cause: str, offset: int) -> FormulaError:
+    return FormulaError(f"{cause}\n    {clause.text}\n    {' ' * offset}^")
+
+
+def _value(clause: Clause, model: Model, constants: Mapping[Symbol, Quantity]) -> Quantity:
+    node = clause.body
     usage = Usage([Statement(t.Chain((node,)), "", ((0, Place("", None, 1)),))])
     usage.deviations = False
     _refuse_homonyms(node, model.variables)
     site = Site(_context(node, model, usage), 0, (node,))
-    scope = Scope(usage.row, _numbered_rows(node, model))
+    scope = Scope(usage.row, _numbered_rows(node, model), values=constants)
     parameters = {"bare": 1}  # a bare β is the parameter, which no data give
 
     reading = Translation(site, picks=parameters)
@@ -60,7 +76,8 @@ def _value(node: t.Node, model: Model) -> Quantity:
         raise Unknown(f"{to_plain(symbol)} is not in the model", symbol)
     if any(getattr(part, "domain", "") == "index" for part in descend(value)):
         raise FormulaError("a row's number is not a column; put it in the data, under another name")
-    _refuse_doubtful(node, usage)
+    for cause, offset in doubts_in(clause.text, node, model.variables, usage):
+        raise _refusal(clause, cause, offset)
     for row in filter(str.isalpha, value.rows - usage.rows - {"n"}):
         raise FormulaError(f"no sum runs over {row}; add \\sum_{row}, or call each row i")
     # Where books differ, the choice may cancel, as the divisor does in cov(x, y) / var(x).
@@ -114,28 +131,3 @@ def _refuse_homonyms(node: t.Node, columns: Collection[str]) -> None:
         numbered = (name for name in columns if name.removeprefix(symbol.name).isdecimal())
         if "".join(tags(symbol)).isdecimal() and (other := next(numbered, None)):
             raise Unknown(f"beside the column {other}, this may be a row or a column", symbol)
-
-
-def _refuse_doubtful(node: t.Node, usage: Usage) -> None:
-    for part in t.walk(node):
-        match part:
-            case t.Sum(index=index, upper=limit) if limit and (index or usage.row) in usage.rows:
-                if not any(symbol.name in ("n", "N", "T") for symbol in symbols(limit)):
-                    raise Unknown("a sum runs over all the rows, so it must end at n", limit)
-            case t.Symbol(subscript=subscript) if "(" in subscript:
-                raise Unknown("ranked values and fits that leave out a row are not read", part)
-            case t.Power(t.Power()):
-                raise Unknown("brackets must show which power comes first", part)
-            case t.Product(factors, ""):
-                for pair in pairwise(factors):
-                    _refuse_doubtful_pair(*pair)
-
-
-def _refuse_doubtful_pair(first: t.Node, second: t.Node) -> None:
-    match first, second:
-        case t.Ratio(t.Number()), t.Sum():
-            pass  # 1/n Σx is never one over the sum.
-        case t.Ratio(slash=True), _:
-            raise Unknown("brackets must show whether this divides", second)
-        case t.Number(), t.Symbol("e" | "E", (str(digits),)) if digits.isdecimal():
-            raise Unknown("write a power of ten with its sign, as in 2e+3", second)

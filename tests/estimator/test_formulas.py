@@ -149,8 +149,70 @@ def test_another_regression_s_estimates():
 
 
 @pytest.mark.parametrize(
+    ("formula", "value"),
+    [
+        ("b = Sxy/(Sxx + c), c = 5", 0.55),
+        ("Sxy/(Sxx + c) where c = 5", 0.55),
+        ("b = Sxy/(Sxx + k); k = 5", 0.55),
+        ("b = Sxy/(Sxx + lam)\nlam = 5", 0.55),
+        ("b = Sxy/(Sxx + my_penalty), with my_penalty = 5.0", 0.55),
+        ("b = Sxy/(Sxx + c1 + c2), where c1 = 2 and c2 = 3", 0.55),
+        ("b = Sxy/(Sxx + c), c = d + 1, d = n", 0.55),
+        ("b = top/bottom, top = Sxy, bottom = 2*Sxx", 0.55),
+        (r"\hat\beta = \frac{S_{xy}}{S_{xx} + \lambda}, \quad \lambda = 5", 0.55),
+        (r"\frac{S_{xy}}{S_{xx} + \lambda} \text{ where } \lambda = 5", 0.55),
+        (r"$b = S_{xy}/(S_{xx} + c)$, where $c = 5$", 0.55),
+        (r"\sigma^2/S_{xx}, \sigma = 2", 0.8),
+        (r"\sum (x_i - c)^2, c = \bar x", 5),
+        ("c^2, c = -3", 9),
+        ("c(n - 1), c = 1 + 1", 6),
+        ("5e2*xbar", 1250),
+        ("5E2*xbar", 1250),
+        (".5e3*xbar", 1250),
+        ("5.e2*xbar", 1250),
+        (r"5e2 \bar x", 1250),
+        ("c*xbar, c = 5e2", 1250),
+        ("sum(e^2)", 2.7),
+        ("(y2 - y1)/(x2 - x1)", 2),
+        ("n*(n - 1)", 12),
+        ("xbar\n + ybar", 6.25),
+    ],
+)
+def test_all_of_a_formula_is_used(formula, value):
+    assert compile_formula(formula)(D) == pytest.approx(value, rel=1e-13)
+
+
+@pytest.mark.parametrize(
     ("formula", "cause"),
     [
+        ("b = Sxy/Sxx, c = 5", "no use"),
+        ("c = 5; b = Sxy/(Sxx + c)", "no use"),
+        ("b = c, c = 1, c = 2", "two values"),
+        ("b = c, c = d, d = c", "itself"),
+        ("Sxx/n, n = 5", "from the data"),
+        (r"\sum w y_i, w = 1/x_i", "one number"),
+        ("b = Sxy/Sxx = 5", "relation"),
+        ("xbar + 1 = 5", "relation"),
+        ("b = xbar, n > 2", "relation"),
+        (r"\bar x \qquad (2)", "apart"),
+        (r"\bar x \\ \bar y", "apart"),
+        ("xbar\nybar", "apart"),
+        (r"\bar x^10", "braces"),
+        (r"2\frac12 \bar x", "mixed number"),
+        (r"\log \bar x \bar y", "brackets"),
+        ("1/2 xbar * 3", "brackets"),
+        ("y[2] - y[1]", "programs differ"),
+        ("x[-1]", "programs differ"),
+        ("y[n]", "subscript"),
+        ("y(2)", "subscript"),
+        ("x @ y", "matrix product"),
+        ("x %*% y", "matrix product"),
+        ("0x10", "decimals"),
+        ("min(x)", "minimum"),
+        ("e^2 * xbar", "exp"),
+        ("sum(x2)", "square"),
+        ("mean(x | y > 2)", "condition"),
+        (r"\hat E(y | x = 2)", "condition"),
         (r"\beta \bar x", "β, which data cannot give"),
         (r"\sum u_i^2", "data cannot give"),
         (r"\sigma^2 / S_{xx}", "σ, which data cannot give"),
@@ -171,7 +233,7 @@ def test_another_regression_s_estimates():
     ],
 )
 def test_a_formula_that_data_cannot_give_is_refused(formula, cause):
-    with pytest.raises(ValueError, match=cause):
+    with pytest.raises(derive.Error, match=cause):
         compile_formula(formula)
 
 
