@@ -91,6 +91,8 @@ def simulate(
     stated = read_model(model)
     if data is not None and not stated.regressors:
         raise SimulationError("the model has no regressor to take from the data; give n instead")
+    if not stated.fixed:
+        raise SimulationError("regressors that are made from the response cannot be held fixed")
     # The response is drawn as it stands in the model: log(y), not y.
     response = Term(stated.response.name, Observed(stated.response.name))
     drawn = replace(stated, response=response)
@@ -111,7 +113,7 @@ def _rivals(given: Rivals, model: Model) -> dict[str, Quantity]:
     quantities: dict[str, Quantity] = {}
     for title, rival in titled:
         text = rival.text if isinstance(rival, Formula) else rival
-        name, quantity = read_formula(text, model)
+        name, quantity = read_formula(text, _model_of(rival, model))
         name = str(title or name or text)
         if name in quantities or name in model.names:
             raise SimulationError(f"{name} is the name of another estimator; choose a new one")
@@ -124,12 +126,20 @@ def _rivals(given: Rivals, model: Model) -> dict[str, Quantity]:
     return quantities
 
 
+def _model_of(rival: Rival, simulated: Model) -> Model:
+    """A compiled formula keeps its own model's meaning. Only y and x stand for other names."""
+    if not isinstance(rival, Formula):
+        return simulated
+    own = read_model(rival.model)
+    plain = all(isinstance(term.column, Observed) for term in simulated.terms())
+    simple = plain and simulated.intercept and len(simulated.regressors) == 1
+    return simulated if simple and own == read_model("y ~ x") else own
+
+
 def _sample(model: Model, data: Any, n: int) -> Sample:
     """With a response of zeros. It is fitted once, so that bad regressors are refused by name."""
     design = compile_model(model).design
     names = [name for name in design.variables if name != model.response.name]
-    if len(names) != len({name for term in model.regressors for name in term.variables}):
-        raise SimulationError("regressors that are made from the response cannot be held fixed")
     if isinstance(data, str | os.PathLike):
         from numeric.tables import read_table
 

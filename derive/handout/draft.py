@@ -146,6 +146,7 @@ class Draft:
 
     def _variant(self, key: str) -> str:
         traits = {
+            "lagged": not self.model.fixed,
             "two_stage": self.two_stage,
             self.criterion: True,
             "single": self.width + self.model.intercept == 1,

@@ -9,7 +9,8 @@ from derive.formula.plain import to_plain
 from derive.formula.reader import ReadError, read
 from derive.formula.series import labelled
 from derive.formula.tree import Node, Symbol
-from derive.model.linear import ROWS, NotLinear, linear_form, opened, signed_terms
+from derive.model.indices import check_indices, split_subscript
+from derive.model.linear import NotLinear, linear_form, opened, signed_terms
 from derive.model.model import Letters, Model, ModelError, Term
 from derive.model.quantity import EACH, Applied, Observed, Plus, Quantity, Times, lift
 from derive.model.terms import identity
@@ -28,6 +29,7 @@ def model_from_equation(text: str) -> Model:
         name = to_plain(fault.parameter)
         raise ModelError(f"the model is not linear in its parameter {name}: {fault}") from None
 
+    row = check_indices(left, form)
     slopes = form.slopes
     if family := form.family:
         ((coefficient, regressor),), first = slopes, str(family.first)
@@ -47,13 +49,12 @@ def model_from_equation(text: str) -> Model:
         name = variables[0].name
         regressors = [Term(name, Observed(name, position=EACH))]
     coefficients = [form.intercept] * bool(form.intercept) + [symbol for symbol, _ in slopes]
-    tags = [tag for part in t.walk(left) if isinstance(part, Symbol) for tag in part.subscript]
     letters = Letters(
         _letter(left, response),
         variables,
         tuple(replace(symbol, accents=()) for symbol in coefficients if symbol),
         form.error and _unindexed(form.error),
-        next((row for row in ROWS if row in tags), ROWS[0]),
+        row,
     )
     return Model(response, tuple(regressors), bool(form.intercept), bool(family), letters=letters)
 
@@ -68,7 +69,18 @@ def _sides(text: str) -> tuple[Node, Node]:
     if [relation.sign for relation in chain.relations] != ["="]:
         raise ModelError("a model's equation has exactly one =")
     left, right = chain.members
-    return left.arguments[0] if isinstance(left, t.Call) and left.name == "E" else left, right
+    if isinstance(left, t.Call) and left.name == "E":
+        if isinstance(left.given, t.Chain) and not _at_any_point(left.given):
+            raise ModelError("a model is for all the rows; choose some of them in the data")
+        left = left.arguments[0]
+    if isinstance(left, Symbol) and left.accents == ("hat",):  # the fitted line
+        left = replace(left, accents=())
+    return left, right
+
+
+def _at_any_point(given: t.Chain) -> bool:
+    """As X = x is."""
+    return given.relations[0].sign == "=" and not t.holds(t.Number, given)
 
 
 def _is_name(run: str) -> bool:
@@ -79,12 +91,23 @@ def _is_name(run: str) -> bool:
 
 
 def _unindexed(symbol: Symbol) -> Symbol:
-    tags = tuple(tag for tag in symbol.subscript if tag not in (*ROWS, ","))
-    return Symbol(symbol.name, tags)
+    return Symbol(symbol.name, split_subscript(symbol)[0])
+
+
+def _name(symbol: Symbol) -> str:
+    """x₁ᵢ is x1. What makes it another variable stays in its name: x[t-1], x*, hat(x)."""
+    labels, row = split_subscript(symbol)
+    name = symbol.name + "".join(tag if isinstance(tag, str) else _name(tag) for tag in labels)
+    name += symbol.mark * (symbol.mark != "(i)") + f"[{row}]" * (len(row) > 1)
+    for accent in symbol.accents:
+        name = f"{accent}({name})"
+    return name
 
 
 def _letter(node: Node, term: Term) -> Symbol:
-    return _unindexed(symbol) if isinstance(symbol := opened(node), Symbol) else Symbol(term.name)
+    if isinstance(symbol := opened(node), Symbol) and _name(_unindexed(symbol)) == term.name:
+        return _unindexed(symbol)
+    return Symbol(term.name)
 
 
 def _term(node: Node) -> Term:
@@ -95,9 +118,9 @@ def _column(node: Node) -> tuple[str, Quantity]:
     """Its name as a `~` formula would have it, and its value."""
     match node:
         case Symbol():
-            name = node.name + "".join(
-                tag for tag in _unindexed(node).subscript if type(tag) is str
-            )
+            return _name(node), Observed(_name(node))
+        case t.Product((Symbol("Δ", ()), changing)):
+            name = f"Δ({_column(opened(changing))[0]})"
             return name, Observed(name)
         case t.Number(text):
             return text, lift(Fraction(text))

@@ -1,5 +1,6 @@
 """A model as the user states it: named terms over the data's columns, and a criterion."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
@@ -7,6 +8,12 @@ from fractions import Fraction
 from derive.formula.tree import Symbol
 from derive.model.quantity import Observed, Quantity, descend
 from numeric.errors import Error
+
+_LAG = r"(?i:lag(?:ged)?)\d*"
+_AT_ANOTHER_TIME = re.compile(
+    rf"(?:Δ|hat|bar)\(|\)$|\[[it][-+]\w+\]|^(?:{_LAG}[_.]|L\d*\.)|(?<=.)[_.]?{_LAG}$"
+)
+"""What y[t-1], Δ(y), lag_y, L.y and y_lag2 add to the name y."""
 
 
 class ModelError(Error):
@@ -29,6 +36,11 @@ class Term:
     @property
     def variables(self) -> tuple[str, ...]:
         return tuple(part.name for part in descend(self.column) if isinstance(part, Observed))
+
+    @property
+    def series(self) -> frozenset[str]:
+        """Its variables, where a lag or a difference counts as the variable that it is of."""
+        return frozenset(_AT_ANOTHER_TIME.sub("", name) for name in self.variables)
 
 
 @dataclass(frozen=True)
@@ -77,6 +89,12 @@ class Model:
     def variables(self) -> tuple[str, ...]:
         """The data's columns that it uses, each once."""
         return tuple(dict.fromkeys(name for term in self.terms() for name in term.variables))
+
+    @property
+    def fixed(self) -> bool:
+        """Whether the regressors and weights can be held fixed while the response varies."""
+        held = (*self.regressors, *filter(None, [self.weights]))
+        return bool(self.response.series.difference(*(term.series for term in held)))
 
     def terms(self) -> Iterator[Term]:
         yield self.response

@@ -124,6 +124,8 @@ class _Naming:
         if letters := self.model.letters:
             symbols = (letters.response, *letters.variables)
             symbol = dict(zip(self.model.terms(), symbols, strict=False)).get(term)
+            if symbol and not symbol.name.isalnum():  # a lag, or a marked variable
+                return None
             if symbol and symbol.name not in self.taken | SPOKEN_FOR:
                 return symbol
         if name in set("xyXY") and term == self.model.weights:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
+
 from numeric.errors import Error
 
 TEMPLATES = Path(__file__).parents[1] / "templates"

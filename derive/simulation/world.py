@@ -10,10 +10,10 @@ from numpy.random import Generator
 
 from derive.model.model import Model, Term
 from derive.model.quantity import Observed
+from numeric.errors import Error
 from numeric.kernel.design import name_of
 from numeric.kernel.double import Array
 from numeric.kernel.sample import Sample
-from numeric.errors import Error
 
 BLOCK = 1 << 18
 """So many responses are drawn at a time."""
@@ -91,6 +91,8 @@ def _in_order(given: Any, names: Sequence[str]) -> Array:
     if isinstance(given, str):
         pairs = [item.rpartition("=") for item in given.split(",")]
         named = {name.strip(): value for name, _, value in pairs}
+        if "=" in given and len(named) < len(pairs):
+            raise SimulationError(f"name each coefficient once, or none of them: {given}")
         given = [value for _, _, value in pairs] if "=" not in given else named
     if given is not None and not isinstance(given, Mapping):
         if np.shape(given) != (len(names),):

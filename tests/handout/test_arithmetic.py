@@ -47,7 +47,7 @@ def test_digits_are_added_where_terms_cancel():
     calculation.compute(C, formula("a - b"))
     calculation.settle()
     line = calculation.worked(C, formula("a - b"))
-    assert to_plain(line) == "c = a − b = 1000.6667 − 1000.143 = 0.5238"
+    assert to_plain(line) == "c = a − b = 1000.6667 − 1000.1429 = 0.5238"
 
 
 def test_only_the_operands_that_matter_get_more_digits():
@@ -75,3 +75,12 @@ def test_a_nearly_singular_system_gets_the_digits_to_solve_it():
 def test_a_column_of_exact_decimals_lines_up():
     column = aligned([Fraction(5, 2), Fraction(3), Fraction(-1, 4)], 5)
     assert list(map(to_plain, column)) == ["2.50", "3.00", "−0.25"]
+
+
+def test_a_result_half_way_between_two_roundings_gets_another_digit():
+    calculation = Calculation(4, {A: Fraction(12345, 30000), B: Fraction(1, 3)})
+    calculation.compute(C, formula("a / b"))
+    calculation.settle()
+    assert to_plain(calculation.number(C)) == "1.2345"
+    worked = value(calculation.substituted(formula("a / b")), {})
+    assert abs(worked - Fraction("1.2345")) <= Fraction("0.00005")

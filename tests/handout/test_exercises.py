@@ -89,3 +89,8 @@ def test_what_cannot_be_set_is_refused(words, message, command, tmp_path, monkey
     monkeypatch.chdir(tmp_path)
     status, _, error = command("exercise", *words)
     assert status == 2 and message in error and not list(tmp_path.iterdir())
+
+
+def test_the_largest_set_is_written():
+    solutions = derive.exercises("y ~ x1 + x2", count=500).solutions
+    assert len(solutions.document.sections) == 1 + 500

@@ -4,6 +4,7 @@ import tracemalloc
 import numpy as np
 import pytest
 
+import derive
 from derive import compile_formula, simulate
 from derive.simulation.tally import Tally
 from derive.simulation.world import ERRORS
@@ -127,3 +128,16 @@ def test_a_notebook_shows_the_figures():
 def test_a_bad_setting_is_refused_with_its_cause(model, options, cause):
     with pytest.raises(ValueError, match=cause):
         simulate(model, **options)
+
+
+def test_a_compiled_rival_keeps_the_meaning_that_its_own_model_gave_it():
+    rivals = {"own": derive.compile_formula(r"\hat\beta", "y ~ 0 + x")}
+    rivals["sums"] = r"\sum x_i y_i / \sum x_i^2"
+    means = derive.simulate("y ~ x", replications=50, rivals=rivals).derived["mean"]
+    assert means["own"] == pytest.approx(means["sums"])
+    assert means["own"] > 1.05  # the intercept that it leaves out
+
+
+def test_a_coefficient_is_given_one_value():
+    with pytest.raises(derive.Error, match="once"):
+        derive.simulate("y ~ x", coefficients="x=1,x=2")

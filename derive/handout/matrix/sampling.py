@@ -98,6 +98,8 @@ def formulas(draft: Draft) -> Blocks:
     yield display(page.claim(matrix * d.b, right), page.claim(d.b, d.solution))
     yield draft.say("formulas.fit")
     yield display(projections(page))
+    if not draft.model.fixed:
+        return
     yield draft.say("formulas.precision")
     yield display(
         _assumptions(page),

@@ -22,6 +22,10 @@ from derive.model.settings import unknown
 from derive.render.document import Section
 from numeric.errors import Error
 
+FIXED = (
+    "regressors and weights that can be held fixed; these are made from the response or its lags"
+)
+
 
 @dataclass(frozen=True)
 class Part:
@@ -85,7 +89,9 @@ SECTIONS = {
     "dummy": Part(
         variations.dummy, lambda d: d.dummy, "an intercept and one dummy, as in y ~ C(d)"
     ),
-    "ridge": Part(_ridge, lambda d: d.criterion == "ridge", "a ridge penalty"),
+    "ridge": Part(
+        _ridge, lambda d: d.criterion == "ridge" and d.model.fixed, f"a ridge penalty, and {FIXED}"
+    ),
     "restrictions": Part(
         variations.restrictions, lambda d: d.criterion == "restricted", "a restriction"
     ),
@@ -93,8 +99,8 @@ SECTIONS = {
     "example": Part(_example, lambda d: d.example, "data"),
     "sampling": Part(
         _sampling,
-        lambda d: d.criterion not in ("ridge", "restricted"),
-        "a model without a penalty or restrictions",
+        lambda d: d.criterion == "instrumental" or (d.projection and d.model.fixed),
+        f"a model without a penalty or restrictions, and {FIXED}",
         usual=False,
     ),
     "formulas": Part(summaries.formulas, usual=False),
@@ -112,7 +118,12 @@ def sections_of(form: str) -> dict[str, Part]:
         "moments": replace(SECTIONS["moments"], write=sections.moments),
         "solution": Part(sections.solution, title="matrix.solution_title"),
         "fit": Part(sections.fit, title="matrix.fit_title"),
-        "sampling": Part(sampling.sampling, title="matrix.sampling_title"),
+        "sampling": Part(
+            sampling.sampling,
+            lambda d: d.criterion == "instrumental" or d.model.fixed,
+            FIXED,
+            title="matrix.sampling_title",
+        ),
         "s-notation": Part(sections.reduction, title="matrix.s-notation_title"),
         "example": SECTIONS["example"],
         "formulas": Part(sampling.formulas, usual=False),

@@ -1,8 +1,8 @@
 """A calculation that a reader can follow on a calculator.
 
 Every value is kept exactly. Each is printed with the fewest digits, from a minimum up, for which
-the printed operands give the printed result, to within one in its last digit. So digits are added
-just where terms cancel.
+the printed operands give the printed result, to its last digit. So digits are added just
+where terms cancel.
 """
 
 import math
@@ -35,6 +35,7 @@ IN_FULL = 12
 WHOLE_DIGITS = 7
 """A rounded number with more digits than this before its point gets a power of ten."""
 MOST_DIGITS = 60
+HALF = Fraction(1, 2)
 
 
 @dataclass(frozen=True)
@@ -81,7 +82,10 @@ class Calculation:
         while before != self.digits:  # an operand's extra digits can undo a lucky cancellation
             before = dict(self.digits)
             for step in reversed(self.steps):
-                while self._miss(step, step.operands) > 1 and (coarse := self._coarsest(step)):
+                # No digits in the operands can decide a result that lies half-way between two.
+                while self._miss(step, ()) == HALF and self._miss(step, step.operands) > HALF:
+                    self.digits |= {name: self.digits_of(name) + 1 for name in step.results}
+                while self._miss(step, step.operands) > HALF and (coarse := self._coarsest(step)):
                     self.digits |= {name: self.digits_of(name) + 1 for name in coarse}
 
     def number(self, name: Node) -> Node:
@@ -128,7 +132,7 @@ class Calculation:
         """The operand whose rounding matters most or, in a system, those with the fewest digits."""
         rough = [name for name in self._rounded_in(step) if self.digits_of(name) < MOST_DIGITS]
         if rough and not step.results[1:]:
-            return [max(rough, key=lambda name: self._miss(step, [name]))]
+            return [max(rough, key=lambda name: self._miss(step, [name], exact=True))]
         fewest = min(map(self.digits_of, rough), default=0)
         return [name for name in rough if self.digits_of(name) == fewest]
 
@@ -139,8 +143,11 @@ class Calculation:
         in_full = WHOLE_DIGITS if name in self.rough else IN_FULL
         return rounded(self.values[name], self.digits_of(name), in_full)
 
-    def _miss(self, step: Step, printed: Iterable[Node]) -> Fraction | float:
-        """How far off the results are, in their last digit, with these operands as printed."""
+    def _miss(self, step: Step, printed: Iterable[Node], exact: bool = False) -> Fraction | float:
+        """How far off the results are, in their last digit, with these operands as printed.
+
+        That is from the results as printed, or from the `exact` ones.
+        """
         exactly = {name: self.values[name] for name in step.operands}
         try:
             results = step.work(exactly | {name: Fraction(self._printed(name)) for name in printed})
@@ -151,7 +158,8 @@ class Calculation:
             shown = self._printed(name)
             # An exact result that is short, 0 included, must still come out to so many digits.
             last = min(-_places(shown), shown.adjusted() - self.digits_of(name) + 1)
-            misses.append(abs(result - Fraction(shown)) / Fraction(10) ** last)
+            target = self.values[name] if exact else Fraction(shown)
+            misses.append(abs(result - target) / Fraction(10) ** last)
         return max(misses)
 
 

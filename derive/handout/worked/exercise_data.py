@@ -50,7 +50,13 @@ def _recipes(model: Model) -> list[Powers]:
         raise ModelError(f"an exercise, worked by hand, has at most {MOST_REGRESSORS} regressors")
     whole = [model.response, *(term for term in model.regressors if not _powers(term.column))]
     for one, other in combinations((model.response, *model.regressors), 2):
-        if {one, other} & set(whole) and set(one.variables) & set(other.variables):
+        shared = set(one.variables) & set(other.variables)
+        if one.series & other.series and not shared:
+            raise ModelError(
+                f"{one.name} and {other.name} are one series at two times, "
+                "and an exercise draws each variable by itself"
+            )
+        if {one, other} & set(whole) and shared:
             raise ModelError(
                 f"{one.name} and {other.name} share a variable, and cannot both be given small "
                 "whole numbers; in an exercise only powers and products may share one"

@@ -17,6 +17,8 @@ from numeric.errors import Error
 
 MOST_PROBLEMS = 500
 DIGITS = 4
+LINES_AT_ONCE = 400
+"""So many stay well within the limits that a sheet has on its length and its time."""
 
 
 def problems_and_solutions(plan: Plan, count: int, seed: int) -> tuple[Handout, Handout]:
@@ -29,9 +31,11 @@ def problems_and_solutions(plan: Plan, count: int, seed: int) -> tuple[Handout, 
     workings = [Working(draft, sample, DIGITS) for sample in drawn]
     formulas = Section(draft.title("exercise.formulas"), tuple(summaries.formulas(draft)))
     standard = plan.draft(load_prose())
-    claims = dict.fromkeys(line for working in workings for line in working.claims())
+    claims = tuple(dict.fromkeys(line for working in workings for line in working.claims()))
     stated = Section("", tuple(summaries.formulas(standard)))
-    prove([stated, Section("", (Display(tuple(claims)),))], draft.givens | standard.givens)
+    for start in range(0, len(claims), LINES_AT_ONCE):
+        lines = Display(claims[start : start + LINES_AT_ONCE])
+        prove([stated, Section("", (lines,))], draft.givens | standard.givens)
 
     titles = [draft.prose.plain("exercise.problem", number=place + 1) for place in range(count)]
     problems = (Section(t, (_data(draft, s),)) for t, s in zip(titles, drawn, strict=True))
