@@ -5,6 +5,7 @@ import tempfile
 import warnings
 from pathlib import Path
 from typing import Literal
+
 from numeric.errors import Error
 
 IN_PROPORTION = "--columns=1"  # pandoc then takes the widths of a table's columns from its rules

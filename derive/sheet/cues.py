@@ -150,6 +150,16 @@ _PATTERNS = {
     "dependent": _any(rf"""
         autoregress, time.series, {_UNDENIED}(autocorrel|serial(ly)?.correl), cluster
     """),
+    "correlated": _any(rf"""
+        {_UNDENIED}(autocorrelated|serially.correlated), \b(AR|MA|ARMA)\W*\(\d
+    """),
+    "unequal": rf"{_UNDENIED}heteros[ck]edastic\b",
+    "random variables": _any(r"""
+        \b(any|arbitrary|two)\W+(\w+\W+)?random.variables, \b(be|are)\W+random.variables,
+        jointly.distributed
+    """),
+    "correlation": _any(r"correla, corréla, korrela, корреляц"),
+    "asking": _any(r"\bdisprove\b, \btrue.or.false\b, \bwhen (is|are|does|do)\W*$"),
     "other": _any(r"""
         lasso, elastic.net, logi(t|stic), probit, poisson, quantile, bayes, posterior, \bF?GLS\b,
         generali[sz]ed (least|linear|method), \bGMM\b, panel.(data|model|regr|est),
@@ -175,6 +185,12 @@ def says(cue: str, prose: str) -> bool:
 def criterion_in(prose: str) -> str | None:
     """The one other than ordinary least squares with an intercept that the words name."""
     return next((criterion for criterion in CRITERIA if says(criterion, prose)), None)
+
+
+def counts_some(letter: str, prose: str) -> bool:
+    """Whether the words give the letter as the number of only some of the rows."""
+    some = r"(?i:first|last|sub-?(?:sample|set|group)(?: of(?: size)?)?)"
+    return bool(re.search(rf"\b{some}\W+{letter}\b|\b{letter}\W*[<≤]\W*[nNT]\b", prose))
 
 
 def without_usual_assumptions(prose: str) -> str:

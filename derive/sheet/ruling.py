@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from derive.formula.tree import Node, map_children
-from derive.proof.decision import Decision
+from derive.proof.decision import Decision, Verdict
 
 Key = tuple[int, int]
 """A link: the place of its statement in the sheet, and its own in the chain."""
@@ -24,6 +24,12 @@ class Ruling:
     decision: Decision
     caret: int | None = None
     repair: Edit | None = None
+
+
+def internal_error(fault: Exception) -> Decision:
+    """One bad claim costs one claim."""
+    cause = f"{type(fault).__name__}: {fault}"
+    return Decision(Verdict.SKIPPED, f"an internal error, which is a fault in derive ({cause})")
 
 
 def edited(node: Node, edit: Edit) -> Node:

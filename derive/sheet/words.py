@@ -58,15 +58,16 @@ def words_around(statements: Sequence[Statement]) -> Iterator[Words]:
         joined = before.strip(" ,") in CONJUNCTIONS and statement.joint in ("", ",")
         carried = last.supposed and joined and not statement.display
         supposed = carried or says("supposed", before[-200:]) or says("entailing", rest)
+        asked = says("asking", before[-200:]) and rest.rstrip().endswith("?")
         paragraph = f"{last.paragraph[-1500:]} {before}"
         last = Words(
             before,
             lead + FORMULA + rest,
             paragraph,
-            supposed,
+            supposed and not asked,
             lead,
             f"{scene}. {paragraph}",
-            firmly=(carried and last.firmly) or says("firmly", before[-200:]),
+            firmly=(carried and last.firmly) or (says("firmly", before[-200:]) and not asked),
             denied=is_denied(lead, rest),
         )
         yield last

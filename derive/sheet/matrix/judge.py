@@ -11,7 +11,7 @@ from derive.sheet.matrix.refutation import failures, refutation
 from derive.sheet.matrix.signs import is_matrix
 from derive.sheet.matrix.trials import Trial, conclusion, meant
 from derive.sheet.matrix.walk import Link, walk
-from derive.sheet.ruling import Key, Ruling
+from derive.sheet.ruling import Key, Ruling, internal_error
 from derive.sheet.statement import Statement
 
 
@@ -28,7 +28,10 @@ def rule_on_matrices(
     claims = [(link, agreed[link.key]) for link in links if link.key in agreed]
     for link, trial, sure in failures(claims):
         failed = [trial, *meant(link.finding.trials, readings[0])]
-        rulings[link.key] = refutation(link, failed, links, sure)
+        try:
+            rulings[link.key] = refutation(link, failed, links, sure)
+        except Exception as fault:
+            rulings[link.key] = Ruling(internal_error(fault))
     return rulings, _notes(links, readings) if links else ()
 
 

@@ -22,7 +22,7 @@ from derive.sheet.matrix.signs import is_matrix
 from derive.sheet.matrix.symbols import Name, lone, names
 from derive.sheet.matrix.topics import COVARIANCES, mentions, subject_of
 from derive.sheet.matrix.usage import Usage
-from derive.sheet.ruling import Key
+from derive.sheet.ruling import Key, internal_error
 from derive.sheet.statement import Statement
 from derive.sheet.words import Words, words_around
 
@@ -74,6 +74,8 @@ def walk(
                 finding = _examine(context, place)
             except RecursionError:
                 finding = Finding(setting, Decision(Verdict.SKIPPED, "it nests too deeply"))
+            except Exception as fault:
+                finding = Finding(setting, internal_error(fault))
             doubtful = bool(supposed.items() & extent.items())
             yield Link((index, place), context, finding, doubtful, members)
             setting = finding.setting

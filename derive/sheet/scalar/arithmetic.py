@@ -69,6 +69,8 @@ def _decide(site: Site) -> Decision:
         if (left == right and sign not in "<>") or not fails(ROUNDED):
             if sign in OPPOSITE and left != right and not fails(ROUNDED, OPPOSITE[sign]):
                 return Decision(Verdict.SKIPPED, "its two sides are too close to compare")
+            if sign == "=" and abs(left - right) > max(map(_unit, site.members)) / 2:
+                return Decision(Verdict.TESTED, "it holds only if its numbers were rounded")
             return Decision(Verdict.PROVED, "right at the printed precision")
         lone = [number for member in site.members if (number := _lone(member))]
         if len(lone) == 2:
@@ -83,6 +85,19 @@ def _decide(site: Site) -> Decision:
         return Decision(Verdict.SKIPPED, str(fault) or "it divides by zero, or by what may be zero")
     reason = f"the left side is {shown[0]} and the right side is {shown[1]}"
     return Decision(Verdict.REFUTED, reason, Counterexample({}, *shown))
+
+
+def _unit(node: Node) -> fmpq:
+    """That of a number's last digit. What is still to be worked out has none."""
+    match node:
+        case t.Minus(body):
+            return _unit(body)
+        case t.Number(text):
+            return fmpq(10) ** int(Decimal(text).as_tuple().exponent)
+        case t.Product((digits, t.Power(t.Number("10"), exponent))) if power := _lone(exponent):
+            sign = -1 if isinstance(exponent, t.Minus) else 1
+            return _unit(digits) * fmpq(10) ** (sign * int(power.value))
+    return fmpq(0)
 
 
 def _is_mixed_number(node: Node) -> bool:

@@ -42,6 +42,10 @@ class Context:
     disputed     the sheet's own columns to which it has given two values
     confirmed    the names and regressions whose reading a proved line has borne out
 
+    Until the next model:
+    unread_criterion  what the estimates minimise was not read
+    unread_errors     nor was what has been said of the errors
+
     For the section:
     random       the regressors cannot be held fixed, or the errors are correlated
     minimising   bare coefficients have been minimised over here, or just before
@@ -72,6 +76,8 @@ class Context:
     used: dict[Node, int] = field(default_factory=dict)
     confirmed: set[Name | Regression] = field(default_factory=set)
     disputed: frozenset[Name] = frozenset()
+    unread_criterion: bool = False
+    unread_errors: bool = False
     random: bool = False
     minimising: int = 0
     constraints: tuple[Condition, ...] = ()

@@ -7,7 +7,7 @@ from itertools import islice
 from derive.proof.decide import Decider
 from derive.proof.decision import Verdict
 from derive.sheet.conventions import fewest_failures
-from derive.sheet.ruling import Key, Ruling
+from derive.sheet.ruling import Key, Ruling, internal_error
 from derive.sheet.scalar.bearings import Bearings
 from derive.sheet.scalar.context import Context
 from derive.sheet.scalar.fit import Source
@@ -55,7 +55,10 @@ def rule_on_scalars(opening: Context, taken: Container[Key] = (), effort: int = 
     bearings = Bearings(findings)
     for (key, trials), borne_out in zip(claims.items(), trust_in(outcomes), strict=True):
         trust = min(borne_out, bearings.trust(trials[0].reading))
-        links[key], decided[key] = _ruling(trials, readings, decider, trust)
+        try:
+            links[key], decided[key] = _ruling(trials, readings, decider, trust)
+        except Exception as fault:
+            links[key] = Ruling(internal_error(fault))
     notes = _notes(list(decided.values()), settled, readings, opening)
     return Rulings(links, decided, tuple(notes))
 

@@ -30,6 +30,7 @@ from derive.sheet.trust import Confidence
 
 MODEL, CRITERION = "a model", "the criterion"
 DEFINITION, CONDITION, FIGURE = "a definition", "a condition", "one data set's number"
+ASKED = "it is only asked or denied, and one side has no meaning yet"
 NOT_CLAIMS = {
     "≠": "a remark or an assumption that two things differ",
     "≈": "an approximation",
@@ -77,6 +78,10 @@ def find(site: Site, decider: Decider, stating: str = "") -> Finding:
 
 def _equation(site: Site, decider: Decider, stating: str) -> Finding:
     context, head = site.context, head_of(site)
+    if head and _is_asked(site):
+        if head[1] is Standing.FREE:
+            return Finding(context, Ruling(Decision(Verdict.SKIPPED, ASKED)))
+        head = None
     if head and head[1] is Standing.FREE:
         if head[0].body is None or not is_arithmetic(head[0].body):
             return given(stating or DEFINITION, with_definition(site, head[0]))
@@ -108,6 +113,15 @@ def _equation(site: Site, decider: Decider, stating: str) -> Finding:
     if head and head[1] is Standing.OWN and outcome.sides and outcome.sides.left.rows:
         context = replace(context, disputed=context.disputed | {name_of(head[0].head)})
     return replace(_claim(trials), context=context)
+
+
+def _is_asked(site: Site) -> bool:
+    """Whether the line is only put as a question, or shown as false, and so defines nothing."""
+    words = site.words
+    brought_in = says("defining", words.before) or words.firmly
+    doubted = words.denied and not brought_in and t.holds(Symbol, site.members[1])
+    named = all(isinstance(member, Symbol) for member in site.members)
+    return (doubted and named) or (says("asking", words.lead) and not brought_in)
 
 
 def _is_near_a_theorem(trials: list[Trial], decider: Decider) -> bool:

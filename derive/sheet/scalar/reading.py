@@ -127,6 +127,7 @@ class Reading(ABC):
     strangers  letters that nothing explains
     true_model what its first expectation is taken under, and so all the others
     sizes      the letters that stood for the number of rows
+    partial    a sum was read as over all the rows, and may not be
     """
 
     def __init__(self, site: Site, fit: Fit | None = None, picks: Mapping[str, int] = {}) -> None:
@@ -136,7 +137,7 @@ class Reading(ABC):
         self.defined: dict[str, int] = {}
         self.confidence = Confidence.FULL
         self.met = Met(0)
-        self.misfit = False
+        self.misfit = self.partial = False
         self.true_model: Fit | None = None
         self.strangers: list[Symbol] = []
         self.sizes: set[str] = set()

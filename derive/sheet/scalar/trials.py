@@ -18,6 +18,7 @@ from derive.sheet.scalar.meaning.coefficients import usual_variant
 from derive.sheet.scalar.meaning.translation import Translation
 from derive.sheet.scalar.reading import Reading, Site, Unknown
 from derive.sheet.scalar.usage import symbols
+from derive.sheet.scalar.withholding import withheld
 from derive.sheet.trust import Confidence
 
 MOST_READINGS = 48
@@ -75,6 +76,10 @@ def attempt(site: Site, fit: Fit, picks: Picks, decider: Decider) -> Trial:
     if decision.reason == UNDEFINED:
         on_purpose = any(t.Number("0") in t.walk(m) for m in site.members if m != t.Number("0"))
         reading.lower(Confidence.NONE if on_purpose else Confidence.IF_NEAR)
+    if decision.verdict is not Verdict.SKIPPED and (reason := withheld(reading)):
+        reading.lower(Confidence.NONE)
+        if decision.verdict is not Verdict.REFUTED:
+            decision = Decision(Verdict.SKIPPED, reason)
     fair = all(d.wide or picks.get(name, 0) < d.fair for name, d in reading.doubts.items())
     return Trial(reading, decision, sides, fair)
 

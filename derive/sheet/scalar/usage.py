@@ -4,6 +4,7 @@ from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import TypeVar, cast
 
 from derive.formula import tree as t
@@ -60,6 +61,15 @@ def tidied(node: N) -> N:
         case t.Product((*before, Symbol("β" | "θ", (), (_,), "") as b, t.Bracket(Symbol("λ")))):
             marked = replace(b, mark="λ", span=(b.span[0], node.span[1]))
             return tidied(cast(N, replace(node, factors=(*before, marked)) if before else marked))
+        case t.Product((Symbol("r" | "ρ", ()) as r, t.Bracket(t.Items((_, _) as pair), "("))) if (
+            all(
+                isinstance(part, Symbol) and part == Symbol(part.name) and part.name.lower() in DATA
+                for part in pair
+            )
+        ):
+            return cast(
+                N, replace(r, subscript=(*(s.name for s in symbols(*pair)),), span=node.span)
+            )
         case Symbol("β" | "b" | "α" | "θ", ("o",)) as lettered:  # a letter o for the zero
             return cast(N, replace(lettered, subscript=("0",)))
         case t.Call("Cov", (t.Product((Symbol(), Symbol()) as pair, ""),)) as call:
@@ -113,6 +123,7 @@ class Usage:
     row         the index of the observations; `rows` has the other letters that may be one
     indexed     the names that are written with it
     sizes       the letters that end a sum over them
+    limits      those of each section; `lesser` has the letters said to be below such a one
     distinct    the letters whose two cases the user's model has as two variables
     ones        the labels that the column of ones has
     deviations  whether lower case is a deviation, or None where that is possible and not stated
@@ -124,11 +135,14 @@ class Usage:
         self.names: dict[int, set[str]] = defaultdict(set)
         self.dressed: set[int] = set()
         self.distinct: set[str] = set()
+        self.limits: dict[int, set[str]] = defaultdict(set)
+        self.lesser = {letter for statement in statements for letter in _lesser(statement.chain)}
         parts: list[Node] = []
         for statement in statements:
             own = list(t.walk(statement.chain))
             found = {part for part in own if isinstance(part, Symbol)}
             parts += own
+            self.limits[statement.section].update(r[1] for r in map(_range_of_rows, own) if r)
             self.written |= found
             self.names[statement.section].update(symbol.name for symbol in found)
             self.dressed.update([statement.section] * any(map(_dressed, found)))
@@ -192,6 +206,14 @@ def _dressed(symbol: Symbol) -> bool:
         return False
     words = (tag == "λ" or tag[0].isupper() or tag[2:].isalpha() for tag in tags(symbol))
     return symbol.accents not in ((), ("hat",)) or bool(symbol.mark) or any(words)
+
+
+def _lesser(chain: t.Chain) -> Iterator[str]:
+    """The m of m < n."""
+    for relation, pair in zip(chain.relations, pairwise(chain.members), strict=True):
+        match pair[::-1] if relation.sign in ">≥" else pair:
+            case Symbol(name, ()), Symbol("n" | "N" | "T", ()) if relation.sign in "<≤>≥":
+                yield name
 
 
 def _range_of_rows(node: Node) -> tuple[str, str] | None:

@@ -10,8 +10,9 @@ from derive.model.specification import read_model
 from derive.proof.decide import Decider
 from derive.proof.decision import Decision, Verdict
 from derive.sheet.cues import says
-from derive.sheet.ruling import Key, Ruling
+from derive.sheet.ruling import Key, Ruling, internal_error
 from derive.sheet.scalar.context import Context
+from derive.sheet.scalar.fit import Source
 from derive.sheet.scalar.links import CRITERION, MODEL, Finding, find
 from derive.sheet.scalar.premises.conditions import MOST_JOINT, afterthought
 from derive.sheet.scalar.premises.descriptions import with_descriptions
@@ -22,6 +23,7 @@ from derive.sheet.scalar.premises.opening import model_fit
 from derive.sheet.scalar.premises.variants import with_heading, with_prose
 from derive.sheet.scalar.reading import Met, Site
 from derive.sheet.scalar.usage import name_of, symbols
+from derive.sheet.scalar.withholding import with_errors_described
 from derive.sheet.statement import Directive
 from derive.sheet.words import Words, words_around
 from numeric.errors import Error
@@ -51,7 +53,13 @@ def walk(
             continue
         stating: Sequence[str] = ()
         if (index, 0) not in taken:
-            context, stating = _stated(replace(site, context=context), decider)
+            try:
+                context, stating = _stated(replace(site, context=context), decider)
+            except Exception as fault:  # it may have been a model, on which later lines rest
+                context = replace(context, foreign=True, unread_criterion=True)
+                lost = Finding(context, Ruling(internal_error(fault)))
+                yield from (((index, link), lost) for link in range(len(site.members) - 1))
+                continue
             context = replace(context, aside=None) if stating else context
         for link, unplaced in enumerate(_links(site)):
             if (index, link) not in taken:
@@ -60,6 +68,8 @@ def walk(
                     finding = find(here, decider, "".join(stating[link : link + 1]))
                 except RecursionError:
                     finding = Finding(here.context, TOO_DEEP)
+                except Exception as fault:
+                    finding = Finding(here.context, Ruling(internal_error(fault)))
                 yield (index, link), finding
                 _remember(here, finding)
                 context = finding.context
@@ -82,6 +92,10 @@ def _stated(site: Site, decider: Decider) -> tuple[Context, Sequence[str]]:
     statement, before = site.statement, site.context.fit
     context, links = with_model(site)
     if links:
+        if with_errors_described(site) is not site.context:
+            context = replace(context, unread_errors=True)
+        elif context.fit.source is Source.MODEL and context.fit is not before:
+            context = replace(context, unread_criterion=False, unread_errors=False)
         if context.fit.section != before.section or not context.fit.same_data(before):
             context = with_heading(replace(site, context=context))
         regressors = context.fit.regression.regressors
@@ -100,8 +114,10 @@ def _stated(site: Site, decider: Decider) -> tuple[Context, Sequence[str]]:
         site = replace(site, context=replace(context, minimising=LINGERING))
     elif says("solving", site.words.lead) and t.Number("0") in site.members:
         site = replace(site, context=replace(context, minimising=max(context.minimising, 1)))
-    if after := with_objective(site, decider):
-        return after, [CRITERION]
+    context, is_criterion = with_objective(site, decider)
+    if is_criterion:
+        return context, [CRITERION]
+    site = replace(site, context=with_errors_described(replace(site, context=context)))
     return with_instruments(site) or site.context, ()
 
 

@@ -3,6 +3,7 @@
 import pytest
 
 import derive
+from derive.sheet.scalar import walk
 
 SIMPLE = r"$$y_i = \beta_0 + \beta_1 x_i + u_i$$" + "\n"
 TWO = r"$$y_i = \beta_0 + \beta_1 x_{1i} + \beta_2 x_{2i} + u_i$$" + "\n"
@@ -254,3 +255,18 @@ def test_data_without_the_sheets_columns_is_refused(tmp_path):
     (data := tmp_path / "d.csv").write_text("wage,educ\n1,2\n2,4\n3,3\n")
     with pytest.raises(ValueError, match="--model"):
         last("", r"\sum \hat u_i = 0", data=data)
+
+
+@pytest.mark.parametrize("stage", ["find", "with_model"])
+def test_an_internal_error_skips_one_claim_and_says_so(monkeypatch, stage):
+    sound = getattr(walk, stage)
+
+    def faulty(site, *others):
+        if site.index == 1:
+            raise KeyError("unforeseen")
+        return sound(site, *others)
+
+    monkeypatch.setattr(walk, stage, faulty)
+    first, second, third = derive.verify("$$1 + 1 = 2$$ $$2 + 2 = 5$$ $$1 + 1 = 3$$").claims
+    assert [first.verdict, second.verdict, third.verdict] == ["proved", "skipped", "refuted"]
+    assert "internal error" in second.reason

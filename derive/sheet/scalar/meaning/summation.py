@@ -6,6 +6,7 @@ from derive.model.linear import NotLinear, limit_label, opened
 from derive.model.quantity import ROW, ZERO, Across, Plus, Quantity, SameRow, Total, at
 from derive.proof.decide import Decider
 from derive.proof.witness import Assertion
+from derive.sheet.cues import counts_some
 from derive.sheet.scalar.meaning.variables import OTHER_ROWS
 from derive.sheet.scalar.reading import Reading, Scope, Unknown
 from derive.sheet.scalar.usage import symbols, tags
@@ -59,6 +60,7 @@ def _over_rows(
     if node.skipping:
         body = (1 - SameRow(row, scope.rows.get(node.skipping, node.skipping))) * body
     total = Total(ROW, at(body, ROW, row)) if body.rows <= {row} else Total(row, body)
+    reading.partial |= _may_stop_short(reading, upper)
     if upper.isdigit():  # one data set's number of rows
         reading.lower(Confidence.NONE)
         upper = ""
@@ -73,6 +75,16 @@ def _over_rows(
         case "" | "1", "-1":
             return total - at(body, "n", row)
     raise Unknown("only a sum over all the observations, or all but an end one, is read", node)
+
+
+def _may_stop_short(reading: Reading, upper: str) -> bool:
+    if upper.isdigit():
+        return int(upper) != reading.context.rows
+    site, usage = reading.site, reading.usage
+    if upper[:1] in ("", "n", "N"):
+        return False
+    rivals = usage.limits[site.statement.section] & ({"n", "N", "T"} - {upper[0]})
+    return bool(rivals) or upper[0] in usage.lesser or counts_some(upper[0], site.words.scene)
 
 
 def _over_pairs(reading: Reading, body: t.Node, first: str, second: str, scope: Scope) -> Quantity:

@@ -65,7 +65,10 @@ def _about_errors(site: Site) -> Context | None:
         unequal = t.Power(Symbol("σ", (context.usage.row,)), TWO)
         return with_variance(context, unequal if site.sign == "≠" else right)
     broken = (site.sign == "≠" or right != ZERO) and names.isdisjoint("zZ")
-    return replace(context, random=context.random or broken)
+    serial = broken and len(errors) == 2
+    return replace(
+        context, random=context.random or broken, unread_errors=context.unread_errors or serial
+    )
 
 
 def _each_factor(node: Node) -> list[Node]:

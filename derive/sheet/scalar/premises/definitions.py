@@ -80,6 +80,10 @@ def redefines(head: Head, trials: list[Trial], decider: Decider) -> bool:
         return False
     if own.arguments and any(argument.name in "yY" for argument in own.arguments):
         return True  # one loss function after another
+    if standing is Standing.OWN and symbol.name in "yY" and symbol.subscript[1:]:
+        return True  # a panel's response, for one group after another
+    if symbol.name == "r" and says("correlation", site.words.lead) and not another_kind:
+        return False
     told = says("defining", site.words.before) or bool(another_kind)
     kin = (other for other in symbols(site.members[1]) if name_of(other) == name_of(symbol))
     if standing is Standing.USUAL and not told and any(kin):

@@ -144,6 +144,8 @@ def _is_model(response: Node, form: LinearForm, known: set[str], usage: Usage) -
     regressors = list(symbols(*(node for _, node in form.slopes)))
     if any(symbol.accents not in ((), ("bar",)) for symbol in regressors):
         return False
+    if form.family and form.family.index in tags(left):
+        return False
     if len({dress_of(coefficient) for coefficient in form.coefficients}) > 1:
         return False
     hats = not left.mark and dress_of(form.coefficients[0]) == HAT

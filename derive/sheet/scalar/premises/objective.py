@@ -17,6 +17,7 @@ from derive.sheet.scalar.meaning.translation import Translation
 from derive.sheet.scalar.premises.restrictions import multiplier, restriction_of
 from derive.sheet.scalar.premises.variants import UNREAD, varied
 from derive.sheet.scalar.reading import Site
+from derive.sheet.scalar.trials import conclusion, examine
 from derive.sheet.scalar.usage import definition, symbols
 
 NAMES = CRITERIA | FUNCTIONS | {"C", "D", "W", "MSE"}
@@ -40,8 +41,8 @@ class Squares:
     miss: Node | None = None
 
 
-def with_objective(site: Site, decider: Decider) -> Context | None:
-    """The context after a statement that states a criterion, and None after any other."""
+def with_objective(site: Site, decider: Decider) -> tuple[Context, bool]:
+    """The context after a statement, and whether that states a criterion."""
     members = site.statement.chain.members
     minimum = next(
         (part for m in members for part in t.walk(m) if isinstance(part, t.Minimum)), None
@@ -52,15 +53,35 @@ def with_objective(site: Site, decider: Decider) -> Context | None:
     )
     written_out = head and any(symbol.name in "βαθab" for symbol in symbols(*members[1:]))
     told = says("minimising", site.words.sentence) and (len(members) == 1 or written_out)
+    unread = site.statement.text.lstrip("$ ").startswith(r"\min")
     if not (minimum or named or told):
-        return None
+        return replace(site.context, unread_criterion=True) if unread else site.context, False
     for body in [minimum.body] if minimum else reversed(members[bool(head) :]):
         try:
             if after := _criterion(site, body, decider, bool(minimum), bool(minimum or told)):
-                return after
+                return replace(after, unread_criterion=False), True
         except (Foreign, *UNREAD):
-            return replace(site.context, foreign=True)
-    return replace(site.context, minimising=LINGERING) if minimum else None
+            return replace(site.context, foreign=True, unread_criterion=True), True
+    unread = site.context.unread_criterion or _is_loss(site, decider, bool(minimum or told))
+    after = replace(site.context, unread_criterion=unread)
+    return replace(after, minimising=LINGERING) if minimum else after, bool(minimum)
+
+
+def _is_loss(site: Site, decider: Decider, minimised: bool) -> bool:
+    """Whether it adds up misses in some way, and does not only rewrite a known criterion."""
+    members, fit = site.statement.chain.members, site.context.fit
+    totals = (p for m in members for p in t.walk(m) if isinstance(p, t.Sum | t.Minimum))
+    misses = any(
+        any(s.name in "βαθab" and (minimised or not s.accents) for s in symbols(total))
+        and any(_is_response(symbol, fit) for symbol in symbols(total))
+        for total in totals
+    )
+    if not misses or t.holds(t.Derivative, *members):
+        return False
+    return (
+        len(members) == 1
+        or not conclusion(examine(replace(site, members=members[:2]), decider)).proves
+    )
 
 
 def _criterion(
@@ -90,6 +111,8 @@ def _criterion(
         regression = replace(plain, weights=weights)
 
     letters = {letter for letter, _ in (*fit.parameters, *fit.estimates)}
+    if any(symbol.name in letters for symbol in symbols(*squares.scale)):
+        raise Foreign
     slopes = glossary.over_slopes(plain, lambda j: Parameter(TRIAL, j) ** 2)
     pulls: dict[Symbol, tuple[Restriction, Quantity]] = {}
     for sign, term in extras:
@@ -99,6 +122,8 @@ def _criterion(
         numbers = [part for part in outer if part not in free]
         if not inner or value(*numbers).variables:
             return None
+        if value(*outer).rows:
+            raise Foreign
         if decider.decide(sign * value(*inner), "=", slopes).verdict is Verdict.PROVED:
             regression = replace(regression, penalty=value(*outer) / value(*squares.scale))
         elif len(free) == 1 and (restriction := restriction_of(value(*inner), plain)):
