@@ -181,3 +181,13 @@ def test_restrictions_get_the_chance_of_their_f_statistic():
     p = 1 - (121 / 175) ** 0.5
     found = words("y ~ x", D, subject_to="x = 0")
     assert f"on 1 and 2 degrees of freedom, would be {p:.4f}." in found
+
+
+def test_large_numbers_may_cancel_exactly():
+    columns = {
+        "y": [15, 6, 6, 7, 7, 17, 2, 6, 15, 6, 8, 3],
+        "x1": [14, 3, 17, 11, 5, 19, 11, 8, 18, 10, 3, 16],
+        "x2": [11, 12, 17, 12, 11, 2, 20, 20, 15, 5, 8, 7],
+    }
+    data = {name: [value * 1e9 for value in column] for name, column in columns.items()}
+    assert derive.least_squares("y ~ x1 + x2").handout(data=data, sections="example").checked

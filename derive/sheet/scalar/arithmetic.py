@@ -11,7 +11,7 @@ from derive.model.quantity import Parameter, Quantity
 from derive.proof.decision import Counterexample, Decision, OutOfReach, Verdict
 from derive.proof.evaluate import Number, Sample, Undefined
 from derive.sheet.ruling import Edit, Ruling
-from derive.sheet.scalar.meaning.translation import Translation
+from derive.sheet.scalar.meaning.translation import LONGEST_NUMBER, Translation
 from derive.sheet.scalar.reading import Scope, Site, Unknown
 
 EXACT, ROUNDED, TRUNCATED = range(3)
@@ -47,7 +47,11 @@ def _decide(site: Site) -> Decision:
     def widened(node: Node) -> Node:
         if isinstance(node, t.Power):
             return replace(node, base=widened(node.base))
-        if isinstance(node, t.Number) and not node.text.isdigit() and len(node.text) < 40:
+        if (
+            isinstance(node, t.Number)
+            and not node.text.isdigit()
+            and len(node.text) < LONGEST_NUMBER
+        ):
             decimals[Symbol(node.text)] = Parameter(node.text)
             return Symbol(node.text)
         return t.map_children(node, widened)

@@ -19,6 +19,7 @@ from derive.sheet.scalar.usage import symbols
 from derive.sheet.trust import Confidence
 
 MOST_STEPS = 20_000
+LONGEST_NUMBER = 80
 LARGEST_DETERMINANT = 7
 
 
@@ -38,7 +39,10 @@ class Translation(Reading):
             case Symbol():
                 return meaning(self, node, here)[0]
             case t.Number(text):
-                if len(text) > 40 or abs(int(text.lower().partition("e")[2] or 0)) > 400:
+                if (
+                    len(text) > LONGEST_NUMBER
+                    or abs(int(text.lower().partition("e")[2] or 0)) > 400
+                ):
                     raise Unknown("this number is too long", node)
                 return lift(node.value)
             case t.Add():
