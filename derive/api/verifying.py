@@ -16,6 +16,7 @@ from derive.sheet.claim import Claim, Findings
 from derive.sheet.documents import KINDS, SheetError
 from derive.sheet.documents.folders import Sheet, read_paths, sheet_of_text
 from derive.sheet.judge import judge
+from numeric.errors import Error
 
 
 @dataclass(frozen=True, repr=False)
@@ -34,6 +35,11 @@ class Report:
     def counts(self) -> Counter[Verdict]:
         return Counter(claim.verdict for claim in self.claims)
 
+    @property
+    def unchecked(self) -> list[str]:
+        """All that was left out, and why. The check is complete only if this is empty."""
+        return [*self.failures, *(gap for sheet in self.sheets for gap in sheet.unchecked)]
+
     def to_json(self) -> dict[str, Any]:
         return report.as_json(self.sheets) | {"failures": list(self.failures)}
 
@@ -42,7 +48,7 @@ class Report:
         write_output(check_report_path(Path(path)), self._html(whole_page=True), self.inputs)
 
     def __repr__(self) -> str:
-        return "\n".join([*self.failures, report.as_text(self.sheets)])
+        return report.as_text(self.sheets, failures=self.failures)
 
     def _repr_html_(self) -> str:
         return self._html(whole_page=False)
@@ -59,7 +65,7 @@ class Report:
         return pages.get_template("report.html").render(
             report=self,
             whole_page=whole_page,
-            tally=report.tally(self.claims),
+            tally=report.tally(self.sheets, self.failures),
             remarks=report.remarks,
             typeset=_typeset,
         )
@@ -80,7 +86,7 @@ def _typeset(claim: Claim) -> str | None:
 
 def check_report_path(path: Path) -> Path:
     if path.suffix.lower() not in (".html", ".htm"):
-        raise ValueError(f"a report is an HTML page, so {path} should end in .html")
+        raise Error(f"a report is an HTML page, so {path} should end in .html")
     return path
 
 
@@ -122,8 +128,15 @@ def verify_sheets(
     table = Path(data) if data else None
     found, inputs = [], [table] if table else []
     for sheet in sheets:
-        findings = judge(sheet.statements, model=model, notation=preset, data=table)
+        try:
+            findings = judge(sheet.statements, model=model, notation=preset, data=table)
+        except (ValueError, OSError):
+            raise
+        except Exception as fault:  # it costs this sheet, and not the others
+            gap = f"{sheet.name} was not judged, through a fault in derive: {fault!r}"
+            findings = Findings(sheet.name, (), (), (gap,))
         notes = (*sheet.sources.notes, *findings.notes) if findings.claims else sheet.sources.notes
-        found.append(replace(findings, file=sheet.name, notes=tuple(notes)))
+        unchecked = (*sheet.sources.unchecked, *findings.unchecked)
+        found.append(replace(findings, file=sheet.name, notes=tuple(notes), unchecked=unchecked))
         inputs += sheet.sources.files
     return Report(tuple(found), tuple(failures), tuple(inputs))

@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 from derive.cli import BAD_INPUT
+from numeric.errors import Error
 
 REFUTED = 1
 
@@ -38,17 +39,17 @@ def run(arguments: argparse.Namespace) -> int:
     from derive.api import verifying
     from derive.proof.decision import Verdict
     from derive.sheet.documents.folders import read_paths, sheet_of_text
-    from derive.sheet.documents.sources import LARGEST, decode
+    from derive.sheet.documents.sources import LARGEST_FILE, decode
     from derive.sheet.report import as_text
 
     names = arguments.files or ([] if arguments.formulas else ["-"])
     if not arguments.files and not arguments.formulas and sys.stdin.isatty():
-        raise ValueError("name a file or a folder to verify, or give a formula with -e")
+        raise Error("name a file or a folder to verify, or give a formula with -e")
     if arguments.report:
         verifying.check_report_path(arguments.report)
     sheets, failures = read_paths(Path(name) for name in names if name != "-")
     if "-" in names:
-        text = decode(sys.stdin.buffer.read(LARGEST + 1), "standard input")
+        text = decode(sys.stdin.buffer.read(LARGEST_FILE + 1), "standard input")
         sheets.append(sheet_of_text(text, None, "<stdin>"))
     if arguments.formulas:
         lines = "\n".join(formula.replace("\n", " ") for formula in arguments.formulas)
@@ -66,6 +67,10 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.json:
         print(json.dumps(report.to_json(), indent=1))
     else:
-        print(as_text(report.sheets, arguments.all or not names))
-    failing = {Verdict.REFUTED, *[Verdict.TESTED, Verdict.SKIPPED] * arguments.strict}
-    return BAD_INPUT if failures else REFUTED * bool(failing & report.counts.keys())
+        print(as_text(report.sheets, arguments.all or not names, failures))
+    if report.counts[Verdict.REFUTED] and not failures:
+        return REFUTED
+    if report.unchecked:
+        return BAD_INPUT
+    unsettled = report.counts[Verdict.TESTED] + report.counts[Verdict.SKIPPED]
+    return REFUTED if arguments.strict and unsettled else 0

@@ -30,8 +30,12 @@ class Claim:
 
 @dataclass(frozen=True)
 class Findings:
-    """One document's claims, under the notes on how it was read: its models and its notation."""
+    """One document's claims, under the notes on how it was read: its models and its notation.
+
+    `unchecked` names each part that was left out, and why. With any, the check has not passed.
+    """
 
     file: str
     notes: tuple[str, ...]
     claims: tuple[Claim, ...]
+    unchecked: tuple[str, ...] = ()

@@ -17,6 +17,7 @@ from derive.sheet.matrix.signs import has_matrices
 from derive.sheet.ruling import Edit, Key, Ruling, edited
 from derive.sheet.scalar.judge import rule_on_scalars
 from derive.sheet.scalar.premises.opening import opening
+from derive.sheet.scalar.trials import OUT_OF_TIME
 from derive.sheet.scalar.usage import Usage, tidied
 from derive.sheet.statement import Statement
 
@@ -65,7 +66,9 @@ def judge(
             ruling = IGNORED if statement.ignored else rulings.get(key) or scalars.links[key]
             claims.append(replace(_claim(statement, place, ruling), on_data=values.get(key)))
     file = statements[0].place(0).file if statements else ""
-    return Findings(file, (*scalars.notes, *matrix_notes, *data_notes), tuple(claims))
+    late = [claim for claim in claims if claim.reason == OUT_OF_TIME]
+    unchecked = tuple(f"{c.file}: {len(late)} of its claims: {OUT_OF_TIME}" for c in late[:1])
+    return Findings(file, (*scalars.notes, *matrix_notes, *data_notes), tuple(claims), unchecked)
 
 
 def _shows_matrices(statement: Statement) -> bool:

@@ -15,7 +15,13 @@ INDENT = "    "
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
-def tally(claims: Sequence[Claim]) -> str:
+def tally(sheets: Sequence[Findings], failures: Sequence[str] = ()) -> str:
+    counted = _counted([claim for sheet in sheets for claim in sheet.claims])
+    gaps = len(failures) + sum(len(sheet.unchecked) for sheet in sheets)
+    return f"{counted}; {gaps} part{'s' * (gaps > 1)} not checked" if gaps else counted
+
+
+def _counted(claims: Sequence[Claim]) -> str:
     if not claims:
         return "no formula with a relation sign was found"
     counts = Counter(claim.verdict for claim in claims)
@@ -52,7 +58,9 @@ def _witness(example: Counterexample) -> str:
     return f"with {values} {sides}" if values else sides
 
 
-def as_text(sheets: Sequence[Findings], every_claim: bool = False) -> str:
+def as_text(
+    sheets: Sequence[Findings], every_claim: bool = False, failures: Sequence[str] = ()
+) -> str:
     """The refutations come last, where a terminal leaves them in view."""
     claims = [claim for sheet in sheets for claim in sheet.claims]
     lines = []
@@ -68,7 +76,9 @@ def as_text(sheets: Sequence[Findings], every_claim: bool = False) -> str:
         lines += _finding(claim)
     if lines and lines[-1]:
         lines.append("")
-    return _CONTROL.sub("?", "\n".join([*lines, tally(claims)]))
+    gaps = [*failures, *(gap for sheet in sheets for gap in sheet.unchecked)]
+    lines += (f"not checked: {gap}" for gap in gaps)
+    return _CONTROL.sub("?", "\n".join([*lines, tally(sheets, failures)]))
 
 
 def _by_reason(claims: list[Claim]) -> Iterator[str]:
@@ -118,6 +128,7 @@ def as_json(sheets: Sequence[Findings]) -> dict[str, Any]:
     return {
         "claims": [_claim_as_json(claim) for claim in claims],
         "notes": {sheet.file: list(sheet.notes) for sheet in sheets},
+        "unchecked": [gap for sheet in sheets for gap in sheet.unchecked],
         "counts": {verdict.value: counts[verdict] for verdict in Verdict},
     }
 

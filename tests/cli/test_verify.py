@@ -1,11 +1,15 @@
 import io
 import json
+import os
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
 import derive
 
+ROOT = Path(__file__).parents[2]
 HALF = r"\bar{X} = \frac{1}{2} \sum X_i"
 TRUE = r"\sum (x_i - \bar x) = 0"
 
@@ -117,3 +121,82 @@ def test_python_takes_text_or_a_path(folder):
     assert report.counts == {"proved": 1} and "<math" in report._repr_html_()
     with pytest.raises(ValueError, match="pass Path"):
         derive.verify("true.md")
+
+
+def test_a_missing_input_is_in_every_report_and_in_the_status(command, folder):
+    Path("gap.tex").write_text(f"${TRUE}$\n\\input{{absent}}")
+    gap = "gap.tex:2: absent was not read: no such .tex file"
+    status, out, _ = command("verify", "gap.tex", "--report", "r.html")
+    assert status == 2 and gap in out and out.endswith("; 1 part not checked\n")
+    assert gap in Path("r.html").read_text(encoding="utf-8")
+    assert json.loads(command("verify", "gap.tex", "--json")[1])["unchecked"] == [gap]
+    assert derive.verify(Path("gap.tex")).unchecked == [gap]
+    assert command("verify", "gap.tex", "--strict")[0] == 2
+    assert command("verify", "gap.tex", "main.tex")[0] == 1
+
+
+def test_a_sheet_out_of_budget_does_not_pass(command, folder, monkeypatch):
+    monkeypatch.setattr("derive.proof.decide.Decider.exhausted", True)
+    status, out, _ = command("verify", "true.md")
+    assert status == 2 and "not checked: true.md" in out
+
+
+def test_a_large_text_is_passed_over_only_if_it_has_no_formula(command, folder):
+    rows = "# n = 100\n" + "1.5\t2.5\t<NA>\n" * 900_000
+    Path("data.txt").write_text(rows)
+    assert command("verify", "data.txt", "true.md")[0] == 0
+    Path("data.txt").write_text(rows + "xbar = sum(x)/2")
+    assert command("verify", ".")[0] == 2
+
+
+def test_notes_in_a_linked_folder_or_under_a_tools_name_are_read(command, folder):
+    Path("book").mkdir()
+    Path("book/loop").symlink_to(folder / "book")
+    Path("book/linked").symlink_to(folder / "other")
+    Path("other").mkdir()
+    Path("other/requirements-of-ols.md").write_text(f"${HALF}$")
+    assert command("verify", "book")[1].endswith("1 claim: 1 refuted\n")
+
+
+def test_a_closed_pipe_hides_no_refutation():
+    reader, writer = os.pipe()
+    os.close(reader)
+    words = [sys.executable, "-m", "derive", "verify", "-e", HALF]
+    run = subprocess.run(words, stdout=writer, stderr=subprocess.PIPE, cwd=ROOT, check=False)
+    os.close(writer)
+    assert (run.returncode, run.stderr) == (1, b"")
+
+
+@pytest.mark.parametrize(
+    ("part", "status"),
+    [
+        ("derive.sheet.documents.folders.read_file", 2),
+        ("derive.api.verifying.judge", 2),
+        ("derive.sheet.report.as_text", 70),
+    ],
+)
+def test_a_fault_never_looks_like_a_refutation(command, folder, monkeypatch, part, status):
+    monkeypatch.setattr(part, lambda *_, **__: {}["key"])
+    found, out, err = command("verify", "true.md")
+    assert found == status and "fault in derive" in out + err
+
+
+def test_an_option_is_not_taken_for_a_longer_one(command, capsys):
+    with pytest.raises(SystemExit, match="2"):
+        command("verify", "--str", "-e", TRUE)
+    assert "unrecognized arguments: --str" in capsys.readouterr().err
+
+
+def test_a_private_report_stays_private(command, folder):
+    Path("r.html").touch(mode=0o600)
+    command("verify", "true.md", "--report", "r.html")
+    written = Path("r.html").stat()
+    assert written.st_size and written.st_mode & 0o777 == 0o600
+
+
+def test_a_pipe_is_written_to_and_not_replaced(command, folder):
+    os.mkfifo("r.html")
+    reader = os.open("r.html", os.O_RDONLY | os.O_NONBLOCK)
+    command("verify", "true.md", "--report", "r.html")
+    assert os.read(reader, 15) == b"<!DOCTYPE html>"
+    os.close(reader)

@@ -12,13 +12,14 @@ from dataclasses import replace
 from functools import partial
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 from derive.sheet.documents.assembly import assemble
 from derive.sheet.documents.lexing import formula, lex
 from derive.sheet.documents.macros import Macros
 from derive.sheet.documents.pieces import Break, Math, Piece
 from derive.sheet.documents.projects import learn_settings
-from derive.sheet.documents.sources import SheetError, Sources, check_size, with_plain_newlines
+from derive.sheet.documents.sources import SheetError, Sources, with_plain_newlines
 from derive.sheet.documents.tex import tex_pieces
 from derive.sheet.statement import Place, Statement
 
@@ -52,7 +53,7 @@ def read_file(path: Path, sources: Sources | None = None) -> list[Statement]:
     if suffix == ".docx":
         from derive.sheet.documents.word import as_markdown
 
-        return read_text(as_markdown(path), "mixed", str(path), sources)
+        return read_text(as_markdown(path, sources), "mixed", str(path), sources)
     with sources.inside(path) as text:
         return read_text(text, KINDS.get(suffix), str(path), sources)
 
@@ -61,21 +62,23 @@ def read_text(
     text: str, kind: str | None = None, name: str = "<text>", sources: Sources | None = None
 ) -> list[Statement]:
     """`kind` is latex, markdown, notebook, plain or formulas (one to a line); None guesses it."""
-    check_size(len(text), name)
+    sources = sources or Sources()
     if text.startswith("%PDF-"):
         raise SheetError(f"{name} {_PICTURE}")
-    text, macros = with_plain_newlines(text), Macros(sources or Sources())
-    if text.count("\n") > MOST_LINES:
-        raise SheetError(f"{name} is longer than the limit of {MOST_LINES:,} lines; split it")
+    text, macros = with_plain_newlines(text), Macros(sources)
+    if kind is None and re.match(r'\s*\{\s*"', text) and '"cells"' in text:
+        kind = "notebook"
+    if kind != "notebook":
+        text = sources.counted(text, name)
+        if text.count("\n") > MOST_LINES:
+            raise SheetError(f"{name} is longer than the limit of {MOST_LINES:,} lines; split it")
     kind = kind or _guess_kind(text)
     if kind in ("markdown", "notebook"):
         learn_settings(macros)
-    return assemble(_SCANNERS[kind](text, Place(name, None, 1), macros))
+    return assemble(_SCANNERS[kind](text, Place(name, None, 1), macros), sources)
 
 
 def _guess_kind(text: str) -> str:
-    if re.match(r'\s*\{\s*"', text) and '"cells"' in text:
-        return "notebook"
     if re.search(r"\\(?:documentclass|begin\{document\}|(?:sub)?section\*?\{)", text):
         return "latex"
     return "mixed" if _DELIMITED.search(text) else "plain"
@@ -94,17 +97,26 @@ def _formula_pieces(text: str, place: Place, macros: Macros) -> Iterator[Piece]:
 
 def _notebook_pieces(text: str, place: Place, macros: Macros) -> Iterator[Piece]:
     try:
-        cells = [(cell["cell_type"], "".join(cell["source"])) for cell in json.loads(text)["cells"]]
-    except (ValueError, KeyError, TypeError, RecursionError) as error:
+        cells = [(_cell_type(cell), "".join(cell["source"])) for cell in json.loads(text)["cells"]]
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
         raise SheetError(f"{place.file} is not a Jupyter notebook of version 4: {error}") from None
     for number, (kind, source) in enumerate(cells, 1):
         if magic := re.match(r"%%(?:latex|markdown)\b", source):
             kind, source = "markdown", source[magic.end() :]
         if kind == "markdown":
-            yield from _SCANNERS["markdown"](
-                with_plain_newlines(source), replace(place, cell=number), macros
-            )
+            source = macros.sources.counted(source, place.file)
+            yield from _SCANNERS["markdown"](source, replace(place, cell=number), macros)
         yield Break(blank_line=kind == "markdown")
+
+
+def _cell_type(cell: dict[str, Any]) -> str:
+    """A raw cell is printed if it holds Quarto's header, or is marked as LaTeX or Markdown."""
+    if cell["cell_type"] != "raw":
+        return str(cell["cell_type"])
+    settings = cell.get("metadata", {})
+    marked = settings.get("raw_mimetype") or settings.get("format") or ""
+    header = "".join(cell["source"]).startswith("---")
+    return "markdown" if header or marked.endswith(("latex", "markdown")) else "raw"
 
 
 def _on_use(module: str, *source: object, **options: bool) -> Iterator[Piece]:

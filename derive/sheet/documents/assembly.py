@@ -22,6 +22,7 @@ from derive.sheet.documents.habits import with_habits
 from derive.sheet.documents.ignoring import ignoring
 from derive.sheet.documents.joining import Draft, join
 from derive.sheet.documents.pieces import Break, Heading, Math, Piece, check_limit
+from derive.sheet.documents.sources import Sources
 from derive.sheet.statement import GLUE, Directive, Place, Statement
 
 LONGEST = 200_000
@@ -32,8 +33,8 @@ RUN_IN_LEVEL = 9
 _R_SQUARED = Power(Symbol("R"), Number("2"))
 
 
-def assemble(pieces: Iterable[Piece]) -> list[Statement]:
-    merged = list(_within_limits(pieces))
+def assemble(pieces: Iterable[Piece], sources: Sources) -> list[Statement]:
+    merged = list(_within_limits(pieces, sources))
     sheet = _Sheet()
     for item in join(merged, own_words(merged)):
         sheet.add(item)
@@ -42,7 +43,7 @@ def assemble(pieces: Iterable[Piece]) -> list[Statement]:
     return with_habits(distrusting(statements, sheet.maths))
 
 
-def _within_limits(pieces: Iterable[Piece]) -> Iterator[Piece]:
+def _within_limits(pieces: Iterable[Piece], sources: Sources) -> Iterator[Piece]:
     """The same pieces with neighbouring prose joined, or a refusal as soon as they are too many."""
     prose: list[str] = []
     count = size = 0
@@ -50,8 +51,16 @@ def _within_limits(pieces: Iterable[Piece]) -> Iterator[Piece]:
         if isinstance(piece, str):
             prose.append(piece)
             continue
+        if (
+            isinstance(piece, Directive)
+            and piece.kind == "ignore"
+            and piece.place in sources.missed
+        ):
+            del sources.missed[piece.place]
+            continue
         if isinstance(piece, Math):
             if len(piece.text) > LONGEST:
+                sources.miss(piece.lines[0][1], TOO_LONG)
                 piece = replace(piece, text=piece.text[:1000] + " …", damage=TOO_LONG)
             check_limit(count := count + 1, "formulas", piece)
             check_limit(size := size + len(piece.text), "characters of mathematics", piece)

@@ -1,27 +1,33 @@
 """Cut TeX source into lexemes that remember their line, leaving out comments and verbatim text."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
+from derive.sheet.documents.knitr import children
 from derive.sheet.documents.pieces import DIRECTIVE, Math, directives_in
 from derive.sheet.statement import Directive, Place
 
 Lexeme = tuple[str, Place]
 PARAGRAPH = "\n\n"
+UNENDED = "\\unended@"
+"""Stands for verbatim text or a chunk that runs to the end of the file."""
+NOWHERE = Place("", None, 1)
 
 _VERBATIM = (
     r"[vV]erbatim\*?|lstlisting|minted|comment|Sinput|Soutput|alltt|filecontents\*?|knitrout"
     r"|Highlighting"
 )
 _LEXEME = re.compile(
-    rf"""(?P<code>\\begin\{{(?P<name>{_VERBATIM})\}}.*?(?:\\end\{{(?P=name)\}}|\Z)
-      | \\(?:verb\*?|lstinline)(?P<fence>[^\w\s{{\[])[^\n]*?(?:(?P=fence)|$)
-      | \\(?:url|href|lstinline)\{{[^}}\n]*\}}?
-      | \\iffalse\b.*?(?:\\fi\b|\\else\b|\Z)
-      | ^<<[^\n]*>>=.*?(?:^@|\Z))
+    rf"""(?P<code>\\begin\{{(?P<name>{_VERBATIM})\}}.*?(?:\\end\{{(?P=name)\}}|(?P<open>\Z))
+      | \\(?:[vV]erb\*?|lstinline(?:\[[^]\n]*\])?|mintinline\{{\w+\}})
+        (?:(?P<fence>[^\w\s{{\[])[^\n]*?(?:(?P=fence)|$) | \{{[^}}\n]*\}}?)
+      | \\(?:url|href)\{{[^}}\n]*\}}?
+      | \\Sexpr\{{(?P<call>(?:knitr::)?knit_child\([^}}\n]*)\}}
+      | ^[ \t]*+<<(?P<header>[^\n]*)>>=(?P<chunk>.*?)
+        (?:^[ \t]*+@(?!\w) | (?=^[ \t]*+<<[^\n]*>>=) | (?P<running>\Z)))
     | (?P<comment>%[^\n]*)
     | (?P<newline>\n(?:[ \t]*\n)*)
-    | \\(?:begin|end)\ *\{{[\w*]+\}} | \\[A-Za-z]+ | \\[^\n] | \#[1-9]
+    | \\(?:begin|end)\ *\{{[\w*]+\}} | \\@*[A-Za-z][A-Za-z@]* | \\[^\n] | \#{{1,4}}[1-9]
     | [^\\$%\#{{}}\[\]\n]+ | .""",
     re.VERBOSE | re.DOTALL | re.MULTILINE,
 )
@@ -38,10 +44,20 @@ def lex(text: str, place: Place) -> list[Lexeme]:
             if DIRECTIVE.search(lexeme):
                 lexemes.append((lexeme, place))
         else:
+            if kind == "code":
+                lexemes += ((text, place) for text in _beyond(found))
             lines = lexeme.count("\n")
             lexemes.append((PARAGRAPH if lines > 1 else " ", place))
             place = Place(place.file, place.cell, place.line + lines)
     return lexemes
+
+
+def _beyond(code: re.Match[str]) -> Iterator[str]:
+    """What code means for the text: the documents that it includes, or that it never ends."""
+    for child in children(code["header"] or "", code["chunk"] or code["call"] or ""):
+        yield from filter(None, ("\\child@", "{", child, "}"))
+    if code["open"] is not None or code["running"] is not None:
+        yield UNENDED
 
 
 def spelled(lexemes: Iterable[Lexeme]) -> str:

@@ -1,119 +1,68 @@
-"""Expand an author's macros and follow `\\input`, within a budget."""
+"""Expand an author's macros and follow `\\input` as TeX does, within a budget."""
 
 import re
-from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 
 from derive.formula.spellings import ACCENTS, RUNAWAY
-from derive.sheet.documents.lexing import Lexeme, lex, spelled
+from derive.sheet.documents import includes
+from derive.sheet.documents.conditionals import CHOOSERS, UNDECIDED, branch, choose, is_conditional
+from derive.sheet.documents.definitions import DEFINERS, UNPRINTED, texts
+from derive.sheet.documents.knitr import COMPUTED
+from derive.sheet.documents.lexing import NOWHERE, PARAGRAPH, UNENDED, Lexeme, lex, spelled
+from derive.sheet.documents.meanings import FALSE, GROUPING, TRUE, Macro, Meanings, Parameter
+from derive.sheet.documents.packages import PACKAGES
 from derive.sheet.documents.sources import Sources
+from derive.sheet.documents.stack import SHEET_BUDGET, Stack
 from derive.sheet.statement import Place
 
 MOST_EXPANSIONS = 10_000
 MOST_LEXEMES = 100_000  # from one use of a macro
-SHEET_BUDGET = 2_000_000  # lexemes moved, in all
+BEGIN, END = "\\begin{document}", "\\end{document}"
 
-# What packages such as physics provide. An author's own definition replaces these.
-PACKAGES = r"""
-\def\pdv#1#2{\frac{\partial #1}{\partial #2}} \let\pderivative\pdv \let\diffp\pdv
-\def\dv#1#2{\frac{d #1}{d #2}} \let\derivative\dv \let\odv\dv \def\dd{d} \def\grad{\nabla}
-\def\abs#1{\left|#1\right|} \def\norm#1{\left\|#1\right\|} \def\qty{} \def\quantity{}
-\def\pqty#1{(#1)} \def\bqty#1{[#1]} \def\Bqty#1{\{#1\}} \def\flatfrac#1#2{\frac{#1}{#2}}
-\def\vb{\mathbf} \def\va{\vec} \def\vdot{\cdot} \def\qq#1{\quad\text{ #1 }\quad}
-\def\qand{\qq{and}} \def\qor{\qq{or}} \def\qc{,\quad} \def\num#1{#1} \def\R{\mathbb{R}}
-\def\mqty#1{\begin{matrix}#1\end{matrix}} \def\bmqty#1{\begin{bmatrix}#1\end{bmatrix}}
-\def\pmqty#1{\begin{pmatrix}#1\end{pmatrix}} \def\binom#1#2{\begin{binom}#1\\#2\end{binom}}
-\def\texorpdfstring#1#2{#1}
-"""
-# Restyling these does not change what they mean.
-_KEPT = re.compile(
-    r"\\(?:(?:sub)*section|chapter|paragraph|item|frac|sqrt|left|right|sum|label|tag|input|[][()]"
-    r"|(?:begin|end)\{(?:equation|align|eqnarray|document|.?matrix|frame)\*?\})"
-)
-_TYPESETTING = re.compile(r"@|\\(?:if|mathpalette|mathchoice|[hv]box|savestack|stack(?:on|ins))")
 _TAKES_ONE = {f"\\{name}" for name in (*ACCENTS, "frac", "sqrt")}
-
-
-@dataclass(frozen=True, slots=True)
-class Macro:
-    """`defaults` has an entry for each argument: its default if it is optional, else None."""
-
-    body: tuple[str, ...]
-    defaults: tuple[tuple[str, ...] | None, ...] = ()
-
-
-class _Stack(list[Lexeme]):
-    """What remains to be read, last first."""
-
-    moved = 0
-
-    def next_is(self, text: str) -> bool:
-        while self and self[-1][0].isspace() and "\n" not in self[-1][0]:
-            self.pop()
-        return bool(self) and self[-1][0].lstrip(" ").startswith(text)
-
-    def character(self) -> list[Lexeme]:
-        text, place = self.pop()
-        text = text.lstrip() or " "
-        if text[0] in "\\#%" or len(text) == 1:
-            return [(text, place)]
-        self.append((text[1:], place))
-        return [(text[0], place)]
-
-    def star(self) -> None:
-        if self.next_is("*"):
-            self.character()
-
-    def enclosed(self, closer: str) -> list[Lexeme]:
-        """What the bracket on top holds. One that is never closed holds nothing, and stays."""
-        depth = 0
-        for at in range(len(self) - 2, -1, -1):
-            text = self[at][0]
-            if text == closer and not depth:
-                inside = self[-2:at:-1]
-                del self[at:]
-                self.moved += len(inside)
-                return inside
-            depth += (text == "{") - (text == "}")
-            if self.moved + len(self) - at > SHEET_BUDGET:
-                break
-        self.moved += len(self)
-        return []
-
-    def argument(self) -> list[Lexeme]:
-        if self.next_is("{"):
-            return self.enclosed("}")
-        return self.character() if self and self[-1][0] not in ("}", "$") else []
-
-    def option(self) -> list[Lexeme] | None:
-        return self.enclosed("]") if self.next_is("[") else None
-
-    def name(self) -> str:
-        return spelled(self.argument()).strip()
+_LOADERS = {
+    "\\usepackage": ".sty", "\\RequirePackage": ".sty", "\\documentclass": ".cls",
+    "\\LoadClass": ".cls",
+}  # fmt: skip
+_LEFT = "\\left@group"  # follows the code that ends an author's environment
 
 
 class Macros:
-    def __init__(self, sources: Sources, known: dict[str, Macro] | None = None) -> None:
+    """The state of TeX as it reads one sheet.
+
+    scoped    definitions end with their group, as in TeX; under MathJax they all last
+    learning  only the definitions in this text are wanted
+    only      the files that `\\includeonly` names
+    """
+
+    def __init__(self, sources: Sources, provided: dict[str, Macro] | None = None) -> None:
         self.sources = sources
-        self.known = dict(_packages() if known is None else known)
+        self.meanings = Meanings(_packages() if provided is None else provided)
+        self.path = includes.SearchPath(sources.home)
         self.spent = 0
-        self.loaded: set[str] = set()
-        self.learning = False  # only the definitions in this text are wanted
+        self.loaded: set[Path] = set()
+        self.scoped = False
+        self.learning = False
+        self.only: set[str] | None = None
 
     def expand(self, lexemes: list[Lexeme]) -> list[Lexeme]:
         """The lexemes with definitions taken out, macros replaced and files put in."""
-        stack = _Stack(reversed(lexemes))
+        stack = Stack(reversed(lexemes))
         stack.moved = self.spent
+        known = self.meanings.known
         out: list[Lexeme] = []
         # One use of a macro lasts until the stack is back at its floor.
         floor, start, expansions, allowance, used = len(stack), 0, 0, 0, ""
         while stack:
             nested = len(stack) > floor
             lexeme = text, place = stack.pop()
+            macro = known.get(text)
+            if self.scoped and (text in GROUPING or text[0] in "\\\n"):
+                self.keep_scope(lexeme, stack, macro)
             if text[0] != "\\":
                 out.append(lexeme)
-            elif macro := self.known.get(text):
+            elif macro:
                 if not nested:
                     start, expansions, used = len(out), 0, text
                     allowance = min(stack.moved + MOST_LEXEMES, SHEET_BUDGET)
@@ -121,135 +70,194 @@ class Macros:
                 body = _substituted(macro, stack, place)
                 floor = min(floor, len(stack)) if nested else len(stack)
                 if expansions > MOST_EXPANSIONS or stack.moved > allowance + len(lexemes):
-                    self.sources.note(place, f"{used}: {RUNAWAY[1]}")
-                    self.known[used] = Macro((RUNAWAY[0],))
+                    self.sources.miss(place, f"{used} was not expanded: {RUNAWAY[1]}")
+                    known[used] = Macro((RUNAWAY[0],))
                     stack[floor:], out[start:] = [], [(RUNAWAY[0], place)]
                 elif out and (out[-1][0] in _TAKES_ONE or out[-1][0][-1] in "_^"):
-                    stack += [("}", place), *reversed(body), ("{", place)] if body else []
+                    stack.push([("{", place), *body, ("}", place)] if body else [])
                 else:
-                    stack += reversed(body)
-            elif text in _DEFINERS:
-                _DEFINERS[text](self, stack, text)
-            elif text in ("\\input", "\\include", "\\subfile", "\\import", "\\subimport"):
-                out += self.included(stack, text, place)
-            elif text in ("\\usepackage", "\\RequirePackage"):
-                stack.option()
-                for package in stack.name().split(","):
-                    self.load(package.strip(), (".sty",))
+                    stack.push(body)
             else:
-                out.append(lexeme)
+                before = stack.moved
+                out += self.obey(lexeme, stack)
+                allowance = min(allowance + stack.moved - before, SHEET_BUDGET)
         self.spent = stack.moved
         return out
 
-    def included(self, stack: _Stack, command: str, place: Place) -> list[Lexeme]:
-        name = stack.name() if stack.next_is("{") else spelled(stack[-1:]).strip()
-        if command.endswith("import"):
-            name = f"{name}/{stack.name()}"
-        path = self.sources.find(name, (".tex", ".sty"))
-        if not path:
-            self.sources.note(place, f"{name} was not read: no such .tex file")
-            return []
+    def keep_scope(self, lexeme: Lexeme, stack: Stack, macro: Macro | None) -> None:
+        text, place = lexeme
+        if text in GROUPING:
+            self.meanings.meet(text, doubled=bool(stack) and stack[-1][0] == "$")
+        elif text == PARAGRAPH:
+            self.meanings.end_paragraph()
+        elif text.startswith("\\begin{") and text != BEGIN:
+            self.meanings.open(text[6:])
+        elif text.startswith("\\end{") and macro:
+            stack.push([(_LEFT, place), (text[4:], place)])
+        elif text.startswith("\\end{"):
+            self.meanings.close(text[4:])
+
+    def obey(self, lexeme: Lexeme, stack: Stack) -> list[Lexeme]:
+        """Carry out a command that is no macro, and give what it prints."""
+        command, place = lexeme
+        if command in DEFINERS:
+            DEFINERS[command](self.meanings, stack, command)
+            self.meanings.globally = False
+        elif command == "\\global":
+            self.meanings.globally = bool(stack.next_is("\\")) and (
+                stack[-1][0] in DEFINERS or stack[-1][0] in self.meanings.known
+            )
+        elif is_conditional(command, stack) or command in ("\\else", "\\fi"):
+            if (kept := branch(self.meanings, stack, lexeme)) is not None:
+                return kept
+            self.miss(place, f"the rest of the file was not read: {command} has no \\fi")
+        elif command == "\\unless" and stack:
+            stack[-1] = UNDECIDED, place
+        elif command in CHOOSERS:
+            choose(self.meanings, stack, lexeme)
+        elif command[1:] in includes.INCLUDERS:
+            return self.included(stack, command[1:], place)
+        elif command in _LOADERS:
+            stack.option()
+            for name in stack.name().split(","):
+                self.load(name.strip(), (_LOADERS[command],))
+        elif command == "\\includeonly":
+            self.only = {name.strip() for name in stack.name().split(",")}
+        elif command == _LEFT:
+            self.meanings.close(spelled(stack[-1:]))
+            del stack[-1:]
+        elif command == UNPRINTED and stack:
+            end = stack.pop()[0]
+            self.meanings.close(end[4:])
+            if not stack.skip_past(end):
+                self.miss(place, f"the rest of the file was not read: {end} is missing")
+        elif command == UNENDED:
+            self.miss(place, "the rest of the file was not read: this code is never closed")
+        elif command == "\\endinput":  # TeX finishes the line
+            stack[:] = [each for each in stack if each[1] is place]
+        elif command == END or (command == BEGIN and self.learning):
+            stack.clear()
+            return [(END, place)]
+        else:
+            return [lexeme]
+        return []
+
+    def miss(self, place: Place, what: str) -> None:
+        if place.file:  # settings and packages are only searched for definitions
+            self.sources.miss(place, what)
+
+    def file_name(self, stack: Stack) -> str:
+        if not stack.next_is("{") and (bare := stack.matched(r' *("[^"]*"|[^\s\\]+)')):
+            return bare[1].strip('"')
+        parts = list(texts(stack.argument()))
+        for _ in range(5):
+            macros = ((part, self.meanings.known.get(part)) for part in parts[:1000])
+            parts = [text for part, macro in macros for text in (macro.body if macro else (part,))]
+        return re.sub(r'["{}]', "", "".join(parts)).strip()
+
+    def included(self, stack: Stack, command: str, place: Place) -> list[Lexeme]:
+        stack.takes("*")
+        stack.option()
+        in_two = command in includes.FROM_THE_TOP | includes.FROM_HERE
+        folder = self.file_name(stack) if in_two else ""
+        written = self.file_name(stack)
+        inner, name = self.path.entered(command, folder, written)
+        folders = inner.within(self.path)
+        if command in includes.CHILDREN:
+            folders = self.sources.beside
+        elif self.path.top and (more := self.meanings.known.get("\\input@path")):
+            folders += tuple(self.path.top / each for each in more.body if each not in "{} ")
+        path = self.sources.find(name, includes.SUFFIXES, folders)
+        printed: list[Lexeme] = []
+        if command in includes.OPTIONAL:
+            yes, no = stack.argument(), stack.argument()
+            if not any((folder / name).is_file() for folder in folders) and not path:
+                stack.push(no)
+                return []
+            if command == "IfFileExists":
+                stack.push(yes)
+                return []
+            printed = self.expand(yes)
+        if command == "include" and self.only is not None and name not in self.only:
+            self.sources.note(place, f"{name} is left out by \\includeonly")
+        elif path:
+            printed += self.read(path, inner, command in includes.SUBFILES, stack)
+        elif command == "child@" and not name:
+            self.miss(place, COMPUTED)
+        elif name not in includes.INSTALLED:
+            whole = f"{folder.rstrip('/')}/{written}" if folder else written
+            self.miss(place, f"{whole} was not read: no such .tex file")
+        return printed
+
+    def read(
+        self, path: Path, inner: includes.SearchPath, subfile: bool, stack: Stack
+    ) -> list[Lexeme]:
         if not self.learning:
             self.sources.included.add(path.resolve())
         elif self.sources.is_open(path):  # the sheet is itself part of this preamble
             return []
-        self.spent = stack.moved
+        outer, self.path, self.spent = self.path, inner, stack.moved
         with self.sources.inside(path) as text:
-            lexemes = self.expand(lex(text, Place(str(path), None, 1)))
-        stack.moved = self.spent
-        return [lexeme for lexeme in lexemes if lexeme[0] != "\\end{document}"]
+            lexemes = lex(text, Place(str(path), None, 1))
+            # A whole document within another is a group, and its end is only its own.
+            whole = BEGIN in texts(lexemes)
+            if subfile and whole:
+                del lexemes[: texts(lexemes).index(BEGIN)]
+            if subfile or whole:
+                self.meanings.open(BEGIN)
+            printed = self.expand(lexemes)
+            if subfile or whole:
+                self.meanings.close(BEGIN)
+        self.path, stack.moved = outer, self.spent
+        if texts(printed[-1:]) == (END,):
+            if whole and not self.learning:
+                return printed[:-1]
+            stack.clear()
+        return printed
 
-    def load(self, name: str, suffixes: tuple[str, ...]) -> None:
+    def load(self, name: str, suffixes: tuple[str, ...], folders: tuple[Path, ...] = ()) -> None:
         """Learn the definitions in a file, if it is here and has not been loaded."""
-        path = self.sources.find(name, suffixes)
-        if path and name not in self.loaded and not self.sources.is_open(path):
-            self.loaded.add(name)
+        path = self.sources.find(name, suffixes, folders or self.path.folders)
+        if path and path.resolve() not in self.loaded and not self.sources.is_open(path):
+            self.loaded.add(path.resolve())
             with self.sources.inside(path) as text:
-                self.learn(text.partition("\\begin{document}")[0])
+                self.learn(text, Place(str(path), None, 1) if ".tex" in suffixes else NOWHERE)
 
-    def learn(self, text: str) -> None:
+    def learn(self, text: str, place: Place = NOWHERE) -> None:
         before, self.learning = self.learning, True
-        self.expand(lex(text, Place("", None, 1)))
+        depth = len(self.meanings.branches)
+        self.expand(lex(text, place))
+        del self.meanings.branches[depth:]
         self.learning = before
 
-    def define(self, name: str, body: list[Lexeme], *defaults: list[Lexeme] | None) -> None:
-        drawn = name[1:] in ACCENTS and _TYPESETTING.search(spelled(body))
-        if not drawn and not _KEPT.fullmatch(name):
-            options = (None if each is None else _texts(each) for each in defaults)
-            self.known[name] = Macro(_texts(body), tuple(options))
 
-    def _newcommand(self, stack: _Stack, command: str) -> None:
-        stack.star()
-        name = stack.name()
-        count = spelled(stack.option() or []).strip()
-        defaults: list[list[Lexeme] | None] = (
-            [None] * int(count) if count in set("123456789") else []
-        )
-        defaults[:1] = [stack.option()] if defaults else []
-        if command.endswith("environment"):
-            self.define(f"\\begin{{{name}}}", stack.argument(), *defaults)
-            self.define(f"\\end{{{name}}}", stack.argument())
-        elif "provide" in command and name in self.known and name not in _packages():
-            stack.argument()
-        else:
-            self.define(name, stack.argument(), *defaults)
-
-    def _document_command(self, stack: _Stack, _: str) -> None:
-        name, signature, body = stack.name(), stack.name(), stack.argument()
-        self.known.pop(name, None)
-        if re.fullmatch(r"(?:[m\s]|O\{[^{}]*\})*", signature):
-            kinds = re.finditer(r"O\{([^{}]*)\}|m", signature)
-            nowhere = Place("", None, 1)
-            self.define(name, body, *(None if k[1] is None else lex(k[1], nowhere) for k in kinds))
-
-    def _def(self, stack: _Stack, _: str) -> None:
-        name, parameters = stack.name(), ""
-        while stack and not stack.next_is("{") and len(parameters) < 100:
-            parameters += spelled(stack[-1:])
-            del stack[-1:]
-        body = stack.argument()
-        self.known.pop(name, None)
-        if re.fullmatch(r"(#\d){0,9}", parameters):
-            self.define(name, body, *[None] * parameters.count("#"))
-
-    def _let(self, stack: _Stack, _: str) -> None:
-        name = stack.name()
-        if stack.next_is("="):
-            stack.character()
-        meaning = stack.name()
-        # With a space after it a command keeps its present meaning, whatever is defined later.
-        if meaning not in ("\\relax", "\\undefined") and not _KEPT.fullmatch(name):
-            self.known[name] = self.known.get(meaning, Macro((meaning + " ",)))
-
-    def _operator(self, stack: _Stack, _: str) -> None:
-        stack.star()
-        name = stack.name()
-        self.known[name] = Macro(("\\operatorname", "{", *_texts(stack.argument()), "}"))
-
-    def _delimiters(self, stack: _Stack, _: str) -> None:
-        name, left, right = stack.name(), stack.argument(), stack.argument()
-        self.known[name] = Macro((*_texts(left), "#2", *_texts(right)), ((), None))
+def _given(parameter: Parameter, stack: Stack, place: Place) -> list[Lexeme]:
+    given: list[Lexeme] | None
+    match parameter.kind:
+        case "m":
+            given = stack.argument()
+        case "o":
+            given = stack.option()
+        case "g":
+            given = stack.argument() if stack.next_is("{") else None
+        case "d":
+            given = stack.delimited(*parameter.marks)
+        case _:
+            given = [(TRUE if stack.takes(parameter.marks) else FALSE, place)]
+    return [(text, place) for text in parameter.default] if given is None else given
 
 
-def _texts(lexemes: list[Lexeme]) -> tuple[str, ...]:
-    return tuple(text for text, _ in lexemes)
-
-
-def _substituted(macro: Macro, stack: _Stack, place: Place) -> list[Lexeme]:
+def _substituted(macro: Macro, stack: Stack, place: Place) -> list[Lexeme]:
     """The body around its arguments. They keep their own lines; it takes the line of the use."""
-    if macro.defaults:
-        stack.star()
-    arguments = {}
-    for number, default in enumerate(macro.defaults, 1):
-        given = stack.argument() if default is None else stack.option()
-        arguments[f"#{number}"] = (
-            [(text, place) for text in default or ()] if given is None else given
-        )
+    arguments = {
+        f"#{number}": _given(parameter, stack, place)
+        for number, parameter in enumerate(macro.parameters, 1)
+    }
     body: list[Lexeme] = []
     for text in macro.body:
         if len(body) > SHEET_BUDGET:
             break
-        argument = arguments.get(text, [(text, place)])
+        argument = arguments.get(text, [(text[1:] if text[:2] == "##" else text, place)])
         body += argument
         place = argument[-1][1] if argument else place
     stack.moved += len(body) + sum(len(text) for text, _ in body) // 2
@@ -260,19 +268,4 @@ def _substituted(macro: Macro, stack: _Stack, place: Place) -> list[Lexeme]:
 def _packages() -> dict[str, Macro]:
     macros = Macros(Sources(), {})
     macros.learn(PACKAGES)
-    return macros.known
-
-
-_DEFINERS: dict[str, Callable[[Macros, _Stack, str], None]] = {
-    f"\\{name}": definer
-    for names, definer in {
-        "newcommand renewcommand providecommand DeclareRobustCommand": Macros._newcommand,
-        "newenvironment renewenvironment": Macros._newcommand,
-        "NewDocumentCommand RenewDocumentCommand DeclareDocumentCommand": Macros._document_command,
-        "def gdef edef": Macros._def,
-        "let": Macros._let,
-        "DeclareMathOperator": Macros._operator,
-        "DeclarePairedDelimiter": Macros._delimiters,
-    }.items()
-    for name in names.split()
-}
+    return macros.meanings.known

@@ -3,49 +3,58 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from derive.formula.spellings import ALIGNMENTS, DISPLAYS
+from derive.sheet.documents.directives import captions, excerpt, is_code, without_options
+from derive.sheet.documents.knitr import COMPUTED, children
 from derive.sheet.documents.lexing import formula, lex
 from derive.sheet.documents.macros import Macros
 from derive.sheet.documents.pieces import Break, Heading, Piece, directives_in
 from derive.sheet.documents.plain import plain_pieces
 from derive.sheet.documents.projects import learn_header, learn_named
 from derive.sheet.documents.tex import UNCLOSED, scan
+from derive.sheet.documents.typed import is_prose
 from derive.sheet.statement import Place
 
-SUFFIXES = (".md", ".qmd", ".rmd", ".markdown")
+SUFFIXES = (".md", ".qmd", ".rmd", ".markdown", ".tex", ".txt")
 
 # Within a paragraph, and no further than a formula could reasonably run.
 _IN_LINE = r"(?:`\{?(?:r|python)\}?\ [^`\n]{1,300}`|[^$\\\n]|\\.|\n(?![ \t>]*\n))"
 _FENCE = r"^[ \t>]*(?:```|~~~)"
+_DIRECTIVE = r":::+[ \t]*\{[a-z][\w:-]*\}"
+_LIST = r"(?:[-*+]|\d+[.)])[ \t]+"
 _MARKUP = re.compile(
-    rf"""^[ \t>]*+(?P<fence>(?P<ticks>```+|~~~+)[ \t]*+(?P<info>[^`\n]*+)$)
+    rf"""^[ \t>]*+(?:{_LIST})?
+        (?P<fence>(?P<ticks>```+|~~~+|(?={_DIRECTIVE}):::+)[ \t]*+(?P<info>[^`\n]*+)$)
     | (?P<comment><!--.*?(?:-->|\Z) | ^\[(?://|comment)\]:[^\n]* | ^%[^\n]*)
     | (?P<code><(?P<tag>pre|code|script|style)\b.*?(?:</(?P=tag)>|\Z) | \\[$`]
         | </?[a-z]+\b[^<>$\n]{{0,300}}> | \]\([^()\s$]{{0,300}}\) | \{{[\#.][^{{}}$\n]{{0,200}}\}})
-    | (?:\{{math\}}|\$)`(?P<role>[^`]{{1,2000}})`\$?
+    | (?:\{{math\}}|:math:|\$)`(?P<role>[^`]{{1,50000}})`\$?
     | (?P<span>(?<!`)(?P<quotes>`{{1,2}})[^\n]{{1,500}}?(?P=quotes))
     | \$\$(?P<display>(?:(?!\$\$|{_FENCE}|^\#{{1,6}}\ ).)*+)(?P<closed>\$\$)?
     | \$(?P<inline>(?:\\(?:text|mbox)\{{[^{{}}\n]{{0,200}}\}}|{_IN_LINE}){{1,50000}}+)\$(?!\d)
     | \\(?P<twice>\\)?(?:\((?P<round>(?:(?!\\[()]|\n\n).)++)\\\)
                        |\[(?P<square>(?:(?!(?<!\\)\\\[(?!\d)|\\\]|{_FENCE}).)++)\\\])
     | (?P<environment>\\begin\{{(?P<name>(?:{"|".join(sorted(DISPLAYS | ALIGNMENTS))})\*?)\}}
-        (?:(?!\\(?:begin|end)\{{(?P=name)\}}).)*+\\end\{{(?P=name)\}})
-    | ^[ \t]*+(?P<definition>\\(?:(?:re)?newcommand|providecommand|def|let|Declare\w+|input)\b
+        (?:(?:(?!\\(?:begin|end)\{{(?P=name)\}}).)*+\\end\{{(?P=name)\}}
+          |(?P<unended>(?:(?!\n\n).)*+)))
+    | ^[ \t]*+(?P<definition>\\(?:(?:re)?newcommand|providecommand|def|let|Declare\w+|input
+        |include|(?:sub)?import|InputIfFileExists|NewDocumentCommand)\b
         [^\n]*(?:\n[ \t\\}}][^\n]*)*)
-    | \{{\{{<\ *include\ +(?P<include>[^\s>]+)\ *>\}}\}}
+    | (?<!\{{)\{{\{{<\s*include\s+(?P<include>"[^"\n]+"|'[^'\n]+'|[^\s>]+)\s*>\}}\}}
     | ^(?P<heading>\#{{1,6}})[ \t]+(?=(?P<title>[^\n]*))
     | ^(?=(?P<underlined>\w[^\n]*+)\n(?P<rule>===+|---+)[ \t]*$)
-    | (?P<blank>\n(?:[ \t>]*+(?:===+|---+|:::+[^\n]*)?[ \t]*+(?:\n|\Z))+)
-    | (?P<item>^[ \t>]*+(?:[-*+]|\d+[.)])[ \t])""",
+    | (?P<blank>\n(?:[ \t>]*+(?:===+|---+|(?!{_DIRECTIVE}):::+[^\n$]*)?[ \t]*+(?:\n|\Z))+)
+    | (?P<item>^[ \t>]*+(?:[-*+:]|\d+[.)]|!!!|\?\?\?\+?|\[\^\w+\]:)[ \t])""",
     re.VERBOSE | re.DOTALL | re.MULTILINE,
 )
-_FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?\n)(?:---|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
-_PROSE_FENCE = re.compile(
-    r"\{(?:note|tip|hint|important|warning|caution|attention|admonition|margin|sidebar|dropdown"
-    r"|toggle|tab-|card|theorem|lemma|corollary|proposition|definition|example|exercise|solution"
-    r"|proof|remark|asis|block|prf:|=(?:latex|tex|html))"
+# A rule may open a page too, but no key follows it.
+_FRONT_MATTER = re.compile(
+    r"\s*---[ \t]*\n(?=(?:#.*\n)*+[\w\"'-]+[ \t]*:)((?s:.*?)\n)(?:---|\.\.\.)[ \t]*$", re.MULTILINE
 )
+_PRINTED_KEY = re.compile(r"(?m)^(?:title|subtitle|abstract|description):(.*(?:\n[ \t].*|\n$)*)")
+_MATHEMATICAL = re.compile(r"[Σ∑\u0302\u0304\u0305ȳŷû]|\\(?:d?frac|sum|hat|bar)\b|\bsum\(")
 _INDENTED_CODE = re.compile(r"(?:(?:    |\t)[^\n]*\n)+")
 _HTML = {"&lt;": "<", "&gt;": ">", "&amp;": "&", "&nbsp;": " ", "<br>": "\\\\", "<br/>": "\\\\"}
 
@@ -53,9 +62,9 @@ _HTML = {"&lt;": "<", "&gt;": ">", "&amp;": "&", "&nbsp;": " ", "<br>": "\\\\", 
 def markdown_pieces(
     text: str, place: Place, macros: Macros, mixed: bool = False
 ) -> Iterator[Piece]:
-    """Formulas are looked for in the prose too if the text is `mixed`, or has no TeX at all."""
+    """All prose is searched for formulas if the text is `mixed`, or has no TeX at all."""
     text = re.sub(r"\{\$\$\}|\{/\$\$\}", "$$", text)  # Leanpub's delimiters
-    typed = mixed or not re.search(r"\$[^$]*\$|\\[(\[]|\\begin|```\{?math", text)
+    typed = mixed or not re.search(r"\$[^$]*\$|\\[(\[]|\\begin|(?:```|:::)\{?math", text)
     return _Scanner(text, place, macros, mixed, typed).pieces()
 
 
@@ -76,9 +85,22 @@ class _Scanner:
         self.counted = max(offset, self.counted)
         return self.place
 
+    @property
+    def from_page(self) -> tuple[Path, ...]:
+        """The page's folder, and then the top of its project."""
+        home, project = self.macros.sources.home, self.macros.sources.project
+        return tuple(filter(None, (home, project and project.parent)))
+
+    def nested(self, text: str, start: int) -> Iterator[Piece]:
+        yield from markdown_pieces(text, self.place_of(start), self.macros)
+        yield Break()
+
     def pieces(self) -> Iterator[Piece]:
         if front := _FRONT_MATTER.match(self.text):
-            learn_header(front[1], self.macros)
+            learn_header(front[1], self.macros, self.from_page)
+            for printed in _PRINTED_KEY.finditer(self.text, *front.span(1)):
+                if "$" in printed[1]:
+                    yield from self.nested(re.sub(r"(?m)^[ \t]+", "", printed[1]), printed.start())
             self.at = front.end()
         resume = self.at
         while found := _MARKUP.search(self.text, resume):
@@ -94,25 +116,53 @@ class _Scanner:
     def prose(self, end: int) -> Iterator[Piece]:
         words = self.text[self.at : end]
         if self.typed:
-            unmarked = re.sub(
-                r"(?<![\w)\\])(\*{1,3})(?=\S)([^*\n]{1,200})(?<=[^\s\\])\1", r"\2", words
-            )
-            unescaped = re.sub(r"\\(?=\W|_)", "", unmarked)
-            yield from plain_pieces(unescaped, self.place_of(self.at), self.macros)
+            yield from self.searched(words, self.at)
+        elif "=" in words:
+            start = self.at
+            for line in words.splitlines(keepends=True):
+                yield from self.searched(line, start) if self.is_typed(line, start) else [line]
+                start += len(line)
         elif words:
             yield words
+
+    def is_typed(self, line: str, start: int) -> bool:
+        """Whether prose among TeX has a formula: one with a sum or an accent, or a line of it."""
+        if "=" not in line:
+            return False
+        ends = line.endswith("\n") or start + len(line) == len(self.text)
+        whole = ends and self.text[start - 1 : start] in "\n" and line.lstrip()[0].isalnum()
+        worded = any(is_prose(chunk) for chunk in line.split() if chunk[1:])
+        return bool(_MATHEMATICAL.search(line)) or (whole and not worded)
+
+    def searched(self, words: str, start: int) -> Iterator[Piece]:
+        unmarked = re.sub(r"(?<![\w)\\])(\*{1,3})(?=\S)([^*\n]{1,200})(?<=[^\s\\])\1", r"\2", words)
+        unescaped = re.sub(r"\\(?=\W|_)", "", unmarked)
+        yield from plain_pieces(unescaped, self.place_of(start), self.macros)
+
+    def check_closed(self, closed: object, start: int, what: str) -> None:
+        if not closed and re.search(r"[=$]", self.text[start : self.at]):
+            missed = f"the rest of the text was not read: this {what} is never closed"
+            self.macros.sources.miss(self.place_of(start), missed)
 
     def markup(self, found: re.Match[str]) -> Iterator[Piece]:
         if found["fence"]:
             yield from self.fenced(found)
         elif found["comment"]:
+            closed = found[0].endswith("-->") or not found[0].startswith("<!--")
+            self.check_closed(closed, found.start(), "comment")
             comment = found[0].removesuffix("-->").removesuffix(")" * found[0].startswith("["))
             yield from directives_in(comment, self.place_of(found.start()))
         elif found["definition"]:
-            yield from scan(self.macros.expand(lex(found[0], self.place_of(found.start()))))
+            lexemes = lex(found[0], self.place_of(found.start()))
+            yield from scan(self.macros.expand(lexemes), self.macros)
         elif found["include"]:
             self.place_of(found.start())
-            yield from self.included(found["include"])
+            # Quarto pastes the text in, so every name is relative to the page. A partial that is
+            # checked alone does not know its page.
+            partial = self.macros.sources.files[:1] and self.macros.sources.files[0].name[0] == "_"
+            yield from self.included(found["include"], self.from_page[: 2 if partial else 1])
+        elif found["span"] and re.match(r"`\{?r\}? ", found[0]):
+            yield from self.children("", found[0], found.start())
         elif found["heading"] or found["rule"]:
             level = len(found["heading"]) if found["heading"] else 1 + ("-" in found["rule"])
             title = found["title"] or found["underlined"] or ""
@@ -132,12 +182,18 @@ class _Scanner:
             ):
                 self.at = code.end() - 1
             yield Break()
-        elif found["code"] and found["tag"] == "script":
-            learn_named(found[0], self.macros)
+        elif found["tag"]:
+            self.check_closed(found[0].endswith(f"</{found['tag']}>"), found.start(), "tag")
+            opening, _, inside = found[0].removesuffix("</script>").partition(">")
+            if "math/tex" in opening:
+                yield from self.math(inside, found.start() + len(opening), "display" in opening)
+            elif found["tag"] == "script":
+                learn_named(found[0], self.macros)
         for kind in ("role", "inline", "round", "display", "square", "environment"):
             if found[kind]:
                 display = kind not in ("role", "inline", "round")
-                damage = UNCLOSED if found["display"] and not found["closed"] else ""
+                unclosed = found["unended"] or (found["display"] and not found["closed"])
+                damage = UNCLOSED if unclosed else ""
                 source = found[kind].removesuffix(found["twice"] or "")
                 yield from self.math(source, found.start(kind), display, damage)
 
@@ -156,23 +212,49 @@ class _Scanner:
         end, after = closing.span() if closing else (len(self.text),) * 2
         content, start = self.text[self.at : end], self.at
         self.at = after
-        if child := re.search(r"""child *= *["']([^"']+)|^\{include\} +(\S+)""", info):
-            yield from self.included(child[1] or child[2])
-        elif re.match(r"\{?math\b", info):
-            yield from self.math(
-                re.sub(r"(?m)^ *:\w+:.*", "", content).replace("\n\n", "\\\\\n\n"), start, True
-            )
-        elif _PROSE_FENCE.match(info):
-            yield from markdown_pieces(content, self.place_of(start), self.macros)
+        self.check_closed(closing or not is_code(info), found.start(), "block of code")
+        name, argument = re.findall(r"^\{?([\w:=-]*)\}? *(.*)", info)[0]
+        if name == "math":
+            rows = f"{argument if info[0] == '{' else ''}{without_options(content)}"
+            yield from self.math(rows.replace("\n\n", "\\\\\n\n"), start, True)
+        elif name == "include" and info[0] == "{":
+            self.place_of(start)
+            beside, project = self.macros.sources.beside, self.macros.sources.project
+            page = () if project and project.name == "myst.yml" else self.from_page[:1]
+            yield from self.included(argument, (*page, *beside), content)
+        elif name == "eval-rst" and re.search(r"math::|:math:|include::", content):
+            self.macros.sources.miss(self.place_of(start), "reStructuredText is not read")
+        elif not is_code(info):
+            yield from self.nested(argument * ("$" in argument) + without_options(content), start)
+        elif info.startswith("{"):
+            for offset, caption in captions(self.text[found.start() : end]):
+                yield from self.nested(caption, found.start() + offset)
+            yield from self.children(info, content, start)
 
-    def included(self, name: str) -> Iterator[Piece]:
-        name = name.strip("\"'").lstrip("/")
-        if path := self.macros.sources.find(name, (*SUFFIXES, ".tex")):
-            self.macros.sources.included.add(path.resolve())
-            with self.macros.sources.inside(path) as text:
-                yield from markdown_pieces(text, Place(str(path), None, 1), self.macros)
-        else:
-            self.macros.sources.note(self.place, f"{name} was not read: no such file")
+    def children(self, header: str, code: str, start: int) -> Iterator[Piece]:
+        """knitr looks for a child beside the document that names it."""
+        for name in children(header, code):
+            place = self.place_of(start)
+            if name:
+                yield from self.included(name, self.macros.sources.beside)
+            else:
+                self.macros.sources.miss(place, COMPUTED)
+
+    def included(self, name: str, folders: tuple[Path, ...], options: str = "") -> Iterator[Piece]:
+        sources, name = self.macros.sources, name.strip("\"'")
+        if re.search(r"(?m)^\s*:?(?:literal|code|lang|language):", options):
+            return
+        path = sources.find(
+            name.lstrip("/"), SUFFIXES, self.from_page[-1:] if name[:1] == "/" else folders
+        )
+        if not path:
+            sources.miss(self.place, f"{name} was not read: no such Markdown file")
+            return
+        with sources.inside(path) as whole:
+            text = excerpt(whole, options)
+            if text == whole:
+                sources.included.add(path.resolve())
+            yield from markdown_pieces(text, Place(str(path), None, 1), self.macros)
 
 
 def _as_tex(source: str) -> str:

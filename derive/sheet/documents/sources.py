@@ -1,20 +1,23 @@
 """The files of one sheet: its own, and those that it includes."""
 
 import os
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from derive.sheet.statement import Place
+from numeric.errors import Error
 from numeric.text import decoded
 
 LARGEST = 10_000_000
+LARGEST_FILE = 500_000_000  # with its pictures and outputs, which are not read
 MOST_FILES = 2000
 DEEPEST = 30
-MOST_NOTES = 20
+_PICTURE = re.compile(r";base64,[A-Za-z0-9+/=]+")
 
 
-class SheetError(ValueError):
+class SheetError(Error):
     """A document that cannot be read at all."""
 
 
@@ -24,7 +27,8 @@ def check_size(size: int, name: object) -> None:
 
 
 def decode(content: bytes, name: object) -> str:
-    check_size(len(content), name)
+    if len(content) > LARGEST_FILE:
+        raise SheetError(f"{name} is larger than the limit of 500 MB for a file; split it")
     text = decoded(content)
     if text is None or "\0" in text:
         raise SheetError(f"{name} is not a text file: it holds binary data, such as a NUL byte")
@@ -35,27 +39,50 @@ class Sources:
     """Reads files within the limits, and keeps account of them.
 
     files     all that were read for the sheet, resolved
-    folders   where else to look for an included file: the top of the book
     included  those whose formulas became part of it
-    notes     what the reader of the report should know: an included file that is missing
+    project   the settings file at the top of its Quarto, bookdown or MyST project
+    notes     what the reader of the report should know
+    missed    what should have been checked and was not, by the place that calls for it
     """
 
     def __init__(self) -> None:
         self.files: list[Path] = []
-        self.folders: list[Path] = []
         self.included: set[Path] = set()
+        self.project: Path | None = None
         self.notes: list[str] = []
+        self.missed: dict[Place, dict[str, None]] = {}
         self._open: list[Path] = []
         self._size = 0
 
+    @property
+    def home(self) -> Path | None:
+        """The folder of the sheet's own file. Text that came from no file includes none."""
+        return self._open[0].parent if self._open else None
+
+    @property
+    def beside(self) -> tuple[Path, ...]:
+        """The folder of the file that is being read."""
+        return tuple(path.parent for path in self._open[-1:])
+
+    @property
+    def unchecked(self) -> tuple[str, ...]:
+        return tuple(_at(place, what) for place, whats in self.missed.items() for what in whats)
+
     def read(self, path: Path) -> str:
-        self._size += path.stat().st_size
-        check_size(self._size, f"{self.files[0].name} with {path}" if self.files else path)
         self.files.append(path.resolve())
         if len(self.files) > MOST_FILES:
             raise SheetError(f"{path}: a sheet may include at most {MOST_FILES:,} files")
         with path.open("rb") as file:
-            return with_plain_newlines(decode(file.read(LARGEST + 1), path))
+            text = decode(file.read(LARGEST_FILE + 1), path)
+        # The sheet's own file is counted by its reader, which knows what is text in its format.
+        return self.counted(text, path) if self.files[1:] else text
+
+    def counted(self, text: str, name: object) -> str:
+        """The text as it is read, without embedded pictures, once it is known to fit the sheet."""
+        text = _PICTURE.sub(";base64,", with_plain_newlines(text))
+        self._size += len(text)
+        check_size(self._size, f"{self.files[0].name} with {name}" if self.files[1:] else name)
+        return text
 
     def is_open(self, path: Path) -> bool:
         return any(path.resolve() == holder.resolve() for holder in self._open)
@@ -71,18 +98,27 @@ class Sources:
         yield self.read(path)
         self._open.pop()
 
-    def find(self, name: str, suffixes: tuple[str, ...]) -> Path | None:
-        """An included file of one of these kinds, beside any of the files that lead to it."""
-        for folder in (*(holder.parent for holder in self._open), *self.folders):
+    @staticmethod
+    def find(name: str, suffixes: tuple[str, ...], folders: Iterable[Path]) -> Path | None:
+        """A file of one of these kinds, in the first of the folders that has one."""
+        for folder in folders:
             for spelled in (name + suffixes[0], name):
                 path = folder / spelled
                 if os.path.isfile(path) and path.resolve().suffix.lower() in suffixes:
-                    return Path(os.path.normpath(path))
+                    short = Path(os.path.normpath(path))  # the same file, but for a link before ..
+                    return short if short.resolve() == path.resolve() else path
         return None
 
     def note(self, place: Place, note: str) -> None:
-        if len(self.notes) < MOST_NOTES:
-            self.notes.append(f"{place.file}:{place.line}: {note}" if place.file else note)
+        self.notes.append(_at(place, note))
+
+    def miss(self, place: Place, what: str) -> None:
+        self.missed.setdefault(place, {})[what] = None
+
+
+def _at(place: Place, what: str) -> str:
+    parts = (place.file, place.cell and f"cell {place.cell}", place.line)
+    return f"{':'.join(str(part) for part in parts if part)}: {what}" if place.file else what
 
 
 def with_plain_newlines(text: str) -> str:

@@ -8,9 +8,11 @@ from derive.sheet.documents.lexing import PARAGRAPH, Lexeme, formula, lex, spell
 from derive.sheet.documents.macros import Macros
 from derive.sheet.documents.pieces import Break, Heading, Piece, directives_in
 from derive.sheet.documents.projects import learn_main_file
+from derive.sheet.documents.tables import math_cells
 from derive.sheet.statement import Place
 
 UNCLOSED = "this formula is never closed"
+STRAY = "a formula stands outside any mathematics that is known here, and was not read"
 CLOSERS = {"$": "$", "\\(": "\\)", "\\[": "\\]"} | {
     f"\\begin{{{name}{star}}}": f"\\end{{{name}{star}}}" for name in DISPLAYS for star in ("", "*")
 }
@@ -19,20 +21,42 @@ _LEVELS = {
     "\\paragraph": 5, "\\frametitle": 6, "\\begin{frame}": 6,
 }  # fmt: skip
 _ITEMS = frozenset({"\\item", "\\par", "\\end{frame}", "\\end{itemize}", "\\end{enumerate}"})
-_NOT_PROSE = re.compile(r"\\(?:label|[a-zC]*ref|cite[a-z]*|includegraphics|[hv]space|color|index)")
+_TABLES = frozenset(
+    f"\\begin{{{name}}}" for name in ("tabular", "tabular*", "tabularx", "longtable")
+)
+_ONLY_IN_MATH = frozenset(r"\frac \dfrac \tfrac \sum \hat \widehat \bar \overline \sqrt".split())  # noqa: SIM905
+_EQUALS = re.compile(r"(?<![A-Za-z]{4})=|=\s|=$")  # and not an option, such as width=3cm
+_RELATION = re.compile(r"[=<>≤≥]|\\(?:[lg]eq?|equiv)\b")
+_NOT_PROSE = re.compile(
+    r"\\(?:label|(?!hyper)[a-zC]*ref|cite[a-z]*|includegraphics|[hv]space|color|index)"
+)
 
 
 def tex_pieces(text: str, place: Place, macros: Macros) -> Iterator[Piece]:
+    macros.scoped = True
     learn_main_file(text, macros)
-    return scan(macros.expand(lex(text, place)))
+    return scan(macros.expand(lex(text, place)), macros)
 
 
-def scan(lexemes: list[Lexeme]) -> Iterator[Piece]:
+def scan(lexemes: list[Lexeme], macros: Macros) -> Iterator[Piece]:
     at = 0
+    stray: dict[str, Place] = {}  # signs of mathematics in this paragraph's prose
     while at < len(lexemes):
         text, place = lexemes[at]
         at += 1
-        if text in CLOSERS:
+        if text == PARAGRAPH or text in _ITEMS:
+            stray.clear()
+        elif text in _ONLY_IN_MATH or (text[0] not in "\\%" and _EQUALS.search(text)):
+            stray.setdefault("command" if text in _ONLY_IN_MATH else "sign", place)
+            if len(stray) == 2:
+                macros.sources.miss(stray["sign"], STRAY)
+        if text == "\\ensuremath":
+            inside, at = _argument(lexemes, at)
+            yield from formula(inside, display=False)
+        elif text in _TABLES and (cells := math_cells(lexemes, at, macros.meanings)):
+            at, rewritten = cells
+            yield from scan(rewritten, macros)
+        elif text in CLOSERS:
             doubled = text == "$" and spelled(lexemes[at : at + 1]) == "$"
             display = doubled or text not in ("$", "\\(", "\\begin{math}")
             end, closed = _end_of_formula(lexemes, at + doubled, CLOSERS[text], display)
@@ -43,8 +67,8 @@ def scan(lexemes: list[Lexeme]) -> Iterator[Piece]:
         elif text in _LEVELS:
             title, at = _argument(lexemes, at)
             yield Heading(_LEVELS[text], re.sub(r"\\[A-Za-z]+|[{}$]", "", spelled(title)).strip())
-            if "=" in spelled(title):
-                yield from scan([lexeme for lexeme in title if lexeme[0] not in _LEVELS])
+            if _RELATION.search(spelled(title)):
+                yield from scan([lexeme for lexeme in title if lexeme[0] not in _LEVELS], macros)
         elif text == PARAGRAPH or text in _ITEMS:
             yield Break(blank_line=text == PARAGRAPH)
         elif text[0] == "%":

@@ -42,7 +42,7 @@ def test_input_reads_only_tex_and_says_what_it_left(write):
     write("marks.csv", "$a = b$")
     sources = Sources()
     assert found(write("main.tex", r"\input{marks.csv}"), sources) == []
-    assert sources.notes == ["main.tex:1: marks.csv was not read: no such .tex file"]
+    assert sources.unchecked == ("main.tex:1: marks.csv was not read: no such .tex file",)
 
 
 def test_a_cycle_of_inputs_is_refused(write):
