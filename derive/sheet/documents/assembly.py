@@ -51,12 +51,7 @@ def _within_limits(pieces: Iterable[Piece], sources: Sources) -> Iterator[Piece]
         if isinstance(piece, str):
             prose.append(piece)
             continue
-        if (
-            isinstance(piece, Directive)
-            and piece.kind == "ignore"
-            and piece.place in sources.missed
-        ):
-            del sources.missed[piece.place]
+        if isinstance(piece, Directive) and sources.waives(piece):
             continue
         if isinstance(piece, Math):
             if len(piece.text) > LONGEST:

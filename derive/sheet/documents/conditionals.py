@@ -47,6 +47,8 @@ def branch(meanings: Meanings, stack: Stack, lexeme: Lexeme) -> list[Lexeme] | N
 def _holds(meanings: Meanings, stack: Stack, command: str) -> bool | None:
     if command in _VALUES:
         return _VALUES[command]
+    if command == "\\ifmmode":
+        return meanings.in_math or None
     # What the sheet does not define may yet come from a package, or from the command line.
     if command == "\\ifdefined":
         return meanings.is_own(stack.name()) or None

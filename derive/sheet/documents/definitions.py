@@ -10,6 +10,8 @@ from derive.sheet.documents.stack import Stack
 
 COLUMN = "\\column@"
 """Before its letter, the name under which a column type is kept."""
+UNEXPANDED = "\\unexpanded@"
+"""Stands for a macro that prints a formula, and whose parameters are not understood."""
 UNPRINTED = "\\unprinted@"
 """Stands for the start of an environment whose text is not printed, or is printed verbatim."""
 
@@ -33,6 +35,8 @@ def _define(
     meanings: Meanings, name: str, body: list[Lexeme], parameters: tuple[Parameter, ...] | None = ()
 ) -> None:
     """With parameters that are not understood, the name is left without a meaning."""
+    if parameters is None and "=" in spelled(body) and {"$", "\\[", "\\("} & set(texts(body)):
+        body, parameters = [(UNEXPANDED, NOWHERE)], ()
     drawn = name[1:] in ACCENTS and _TYPESETTING.search(spelled(body))
     if not drawn and not _KEPT.fullmatch(name):
         meanings.assign(name, None if parameters is None else Macro(texts(body), parameters))
@@ -63,7 +67,7 @@ def _signature(signature: str) -> tuple[Parameter, ...] | None:
 
 def _command(meanings: Meanings, stack: Stack, command: str) -> None:
     stack.takes("*")
-    name = stack.name()
+    name = stack.command()
     parameters = _signature(stack.name()) if "Document" in command else _counted(stack)
     body = stack.argument()
     if command.lower().endswith("environment"):
@@ -92,7 +96,7 @@ def _unprinted(meanings: Meanings, name: str) -> None:
 
 
 def _def(meanings: Meanings, stack: Stack, command: str) -> None:
-    name, pattern = stack.name(), ""
+    name, pattern = "\\" * command.startswith("\\cs") + stack.command(), ""
     while stack and not stack.next_is("{") and len(pattern) < 100:
         pattern += spelled(stack[-1:])
         del stack[-1:]
@@ -118,9 +122,9 @@ def _as_now(meanings: Meanings, body: list[Lexeme], stack: Stack, depth: int = 1
 
 
 def _let(meanings: Meanings, stack: Stack, _: str) -> None:
-    name = stack.name()
+    name = stack.command()
     stack.takes("=")
-    meaning = stack.name()
+    meaning = stack.command()
     if meaning in ("\\relax", "\\undefined", "\\@undefined"):
         meanings.assign(name, meanings.provided.get(name))
     elif not _KEPT.fullmatch(name):
@@ -170,7 +174,7 @@ DEFINERS: dict[str, Callable[[Meanings, Stack, str], None]] = {
         "ProvideDocumentCommand NewDocumentEnvironment RenewDocumentEnvironment": _command,
         "newenvironment renewenvironment": _command,
         "NewEnviron RenewEnviron": _environ,
-        "def gdef edef xdef": _def,
+        "def gdef edef xdef csdef": _def,
         "let NewCommandCopy RenewCommandCopy": _let,
         "newcolumntype": _column,
         "DeclareMathOperator": _operator,

@@ -2,16 +2,18 @@
 
 import re
 from functools import cache
+from itertools import takewhile
 from pathlib import Path
 
 from derive.formula.spellings import ACCENTS, RUNAWAY
 from derive.sheet.documents import includes
 from derive.sheet.documents.conditionals import CHOOSERS, UNDECIDED, branch, choose, is_conditional
-from derive.sheet.documents.definitions import DEFINERS, UNPRINTED, texts
+from derive.sheet.documents.definitions import DEFINERS, UNEXPANDED, UNPRINTED, texts
 from derive.sheet.documents.knitr import COMPUTED
 from derive.sheet.documents.lexing import NOWHERE, PARAGRAPH, UNENDED, Lexeme, lex, spelled
 from derive.sheet.documents.meanings import FALSE, GROUPING, TRUE, Macro, Meanings, Parameter
 from derive.sheet.documents.packages import PACKAGES
+from derive.sheet.documents.pieces import directives_in
 from derive.sheet.documents.sources import Sources
 from derive.sheet.documents.stack import SHEET_BUDGET, Stack
 from derive.sheet.statement import Place
@@ -58,7 +60,7 @@ class Macros:
             nested = len(stack) > floor
             lexeme = text, place = stack.pop()
             macro = known.get(text)
-            if self.scoped and (text in GROUPING or text[0] in "\\\n"):
+            if self.scoped and (text in GROUPING or text[0] in "\\\n" or "&" in text):
                 self.keep_scope(lexeme, stack, macro)
             if text[0] != "\\":
                 out.append(lexeme)
@@ -88,6 +90,8 @@ class Macros:
         text, place = lexeme
         if text in GROUPING:
             self.meanings.meet(text, doubled=bool(stack) and stack[-1][0] == "$")
+        elif text == "\\\\" or (text[0] not in "\\%" and "&" in text):
+            self.meanings.end_cell()
         elif text == PARAGRAPH:
             self.meanings.end_paragraph()
         elif text.startswith("\\begin{") and text != BEGIN:
@@ -131,10 +135,17 @@ class Macros:
             self.meanings.close(end[4:])
             if not stack.skip_past(end):
                 self.miss(place, f"the rest of the file was not read: {end} is missing")
+        elif command == UNEXPANDED:
+            self.miss(place, "a formula was not read: its macro has delimited parameters")
+        elif command == "\\csname" and (name := stack.spelled_command()) != command:
+            stack.append((name, place))
+        elif command == "\\only":
+            return _on_some_slides(lexeme, stack)
         elif command == UNENDED:
             self.miss(place, "the rest of the file was not read: this code is never closed")
         elif command == "\\endinput":  # TeX finishes the line
-            stack[:] = [each for each in stack if each[1] is place]
+            line = takewhile(lambda each: each[1] is place, reversed(stack))
+            stack[:] = [each for each in line if each[0] != command][::-1]
         elif command == END or (command == BEGIN and self.learning):
             stack.clear()
             return [(END, place)]
@@ -168,7 +179,6 @@ class Macros:
         elif self.path.top and (more := self.meanings.known.get("\\input@path")):
             folders += tuple(self.path.top / each for each in more.body if each not in "{} ")
         path = self.sources.find(name, includes.SUFFIXES, folders)
-        printed: list[Lexeme] = []
         if command in includes.OPTIONAL:
             yes, no = stack.argument(), stack.argument()
             if not any((folder / name).is_file() for folder in folders) and not path:
@@ -177,17 +187,20 @@ class Macros:
             if command == "IfFileExists":
                 stack.push(yes)
                 return []
-            printed = self.expand(yes)
+            if yes:  # it comes before the file
+                inputs = [(text, place) for text in ("\\input", "{", name, "}")]
+                stack.push(yes + inputs)
+                return []
         if command == "include" and self.only is not None and name not in self.only:
             self.sources.note(place, f"{name} is left out by \\includeonly")
         elif path:
-            printed += self.read(path, inner, command in includes.SUBFILES, stack)
+            return self.read(path, inner, command in includes.SUBFILES, stack)
         elif command == "child@" and not name:
             self.miss(place, COMPUTED)
         elif name not in includes.INSTALLED:
             whole = f"{folder.rstrip('/')}/{written}" if folder else written
             self.miss(place, f"{whole} was not read: no such .tex file")
-        return printed
+        return []
 
     def read(
         self, path: Path, inner: includes.SearchPath, subfile: bool, stack: Stack
@@ -226,9 +239,21 @@ class Macros:
     def learn(self, text: str, place: Place = NOWHERE) -> None:
         before, self.learning = self.learning, True
         depth = len(self.meanings.branches)
-        self.expand(lex(text, place))
+        for comment, here in self.expand(lex(text, place)):
+            for directive in directives_in(comment, here) if comment[0] == "%" else ():
+                self.sources.waives(directive)
         del self.meanings.branches[depth:]
         self.learning = before
+
+
+def _on_some_slides(only: Lexeme, stack: Stack) -> list[Lexeme]:
+    """beamer's `\\only<2>{...}` opens no group, so a definition in it holds on some slides."""
+    ahead = texts(stack[-3:])
+    if len(ahead) < 3 or ahead[1] != "{" or ahead[0] not in DEFINERS:
+        return [only]
+    stack.pop()
+    stack.push([(UNDECIDED, only[1]), *stack.argument(), ("\\fi", only[1])])
+    return []
 
 
 def _given(parameter: Parameter, stack: Stack, place: Place) -> list[Lexeme]:

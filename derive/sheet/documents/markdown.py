@@ -10,9 +10,10 @@ from derive.sheet.documents.directives import captions, excerpt, is_code, withou
 from derive.sheet.documents.knitr import COMPUTED, children
 from derive.sheet.documents.lexing import formula, lex
 from derive.sheet.documents.macros import Macros
-from derive.sheet.documents.pieces import Break, Heading, Piece, directives_in
+from derive.sheet.documents.pieces import Break, Heading, Math, Piece, directives_in
 from derive.sheet.documents.plain import plain_pieces
 from derive.sheet.documents.projects import learn_header, learn_named
+from derive.sheet.documents.sources import DEEPEST, SheetError
 from derive.sheet.documents.tex import UNCLOSED, scan
 from derive.sheet.documents.typed import is_prose
 from derive.sheet.statement import Place
@@ -54,18 +55,26 @@ _FRONT_MATTER = re.compile(
     r"\s*---[ \t]*\n(?=(?:#.*\n)*+[\w\"'-]+[ \t]*:)((?s:.*?)\n)(?:---|\.\.\.)[ \t]*$", re.MULTILINE
 )
 _PRINTED_KEY = re.compile(r"(?m)^(?:title|subtitle|abstract|description):(.*(?:\n[ \t].*|\n$)*)")
-_MATHEMATICAL = re.compile(r"[Σ∑\u0302\u0304\u0305ȳŷû]|\\(?:d?frac|sum|hat|bar)\b|\bsum\(")
+_MATHEMATICAL = re.compile(
+    r"[Σ∑\u0302\u0304\u0305ȳŷû]|\\(?:d?frac|sum|hat|bar)\b|\bsum\("
+    r"|β|\b(?:[xyXYue]|beta\d?)_?(?:bar|hat)\b|\b(?:SS?_?[xy]{2}|SS[TER]|[RET]SS)\b"
+)
+_OPENS_PART = re.compile(r"\$(?![$\d])|\\\(|<su[bp]>|`\{?(?:r|python)\b")
+_CLOSES_PART = re.compile(r"(?:(?<!\$)\$|\\\)|</su[bp]>)\Z")
+IN_PARTS = "this formula seems to be partly typed and partly in markup"
 _INDENTED_CODE = re.compile(r"(?:(?:    |\t)[^\n]*\n)+")
 _HTML = {"&lt;": "<", "&gt;": ">", "&amp;": "&", "&nbsp;": " ", "<br>": "\\\\", "<br/>": "\\\\"}
 
 
 def markdown_pieces(
-    text: str, place: Place, macros: Macros, mixed: bool = False
+    text: str, place: Place, macros: Macros, mixed: bool = False, depth: int = 0
 ) -> Iterator[Piece]:
     """All prose is searched for formulas if the text is `mixed`, or has no TeX at all."""
     text = re.sub(r"\{\$\$\}|\{/\$\$\}", "$$", text)  # Leanpub's delimiters
-    typed = mixed or not re.search(r"\$[^$]*\$|\\[(\[]|\\begin|(?:```|:::)\{?math", text)
-    return _Scanner(text, place, macros, mixed, typed).pieces()
+    dollars = (found[1] for found in re.finditer(r"\$([^$]*)(?=\$)", text))
+    tex = re.search(r"\\[(\[]|\\begin|(?:```|:::)\{?math", text)
+    typed = mixed or not (tex or any(not inside or not _is_money(inside) for inside in dollars))
+    return _Scanner(text, place, macros, mixed, typed, depth).pieces()
 
 
 @dataclass
@@ -75,6 +84,7 @@ class _Scanner:
     macros: Macros
     mixed: bool
     typed: bool
+    depth: int
     at: int = 0
     counted: int = 0
     in_list: bool = False
@@ -92,7 +102,9 @@ class _Scanner:
         return tuple(filter(None, (home, project and project.parent)))
 
     def nested(self, text: str, start: int) -> Iterator[Piece]:
-        yield from markdown_pieces(text, self.place_of(start), self.macros)
+        if self.depth > DEEPEST:
+            raise SheetError(f"{self.place.file}: directives may be nested at most {DEEPEST} deep")
+        yield from markdown_pieces(text, self.place_of(start), self.macros, depth=self.depth + 1)
         yield Break()
 
     def pieces(self) -> Iterator[Piece]:
@@ -126,10 +138,11 @@ class _Scanner:
             yield words
 
     def is_typed(self, line: str, start: int) -> bool:
-        """Whether prose among TeX has a formula: one with a sum or an accent, or a line of it."""
+        """Whether prose among TeX has a formula: one with a standard name, or a line of it."""
         if "=" not in line:
             return False
-        ends = line.endswith("\n") or start + len(line) == len(self.text)
+        end = start + len(line)
+        ends = line.endswith("\n") or self.text[end : end + 1] in "\n"
         whole = ends and self.text[start - 1 : start] in "\n" and line.lstrip()[0].isalnum()
         worded = any(is_prose(chunk) for chunk in line.split() if chunk[1:])
         return bool(_MATHEMATICAL.search(line)) or (whole and not worded)
@@ -137,7 +150,18 @@ class _Scanner:
     def searched(self, words: str, start: int) -> Iterator[Piece]:
         unmarked = re.sub(r"(?<![\w)\\])(\*{1,3})(?=\S)([^*\n]{1,200})(?<=[^\s\\])\1", r"\2", words)
         unescaped = re.sub(r"\\(?=\W|_)", "", unmarked)
-        yield from plain_pieces(unescaped, self.place_of(start), self.macros)
+        pieces = list(plain_pieces(unescaped, self.place_of(start), self.macros))
+        shown = [at for at, piece in enumerate(pieces) if str(piece).strip()]
+        end = start + len(words)
+        touched = (
+            _CLOSES_PART.search(self.text, max(start - 6, 0), start)
+            and re.match(r" *[\w(]", words),
+            _OPENS_PART.match(self.text, end) and re.search(r"[\w)] *\Z", words[-20:]),
+        )
+        for at, touches in zip(shown[:1] + shown[-1:], touched, strict=False):
+            if touches and isinstance(piece := pieces[at], Math):
+                pieces[at] = replace(piece, damage=IN_PARTS)
+        yield from pieces
 
     def check_closed(self, closed: object, start: int, what: str) -> None:
         if not closed and re.search(r"[=$]", self.text[start : self.at]):
@@ -147,6 +171,9 @@ class _Scanner:
     def markup(self, found: re.Match[str]) -> Iterator[Piece]:
         if found["fence"]:
             yield from self.fenced(found)
+        elif found[0].startswith("%") and self.place.file.lower().endswith((".rmd", ".qmd")):
+            self.at = found.start() + 1  # only MyST takes it for a comment
+            yield from directives_in(found[0], self.place_of(found.start()))
         elif found["comment"]:
             closed = found[0].endswith("-->") or not found[0].startswith("<!--")
             self.check_closed(closed, found.start(), "comment")
@@ -213,7 +240,7 @@ class _Scanner:
         content, start = self.text[self.at : end], self.at
         self.at = after
         self.check_closed(closing or not is_code(info), found.start(), "block of code")
-        name, argument = re.findall(r"^\{?([\w:=-]*)\}? *(.*)", info)[0]
+        name, argument = re.findall(r"^\{?\.?([\w:=-]*)\}? *(.*)", info)[0]
         if name == "math":
             rows = f"{argument if info[0] == '{' else ''}{without_options(content)}"
             yield from self.math(rows.replace("\n\n", "\\\\\n\n"), start, True)
@@ -222,6 +249,8 @@ class _Scanner:
             beside, project = self.macros.sources.beside, self.macros.sources.project
             page = () if project and project.name == "myst.yml" else self.from_page[:1]
             yield from self.included(argument, (*page, *beside), content)
+        elif name == "csv-table" and ":file:" in content:
+            self.macros.sources.miss(self.place_of(start), "a table in a CSV file is not read")
         elif name == "eval-rst" and re.search(r"math::|:math:|include::", content):
             self.macros.sources.miss(self.place_of(start), "reStructuredText is not read")
         elif not is_code(info):

@@ -1,12 +1,16 @@
 """What each macro means at one point of a document. A definition ends with its group."""
 
+import re
 from dataclasses import dataclass, field
+
+from derive.formula.spellings import ALIGNMENTS
 
 NO_VALUE, TRUE, FALSE = "\\NoValue", "\\BooleanTrue", "\\BooleanFalse"
 _OPENERS = {
     "}": "{", "\\egroup": "{", "\\endgroup": "\\begingroup", "\\)": "\\(", "\\]": "\\[",
 }  # fmt: skip
 GROUPING = frozenset({*_OPENERS, *_OPENERS.values(), "\\bgroup", "$"})
+_CELLS = re.compile("tabular|longtable|array|align|gather|matrix|cases")
 _NEAREST = 10  # groups that a closer may end, where their own closers are missing
 
 
@@ -36,6 +40,7 @@ class Meanings:
     """The macros in force.
 
     provided   those of common packages, which an author's own definitions replace
+    keepers    for each name, the groups that have kept an outer meaning of it
     branches   for each open conditional, whether it is known which branch TeX takes
     globally   the next definition outlasts its group
     """
@@ -43,6 +48,7 @@ class Meanings:
     provided: dict[str, Macro]
     known: dict[str, Macro] = field(init=False)
     groups: list[_Group] = field(default_factory=list)
+    keepers: dict[str, list[_Group]] = field(default_factory=dict)
     branches: list[bool] = field(default_factory=list)
     globally: bool = False
 
@@ -56,10 +62,11 @@ class Meanings:
         if not all(self.branches[-_NEAREST:]) and self.is_own(name) and self.known[name] != macro:
             macro = Macro((name + " ",))  # with one of two meanings, it is read with neither
         if self.globally:
-            for group in self.groups:
+            for group in self.keepers.pop(name, ()):
                 group.outer.pop(name, None)
-        elif self.groups:
-            self.groups[-1].outer.setdefault(name, self.known.get(name))
+        elif self.groups and name not in self.groups[-1].outer:
+            self.groups[-1].outer[name] = self.known.get(name)
+            self.keepers.setdefault(name, []).append(self.groups[-1])
         self._set(name, macro)
 
     def _set(self, name: str, macro: Macro | None) -> None:
@@ -93,6 +100,22 @@ class Meanings:
                 self.groups[-1].opener = "$"
         else:
             self.open("$$" if doubled else "$")
+
+    @property
+    def in_math(self) -> bool:
+        """Whether that is sure. Within braces, a command such as `\\text` may have left it."""
+        opener = self.groups[-1].opener if self.groups else ""
+        return opener in ("$", "$$", "\\(", "\\[") or opener.strip("{*}") in ALIGNMENTS
+
+    def end_cell(self) -> None:
+        """Each cell of a table or an alignment is a group."""
+        if (
+            self.groups
+            and self.groups[-1].outer
+            and _CELLS.search(opener := self.groups[-1].opener)
+        ):
+            self.close(opener)
+            self.open(opener)
 
     def end_paragraph(self) -> None:
         """A stray dollar opened no group."""

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from derive.sheet.statement import Place
+from derive.sheet.statement import Directive, Place
 from numeric.errors import Error
 from numeric.text import decoded
 
@@ -111,6 +111,10 @@ class Sources:
 
     def note(self, place: Place, note: str) -> None:
         self.notes.append(_at(place, note))
+
+    def waives(self, comment: Directive) -> bool:
+        """`derive: ignore` accepts what was missed on its line, and then covers nothing else."""
+        return comment.kind == "ignore" and bool(self.missed.pop(comment.place, None))
 
     def miss(self, place: Place, what: str) -> None:
         self.missed.setdefault(place, {})[what] = None

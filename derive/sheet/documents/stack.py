@@ -92,6 +92,17 @@ class Stack(list[Lexeme]):
     def name(self) -> str:
         return spelled(self.argument()).strip()
 
+    def command(self) -> str:
+        """A command's name, which may be spelled out after `\\csname`."""
+        name = self.name()
+        return self.spelled_command() if name == "\\csname" else name
+
+    def spelled_command(self) -> str:
+        if len(self) > 1 and self[-2][0] == "\\endcsname":
+            name, _ = self.pop()[0], self.pop()
+            return "\\" + name.strip()
+        return "\\csname"
+
     def skip_past(self, text: str) -> bool:
         """Whether it was found before the end."""
         while self:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from derive.formula.spellings import DISPLAYS, TEXT
 from derive.sheet.documents.lexing import PARAGRAPH, Lexeme, formula, lex, spelled
-from derive.sheet.documents.macros import Macros
+from derive.sheet.documents.macros import BEGIN, Macros
 from derive.sheet.documents.pieces import Break, Heading, Piece, directives_in
 from derive.sheet.documents.projects import learn_main_file
 from derive.sheet.documents.tables import math_cells
@@ -39,12 +39,13 @@ def tex_pieces(text: str, place: Place, macros: Macros) -> Iterator[Piece]:
 
 
 def scan(lexemes: list[Lexeme], macros: Macros) -> Iterator[Piece]:
+    body = next((at for at, (text, _) in enumerate(lexemes) if text == BEGIN), 0)
     at = 0
     stray: dict[str, Place] = {}  # signs of mathematics in this paragraph's prose
     while at < len(lexemes):
         text, place = lexemes[at]
         at += 1
-        if text == PARAGRAPH or text in _ITEMS:
+        if text == PARAGRAPH or text in _ITEMS or at <= body:
             stray.clear()
         elif text in _ONLY_IN_MATH or (text[0] not in "\\%" and _EQUALS.search(text)):
             stray.setdefault("command" if text in _ONLY_IN_MATH else "sign", place)
@@ -65,10 +66,11 @@ def scan(lexemes: list[Lexeme], macros: Macros) -> Iterator[Piece]:
             yield from formula(inside + closer, display, "" if closed else UNCLOSED)
             at = end + closed + (doubled and spelled(lexemes[end + 1 : end + 2]) == "$")
         elif text in _LEVELS:
-            title, at = _argument(lexemes, at)
+            start, (title, at) = at, _argument(lexemes, at)
             yield Heading(_LEVELS[text], re.sub(r"\\[A-Za-z]+|[{}$]", "", spelled(title)).strip())
             if _RELATION.search(spelled(title)):
                 yield from scan([lexeme for lexeme in title if lexeme[0] not in _LEVELS], macros)
+            yield from _in_options(lexemes[start : max(at - len(title) - 2, start)], macros)
         elif text == PARAGRAPH or text in _ITEMS:
             yield Break(blank_line=text == PARAGRAPH)
         elif text[0] == "%":
@@ -76,11 +78,18 @@ def scan(lexemes: list[Lexeme], macros: Macros) -> Iterator[Piece]:
         elif text == "\\end{document}":
             return
         elif _NOT_PROSE.fullmatch(text):
-            _, at = _argument(lexemes, at)
+            start, (key, at) = at, _argument(lexemes, at)
+            yield from _in_options(lexemes[start : max(at - len(key) - 2, start)], macros)
         elif text[0] != "\\" and text not in ("{", "}"):
             yield text.replace("~", " ")
         elif text in ("\\\\", "\\ ", "\\quad", "\\qquad"):
             yield " "
+
+
+def _in_options(options: list[Lexeme], macros: Macros) -> Iterator[Piece]:
+    """A short title or a citation's note may hold a formula."""
+    if _RELATION.search(spelled(options).partition("$")[2]):
+        yield from scan([lexeme for lexeme in options if lexeme[0] not in _LEVELS], macros)
 
 
 def _end_of_formula(lexemes: list[Lexeme], at: int, closer: str, display: bool) -> tuple[int, bool]:
