@@ -10,6 +10,7 @@ from derive.formula.tree import (
     Derivative,
     Dots,
     Entry,
+    Given,
     Grid,
     Items,
     Minimum,
@@ -17,6 +18,7 @@ from derive.formula.tree import (
     Node,
     Number,
     Power,
+    Prod,
     Product,
     Ratio,
     Root,
@@ -38,12 +40,14 @@ def bracketed(node: Node) -> Node:
         case Minus(body):
             return Minus(_enclosed(body, _loose(body)))
         case Product(factors, sign):
-            flat = _factors(factors, sign)
-            pairs = zip(flat, (*flat[1:], None), strict=True)
-            return Product(tuple(_enclosed(f, _spills(f, after)) for f, after in pairs), sign)
+            shown: list[Node] = []
+            for factor in reversed(_factors(factors, sign)):
+                shown.append(_enclosed(factor, _spills(factor, shown[-1] if shown else None)))
+            return Product(tuple(reversed(shown)), sign)
         case Ratio(top, bottom, slash=True):
             top = _enclosed(top, _loose(top) or _slashed(top) or _open_ended(top))
             whole = _solid(bottom) or isinstance(bottom, Power | Root | Call | Transpose)
+            whole &= not _loose(bottom)
             return Ratio(top, _enclosed(bottom, not whole), slash=True)
         case Power(base, exponent):
             return Power(_enclosed(base, not _takes_superscript(base)), exponent)
@@ -51,10 +55,15 @@ def bracketed(node: Node) -> Node:
             return Transpose(_enclosed(body, not _takes_superscript(body)))
         case Entry(body, subscript):
             return Entry(_enclosed(body, not isinstance(body, Bracket | Grid)), subscript)
-        case Sum(body, index):
+        case Call("kron", (left, right)):
+            left = _enclosed(left, _loose(left) or _open_ended(left))
+            return Call("kron", (left, _enclosed(right, _loose(right))))
+        case Call("factorial", (body,)):
+            return Call("factorial", (_enclosed(body, not _solid(body)),))
+        case Sum(body, index) | Prod(body, index):
             # The next sum over the same index would end this one.
             ended = isinstance(body, Product) and any(
-                isinstance(factor, Sum) and factor.index == index for factor in body.factors
+                isinstance(factor, Sum | Prod) and factor.index == index for factor in body.factors
             )
             return replace(node, body=_enclosed(body, _loose(body) or _slashed(body) or ended))
         case Minimum(body):
@@ -74,8 +83,10 @@ def signed(term: Node) -> tuple[str, Node]:
 def needs_sign(left: Node, right: Node) -> bool:
     """Whether two factors side by side would run together: 2·3, x·2, or 2·½ as two and a half."""
     match right:
-        case Power(base) | Transpose(base):
+        case Power(base) | Transpose(base) | Call("factorial", (base,)):
             return isinstance(base, Number)
+        case Call("indicator"):
+            return True
         case Ratio(numerator):
             return isinstance(left, Number) and isinstance(numerator, Number)
     return isinstance(right, Number)
@@ -84,7 +95,7 @@ def needs_sign(left: Node, right: Node) -> bool:
 def is_tall(node: Node) -> bool:
     """Whether it stands higher than an ordinary bracket."""
     match node:
-        case Sum() | Grid() | Ratio(slash=False) | Derivative(variables=(_, *_)):
+        case Sum() | Prod() | Grid() | Ratio(slash=False) | Derivative(variables=(_, *_)):
             return True
         case Power(base):
             return is_tall(base)
@@ -110,7 +121,8 @@ def _factors(factors: tuple[Node, ...], sign: str) -> list[Node]:
 
 
 def _loose(node: Node) -> bool:
-    return isinstance(node, Add | Minus | Items)
+    infix = isinstance(node, Call) and node.name == "kron"
+    return infix or isinstance(node, Add | Minus | Items | Given)
 
 
 def _slashed(node: Node) -> bool:
@@ -132,7 +144,7 @@ def _open_ended(node: Node) -> bool:
             return _open_ended(factors[-1])
         case Derivative(body, variables):
             return not (variables and isinstance(body, Symbol))
-    return isinstance(node, Sum | Minimum)
+    return isinstance(node, Sum | Prod | Minimum)
 
 
 def _spills(factor: Node, after: Node | None) -> bool:

@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 
 from derive.formula import spellings
 from derive.formula.names import split_run
-from derive.formula.spellings import ACCENTS, GREEK, MOMENTS, OPERATORS
+from derive.formula.spellings import ACCENTS, GREEK, MOMENTS, OPERATORS, UNITS
 from derive.formula.tokens import LATIN, LOW, TAKES_A_GROUP, Tape
 
 FIXED = (
@@ -17,7 +17,7 @@ FIXED = (
     | {f"\\{name}": ("name", letter) for name, letter in GREEK.items()}
     | {f"\\{name}": ("name", name) for name in (*OPERATORS, "max") if name != "V"}
     | {f"\\{name}": ("accent", accent) for name, accent in ACCENTS.items()}
-    | {f"\\{name}": ("min", name) for name in ("min", "arg", "argmin")}
+    | {f"\\{name}": ("min", name) for name in ("min", "arg", "argmin", "argmax")}
     | dict.fromkeys(("\\quad", "\\qquad", "\\eqno", "\\leqno"), ("gap", ""))
     | {"**": ("^", "^"), ".T": ("'", "'")}
 )
@@ -35,6 +35,21 @@ _SPACED_OUT = re.compile(
     r"(?:S~S~T~O|[RET]~S~S|[SM]~S~[ERT]|S~S)(?![A-Za-z])".replace("~", r"(?:\ |\\!)")
 )
 _ABBREVIATION = re.compile(r"\.[eEdD]\b\.?")
+_SPACE = r"(?:\s|\\[ ,;:!]|~)*+"
+_UPRIGHT = r"(?:\\(?:text[a-z]*|mathrm|mbox|operatorname)\s*(\{)\s*)?"
+_ASYMPTOTIC = re.compile(rf"Asy\.?{_SPACE}[Vv]ar")
+_OPENS = re.compile(r"\s*(?:\\left|\\[bB]igg?l?)?(?:[(\[]|\\\{)")
+_IID = re.compile(
+    rf"{_SPACE}{_UPRIGHT}(?:(?i:i\.?i\.?d)|(?P<normal>NII?D))\b\.?(?(1)\s*\}}){_SPACE}(?=[^\s.,])"
+)
+_REMARK = re.compile(r"(?!\s*\{?\s*(?:[tT]\b|t[A-Z]|\\top))\s*[{\\A-Za-z]")
+_BESIDE_ITSELF = re.compile(rf"(?:{_SPACE}|\\mkern *-[\d.]+ *mu\s*)(?:⊥|\\perp\b|\\bot\b)")
+_UNIT = re.compile(
+    rf"(?=[\s\\~]){_SPACE}{_UPRIGHT}(?:{'|'.join(UNITS)})(?:\^\{{?\d\}}?|²)?(?(1)\s*\}})"
+    r"(?:\^(?:\d|\{\d\}))?(?=[\s.,]*(?:$|\\\\))"
+)
+_TRANSPOSED = re.compile(r"\}?\s*(?:'|\^\{?\s*(?:T|\\top|\\prime|\\intercal))")
+_FACTORIAL = re.compile(r"(?<!\\)!")
 
 
 @lru_cache(maxsize=16)
@@ -48,6 +63,10 @@ class Characters(Tape):
     @cached_property
     def has_lone_double_bar(self) -> bool:
         return self.text.count("||") == 1
+
+    @cached_property
+    def lone_letters(self) -> set[str]:
+        return set(re.sub(r"\\[A-Za-z]+|(?i:a?var)|[a-z]{3,}", "", self.text))
 
     def subscript(self, letters: str, start: int) -> None:
         """A subscript with no braces of its own."""
@@ -65,6 +84,14 @@ class Characters(Tape):
         if letters in ("s", "S") and (found := _ABBREVIATION.match(self.text, self.at)):
             self.at = found.end()
             return self.emit("name", "s" + found[0][1].lower(), start)
+        if letters == "Asy" and (found := _ASYMPTOTIC.match(self.text, start)):
+            self.at = found.end()
+            return self.emit("name", "AVar", start)
+        if letters.lower() == "avar" and letters[0] in self.lone_letters:  # Var(Ax) = AVar(x)A'
+            self.emit("name", letters[0], start, start + 1)
+            return self.emit("name", "Var", start + 1)
+        if letters == "Pr" and _OPENS.match(self.text, self.at):
+            return self.emit("name", "P", start)
         if self.latex and (found := _SPACED_OUT.match(self.text, start)):
             self.at = found.end()
             return self.emit("name", re.sub(r"\W", "", found[0]), start)
@@ -88,6 +115,9 @@ class Characters(Tape):
             start += length
         return None
 
+    def foreign(self, word: str, start: int) -> None:
+        self.emit("word", word, start)
+
     def letter(self, character: str, start: int) -> None:
         """One letter, which may be bold or carry its accent: 𝐗, û, Ȳ."""
         self.bold_next |= "BOLD" in unicodedata.name(character, "")
@@ -103,7 +133,20 @@ class Characters(Tape):
             return self.emit("error", "a number may have at most 200 digits", start)
         if self.latex and (self.last().kind in TAKES_A_GROUP or self.follows_numerator()):
             digits, self.at = digits[0], start + 1  # TeX takes one digit: \frac12
-        return self.emit("number" if digits != "." else ".", digits.replace("{,}", "."), start)
+        bold, before = self.bold or self.bold_next, self.last(1 + (self.last().kind == "-"))
+        if digits == "11" and bold and _TRANSPOSED.match(self.text, self.at):  # ones times ones
+            digits, self.at = "1", start + 1
+        self.emit("number" if digits != "." else ".", digits.replace("{,}", "."), start)
+        if self.bold and self.groups and self.is_arithmetic():
+            self.last().bold = False
+        if before.kind == "relation" and (unit := _UNIT.match(self.text, self.at)):
+            self.at = unit.end()
+        return None
+
+    def is_arithmetic(self) -> bool:
+        """Whether the digit just read is bold only as all around it is: the 1 of 1 - h or 1/n."""
+        group, following = self.groups[-1], self.text[self.at : self.at + 9].lstrip()[:1]
+        return following in ("-", "+", "/") or (following == "}" and group.needed and group.bold)
 
     def suffix(self, spelled: str, start: int) -> None:
         meaning = spellings.SUFFIXES[spelled.lstrip("-_.")]
@@ -114,9 +157,12 @@ class Characters(Tape):
 
     def script(self, sign: str, start: int) -> None:
         bare = None
-        remark = self.last().text in ("→", "∼") and self.last().end == start
-        if remark or _EMPTY_GROUP.match(self.text, self.at):
-            self.argument()  # a remark on an arrow, or nothing at all
+        if _EMPTY_GROUP.match(self.text, self.at):
+            self.argument()
+            return
+        if self.last().kind == "relation" and _REMARK.match(self.text, self.at):
+            self.annotate(self.argument_text())
+            self.last().end, self.lead = self.at, None
             return
         if sign == "^" and not self.latex and _CARET_AS_HAT.match(self.text, start):
             self.emit("over", "hat", start)
@@ -163,16 +209,24 @@ class Characters(Tape):
     def sign(self, sign: str, start: int) -> None:
         if sign == "||" and self.has_lone_double_bar:  # |A||B|
             sign, self.at = "|", start + 1
-        if sign in FIXED:
+        if sign in ("!", "!=") and self.is_factorial(sign, start):
+            self.at = start + 1
+            self.emit("!", "!", start)
+        elif sign in FIXED:
             kind, text = FIXED[sign]
             if kind == "⌿" and self.groups:
                 self.groups[-1].needed = True
-            self.emit(kind, text, start)
+            if (text == "⊥" or sign in ("∥", "\\parallel")) and self.opens_script():
+                self.emit("†", "⊥" if text == "⊥" else "∥", start)
+            elif kind == "relation":
+                self.relation(text, start)
+            else:
+                self.emit(kind, text, start)
         elif sign == "&":
             self.emit("cell" if self.grids else "&", "", start)
         elif sign == "~":
             if not self.latex:
-                self.emit("relation", "∼", start)
+                self.relation("∼", start)
         elif sign in ACCENTS:
             self.accent(sign, start)
         elif sign == "\u20d7" and self.tokens:
@@ -185,6 +239,42 @@ class Characters(Tape):
             self.letter(sign, start)
         else:
             self.emit("error", f"{sign} has no meaning here", start)
+
+    def opens_script(self) -> bool:
+        return self.last(1 + (self.last().kind == "{")).kind in ("^", "_")
+
+    @cached_property
+    def has_factorials(self) -> bool:
+        return len(_FACTORIAL.findall(self.text.replace(" !=", ""))) > 1
+
+    def is_factorial(self, sign: str, start: int) -> bool:
+        """A lone ! that ends the formula may exclaim, and != is mostly ≠."""
+        if sign == "!=":
+            return (
+                self.has_factorials
+                and self.last().end == start
+                and "!=" not in self.text[self.at :]
+            )
+        return self.has_factorials or not re.match(
+            r"\s*(?:$|\\\\|\\end)", self.text[self.at : self.at + 20]
+        )
+
+    def relation(self, sign: str, start: int) -> None:
+        if sign == "⊥" and (second := _BESIDE_ITSELF.match(self.text, self.at)):
+            self.at = second.end()
+        dotted = 1 + (self.last().kind == "{")
+        if sign == "∼" and (self.last(dotted).kind, self.last(dotted).text) == ("accent", "dot"):
+            self.last(dotted).kind, self.remark, self.lead = "", "a", self.last(dotted).start
+            if dotted == 2:
+                self.groups[-1].needed = False
+        self.emit("relation", "→" if sign == "⇝" else sign, start)
+        if sign == "⇝":
+            self.annotate(sign)
+        elif sign == "∼" and (law := _IID.match(self.text, self.at)):
+            self.annotate("iid")
+            self.at = law.end()
+            if law["normal"]:
+                self.emit("name", "N", law.start())
 
     def accent(self, sign: str, start: int) -> None:
         """A combining accent follows its letter. Text from a PDF puts a spacing one either side."""

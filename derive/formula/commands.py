@@ -4,8 +4,7 @@ import re
 
 from derive.formula import spellings
 from derive.formula.characters import FIXED, Characters
-from derive.formula.names import split_run
-from derive.formula.spellings import GREEK, LAYOUT, OPERATORS
+from derive.formula.spellings import EXTREMA, GREEK, LAYOUT, OPERATORS
 from derive.formula.tokens import Token, upright
 
 _STACKED_ACCENTS = {"\\wedge": "hat", "\\land": "hat", "-": "bar", "\\_": "bar", "\\sim": "tilde"}
@@ -17,7 +16,7 @@ _ALTERNATIVE = re.compile(r"\\only<.*\}\s*$")
 _WIDE = re.compile(r"[\d.]+ *(?:cm|in|em|\\\w+)|\d\d[\d.]* *(?:pt|mm)|[3-9] *mm")
 _NO_PART = ("label", "tag", "number", "space", "phantom", "pause")  # of the span that follows
 _SLIDES = re.compile(r"<[-+.,\d|@a-z ]{1,20}>|\[[\w\s,:;#.]{1,80}\](?=\s*\{)")
-_UNDERSTOOD = re.compile(r"H_?\{?0|\?|^\W*(?:\\[a-z]+\W*)?(?:[adp]|asy\w*|approx)\W*$")
+_BENEATH = re.compile(r"\s*\[([^\]\n]{0,40})\]")
 _KERN = re.compile(r"\s*[-+]?[\d.]+ *(?:mu|pt|e[mx]|[cm]m|in)")
 _ROW_SPACING = re.compile(r"\*?(?:\[ *-?[\d.]+ *(?:[a-z]{2}|\\\w+)\])?")
 _POSITION = re.compile(r"\[[tbclr]\]")
@@ -52,9 +51,10 @@ class _Scanner(Characters):
             self.environment(name, start)
         elif name in ("overset", "stackrel", "underset"):
             self.stacked(name, start)
-        elif name in ("xrightarrow", "xRightarrow"):
-            self.argument()
-            self.sign("→" if name == "xrightarrow" else "⇒", start)
+        elif name in ("xrightarrow", "xlongrightarrow", "xRightarrow"):
+            beneath = _BENEATH.match(self.text, self.at)
+            self.remark = self.argument_text() or (beneath[1] if beneath else "")
+            self.sign("⇒" if name == "xRightarrow" else "→", start)
         elif name in ("\\", "cr", "newline"):
             if spacing := _ROW_SPACING.match(self.text, self.at):
                 self.at = spacing.end()
@@ -100,8 +100,8 @@ class _Scanner(Characters):
         squeezed = re.sub(r"[. ]", "", word)
         if squeezed in OPERATORS:
             self.emit("word", squeezed, start)
-        elif squeezed.lower() in ("min", "argmin", "arg", "minimize", "minimise"):
-            self.emit(*split_run(squeezed.lower(), frozenset())[0][:2], start)
+        elif extremum := EXTREMA.get(squeezed) or EXTREMA.get(squeezed.lower()):
+            self.emit("min", extremum, start)
         elif "it" not in name and re.fullmatch("SS?[xyXY]{2}|SS(?i:res|reg|tot|err)[a-z]*", word):
             stem = "SS" if word.startswith("SS") else "S"
             self.emit("name", stem, start)
@@ -128,19 +128,17 @@ class _Scanner(Characters):
         first, last = self.argument()
         remark, resume = self.text[first:last].strip(), self.at
         base = self.argument_text()
-        if name == "underset" and "min" in base and "underset" not in remark:
-            self.emit("min", "argmin" if "arg" in base else "min", start)
+        extremum = re.search("min|max", base)
+        if name == "underset" and extremum and "underset" not in remark:
+            self.emit("min", "arg" * ("arg" in base) + extremum[0], start)
             self.emit("_", "_", start)
             self.insert(remark, first)
-        elif base == "=":
-            defining = re.search(r"(?i)d[eé]f|triangle|Delta", remark)
-            self.emit(
-                "relation", "≡" if defining else "≈" if _UNDERSTOOD.search(remark) else "=", start
-            )
         else:
-            self.at, self.lead = resume, start
-            if name != "underset" and (accent := _STACKED_ACCENTS.get(remark)):
+            self.at, self.lead = resume, start if self.lead is None else self.lead
+            if name != "underset" and base != "=" and (accent := _STACKED_ACCENTS.get(remark)):
                 self.emit("accent", accent, start)
+            elif name != "underset" or not self.remark:
+                self.remark = remark
 
 
 def _is_formula(raw: str, prose: bool) -> bool:

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 
 from derive.formula.tokens import Token
-from derive.formula.tree import Bracket, Node, Product, Span
+from derive.formula.tree import Bracket, Node, Product, Relation, Span
 from numeric.errors import Error
 
 DEEPEST = 100
@@ -49,6 +49,10 @@ def product(factors: list[Node], sign: str = "") -> Node:
     if len(factors) == 1:
         return factors[0]
     return Product(tuple(factors), sign, span=(factors[0].span[0], factors[-1].span[1]))
+
+
+def relation(token: Token) -> Relation:
+    return Relation(token.text, token.mark, span=(token.start, token.end))
 
 
 def factors_of(node: Node) -> tuple[Node, ...]:
@@ -108,6 +112,14 @@ class Cursor(ABC):
     def past(self, at: int) -> int:
         """The index just past a token, with all that it encloses."""
         return self.closers.get(at, at) + 1
+
+    def directly_inside(self, opener: int) -> list[Token]:
+        """The tokens in a bracket or group, but for those that others in it enclose."""
+        inside, at = [], opener + 1
+        while at < self.closers.get(opener, opener):
+            inside.append(self.tokens[at])
+            at = self.past(at)
+        return inside
 
     def error(self, reason: str = "", token: Token | None = None) -> ReadError:
         token = token or self.token

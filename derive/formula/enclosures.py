@@ -1,22 +1,23 @@
 """What brackets hold: lists, conditions, absolute values and matrices."""
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
 from itertools import pairwise
 
-from derive.formula.cursor import ReadError
+from derive.formula.cursor import ReadError, relation
 from derive.formula.quotients import Quotients
-from derive.formula.spellings import GRIDS
+from derive.formula.spellings import CONNECTIVES, GRIDS
 from derive.formula.tree import (
     Bracket,
     Chain,
     Dots,
+    Given,
     Grid,
     Items,
     Node,
     Number,
     Product,
-    Relation,
     Symbol,
 )
 
@@ -24,26 +25,30 @@ _WIDE = re.compile(r"\\q?quad|\\[;: ]|\\[hm]space|~|  ")
 
 
 class Enclosures(Quotients):
-    def items(self) -> Node:
+    def items(self, item: Callable[[], Node] | None = None) -> Node:
         """A list, or within square brackets the rows of a matrix: [a, b; c, d]."""
         start = self.token.start
-        rows = [[self.expression()]]
+        stacks, item = self.enclosure == "[" and not item, item or self.expression
+        rows = [[item()]]
         while self.token.kind in (",", ";") or (self.token.kind == "…" and len(rows[0]) > 1):
-            if self.token.kind != "…" and self.take().kind == ";" and self.enclosure == "[":
+            if self.token.kind != "…" and self.take().kind == ";" and stacks:
                 rows.append([])
-            rows[-1].append(self.expression())
+            rows[-1].append(item())
         if len(rows) > 1:
             return self.rectangle(rows, "[", start)
         return Items(tuple(rows[0]), span=self.since(start)) if rows[0][1:] else rows[0][0]
 
-    def enclosed(self, conditional: bool = False) -> Node:
-        """A bracket or a group. A conditional one comes back as its body and its condition."""
+    def enclosed(self, conditional: bool = False, event: bool = False) -> Node:
+        """A bracket or a group. A conditional one comes back as its body and its condition.
+
+        Only in an event may a relation stand before the bar.
+        """
         if self.token.kind != "|" and self.at not in self.closers:
             raise self.error("this bracket is never closed")
         opener, outer = self.take(), self.enclosure
         if opener.kind != "{":
             self.enclosure = opener.text
-        body = self.items()
+        body = self.condition() if event else self.items()
         if opener.kind == "{":
             self.accept(".")  # the sentence's full stop, caught under a root or a bar
         if self.accept("⌿"):
@@ -55,17 +60,23 @@ class Enclosures(Quotients):
             body = Grid((tuple(blocks),), span=self.since(opener.end))
         if conditional:
             body = Items((body, self.condition()) if self.accept("|") else (body,))
+        elif opener.text == "(" and self.token.text == "|":
+            body = self.given(body)
         self.enclosure = outer
         if self.token.kind != {"(": ")", "{": "}", "|": "|"}[opener.kind]:
             inside = self.token.kind == "relation"
             raise self.error("a relation inside brackets is not read" if inside else "")
-        if opener.kind != "{" and self.token.text != opener.text:
-            raise self.error("this bracket does not match the one that it closes")
+        kind = opener.text
+        if opener.kind != "{" and self.token.text != kind:
+            pair = isinstance(body, Items) and len(body.items) == 2 and not conditional
+            if not (pair and kind + self.token.text in ("[(", "([")):
+                raise self.error("this bracket does not match the one that it closes")
+            kind = "[)" if kind == "[" else "(]"
         self.take()
         span = self.since(opener.start)
         if conditional or opener.kind == "{" or opener.text == "〖":
             return body if isinstance(body, Number) else replace(body, span=span)
-        return self.bracket(body, opener.text, span)
+        return self.bracket(body, kind, span)
 
     def opens_bars(self) -> bool:
         """Whether the bar here opens an absolute value, and is no condition and no closing bar."""
@@ -88,12 +99,24 @@ class Enclosures(Quotients):
                 return Grid((body.factors,), span=span)
         return Bracket(body, kind, span=span)
 
+    def given(self, body: Node) -> Given:
+        self.take()
+        return Given(body, self.condition(), span=self.since(body.span[0]))
+
     def condition(self) -> Node:
+        """A list of variables and of what is said about them: x, d = 1."""
+        first, node = self.at, self.items(self.clause)
+        for token in self.tokens[first : self.at]:
+            if token.text in CONNECTIVES:
+                raise self.error("words in a condition are not read", token)
+        return node
+
+    def clause(self) -> Node:
         start = self.token.start
-        members, relations = [self.items()], []
-        while self.token.kind == "relation":
-            relations.append(Relation(self.take().text))
-            members.append(self.items())
+        members, relations = [self.expression()], []
+        while self.token.kind == "relation" and (self.enclosure or self.token.text != "∼"):
+            relations.append(relation(self.take()))
+            members.append(self.expression())
         return (
             Chain(tuple(members), tuple(relations), span=self.since(start))
             if relations

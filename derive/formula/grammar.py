@@ -2,7 +2,7 @@
 
 items       expression {"," expression}
 expression  ["-"] term {("+" | "-") term}
-term        factor {["·" | "/"] factor}
+term        factor {["·" | "/"] factor} ["⊗" term]
 factor      primary {subscript | superscript | prime}, a sum, a call or a minimum
 
 Each layer adds to the one before: cursor, scripts, quotients, enclosures, calls, sums, and this.
@@ -17,8 +17,10 @@ from derive.formula.sums import Sums
 from derive.formula.tree import (
     Add,
     Bracket,
+    Call,
     Derivative,
     Dots,
+    Given,
     Items,
     Minimum,
     Minus,
@@ -28,6 +30,7 @@ from derive.formula.tree import (
     Symbol,
     Transpose,
     height,
+    walk,
 )
 
 
@@ -35,18 +38,23 @@ class Parser(Sums):
     def member(self, first: int, last: int) -> Node:
         self.go(first)
         self.depth, self.open_sums, self.enclosure = 0, 0, ""
+        conditional = self.tokens[last].text in ("∼", "→") or self.tokens[first - 1].text == "⊥"
         try:
             node = self.items()
+            if conditional and self.token.text == "|":
+                node = self.given(node)
         except RecursionError:
             raise self.error(TOO_DEEP) from None
-        # What a distribution is conditional on says nothing that is not assumed throughout.
-        conditional = self.token.kind == "|" and self.tokens[last].text == "∼"
-        if self.at != last and not conditional:
+        if self.at != last:
             raise self.error()
         # Each bracket may hold several levels of the tree, which others walk by recursion.
         if last - first > DEEPEST and height(node) > 2 * DEEPEST:
             raise self.error(TOO_DEEP, self.tokens[first])
-        return node
+        if any(token.text == "∂" for token in self.tokens[first:last]):
+            for part in walk(node):
+                if isinstance(part, Symbol) and part.name == "∂":
+                    raise ReadError(UNCLEAR, part.span)
+        return bare(node) if conditional and isinstance(bare(node), Given) else node
 
     def expression(self) -> Node:
         start = self.token.start
@@ -76,6 +84,12 @@ class Parser(Sums):
                 self.take()
                 factors, sign = [self.quotient(product(factors, sign), start)], ""
                 continue
+            if kind == "⊗":
+                self.descend()
+                self.take()
+                pair = product(factors, sign), self.term(summing, index)
+                factors = [Call("kron", pair, span=self.since(start))]
+                break
             if kind == "*":
                 sign = "×" if self.take().text == "×" else "·"
             elif kind == "number" and (isinstance(factors[-1], Number) or not self.latex):
@@ -89,9 +103,9 @@ class Parser(Sums):
     def factor(self) -> Node:
         token, depth = self.token, self.depth
         self.descend()
-        if token.kind == "∑" or (token.text == "Σ" and self.is_sum(self.at)):
+        if token.kind == "∑" or (token.text in ("Σ", "Π") and self.is_sum(self.at)):
             node = self.sum()
-        elif token.kind == "min":
+        elif token.kind == "min" or (token.text == "max" and self.is_maximum()):
             node = self.minimum()
         elif token.kind == "∇" or (token.text == "∂" and self.peek().kind == "_"):
             node = self.gradient()
@@ -101,7 +115,9 @@ class Parser(Sums):
             node = Transpose(self.factor(), span=self.since(token.start))
         else:
             node = self.primary()
-            if isinstance(node, Symbol) and not node.subscript and token.kind != "number":
+            if event := self.event(node):
+                node = event
+            elif isinstance(node, Symbol) and not node.subscript and token.kind != "number":
                 node = self.call(node) or node
             node = self.dressed(node, token.start)
         self.depth = depth
@@ -115,6 +131,8 @@ class Parser(Sums):
             return Symbol(token.text, bold=token.bold, span=(start, token.end))
         if kind == "number":
             return self.number()
+        if token.text == "·" and self.peek(-1).kind == "(" and self.peek().kind == ")":  # f(·)
+            return Dots(span=self.since(self.take().start))
         if kind in ("(", "{", "|"):
             return self.enclosed()
         if kind not in ("accent", "÷", "√", "…", "begin"):
@@ -179,14 +197,24 @@ class Parser(Sums):
             variables *= 2
         return Derivative(self.term(), variables, span=self.since(sign.start))
 
+    def is_maximum(self) -> bool:
+        """With nothing after it, max is a name."""
+        if self.peek().kind != "_":
+            return self.peek().kind in OPERANDS or self.peek().kind == "|"
+        return self.tokens[self.past(self.at + 2)].kind in (*OPERANDS, "|", "-")
+
     def minimum(self) -> Node:
         start, spelled = self.token.start, ""
-        while self.token.kind == "min":
+        while self.token.kind == "min" or self.token.text == "max":
             spelled += self.take().text
-        if "min" not in spelled:
-            raise self.error("only a minimum is read")
-        variables = self.variables()
-        return Minimum(self.expression(), variables, "arg" in spelled, span=self.since(start))
+        if spelled not in ("min", "max", "argmin", "argmax"):
+            raise self.error("only a minimum or a maximum is read")
+        variables, argument = self.variables(), "arg" in spelled
+        listed = any(token.kind == "," for token in self.directly_inside(self.at))
+        if listed and self.token.kind == "(" and not (variables or argument):
+            return self.dressed(self.applied(spelled, Symbol(spelled, span=(start, start))), start)
+        body = self.expression()
+        return Minimum(body, variables, argument, "max" in spelled, span=self.since(start))
 
     def variables(self) -> tuple[Node, ...]:
         """What is written under `min` or ∇, without the set that it ranges over."""

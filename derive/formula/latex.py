@@ -34,9 +34,12 @@ VARIANTS = {
 WIDE_ACCENTS = {"hat": "widehat", "bar": "overline", "tilde": "widetilde"}
 GRIDS = {"[": "bmatrix", "(": "pmatrix", "|": "vmatrix"}
 OPERATORS = {
-    **{name: "\\" + name for name in ("log", "exp", "det", "lim", "min")},
+    **{name: "\\" + name for name in ("log", "exp", "det", "lim", "min", "max")},
     "E": "E",
+    "P": "P",
+    "indicator": r"\mathbf{1}",
     "argmin": r"\arg\min",
+    "argmax": r"\arg\max",
 }
 
 
@@ -60,6 +63,11 @@ class Latex(Printer):
         "…": r"\dots",
         "⋯": r"\cdots",
         "∑": r"\sum",
+        "∏": r"\prod",
+        "⊗": r"\otimes",
+        "∞": r"\infty",
+        "⊥": r"\perp",
+        "∥": r"\parallel",
         "∂": r"\partial",
         "∇": r"\nabla",
         "∣": r"\mid",
@@ -92,6 +100,9 @@ class Latex(Printer):
 
     def adapted(self, node: Node) -> Node:
         return with_powers_of_ten(node)
+
+    def marked(self, sign: str, mark: str) -> str:
+        return rf"\overset{{{mark}}}{{{sign}}}"
 
     def space(self, left: Node, right: Node) -> str:
         spaced = (is_word(left) and not isinstance(right, Bracket)) or is_word(right)
@@ -136,7 +147,7 @@ class Latex(Printer):
         return rf"\sqrt{{{self(body)}}}"
 
     def bracket(self, body: str, kind: str, tall: bool) -> str:
-        opening, closing = self.sign(kind), self.sign(CLOSING[kind])
+        opening, closing = self.sign(kind[0]), self.sign(CLOSING[kind])
         return rf"\left{opening} {body} \right{closing}" if tall else opening + body + closing
 
     def grid(self, rows: list[list[str]], kind: str) -> str:

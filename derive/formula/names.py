@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from derive.formula.spellings import CONNECTIVES, GREEK, OPERATORS, SUMS_OF_SQUARES, WORDS
+from derive.formula.spellings import CONNECTIVES, EXTREMA, GREEK, OPERATORS, SUMS_OF_SQUARES, WORDS
 
 # Each piece is a kind of token and its text.
 _SPELLED = (
@@ -16,8 +16,7 @@ _FUNCTIONS = (
     {name: ("name", name) for name in OPERATORS if name not in ("E", "V", "Ex", "ee", "ep")}
     | dict.fromkeys(("sum", "Sum", "SUM"), ("∑", "sum"))
     | dict.fromkeys(("sqrt", "Sqrt", "SQRT"), ("√", ""))
-    | dict.fromkeys(("min", "Min", "minimize", "minimise"), ("min", "min"))
-    | {"argmin": ("min", "argmin"), "arg": ("min", "arg")}
+    | {name: ("min", text) for name, text in EXTREMA.items()}
 )
 _LONGEST = 24
 _QUALIFIED = re.compile(

@@ -36,6 +36,9 @@ class Plain(Printer):
     def symbol(self, symbol: Symbol) -> str:
         return re.sub(r"^S_\{(\w[a-z])\}$", r"S_\1", super().symbol(symbol))
 
+    def marked(self, sign: str, mark: str) -> str:
+        return f"{sign}^{mark}" if len(mark) == 1 else f"{sign}^{{{mark}}}"
+
     def space(self, left: Node, right: Node) -> str:
         return "" if isinstance(right, Bracket) and isinstance(left, Bracket | Number) else " "
 
@@ -54,7 +57,7 @@ class Plain(Printer):
         return text if text.isalpha() and max(text) < "ɐ" else f"`{text}`"
 
     def operator(self, name: str) -> str:
-        return name
+        return "1" if name == "indicator" else name
 
     def accent(self, body: str, kind: str, wide: bool) -> str:
         return f"{kind}({body})" if wide else body + ACCENTS[kind]
@@ -72,7 +75,7 @@ class Plain(Printer):
         return f"√{self(body)}" if isinstance(body, Symbol | Number) else f"√({self(body)})"
 
     def bracket(self, body: str, kind: str, tall: bool) -> str:
-        return kind + body + CLOSING[kind]
+        return kind[0] + body + CLOSING[kind]
 
     def grid(self, rows: list[list[str]], kind: str) -> str:
         cells = "[" + "; ".join(", ".join(row) for row in rows) + "]"

@@ -15,6 +15,7 @@ from derive.formula.tree import (
     Derivative,
     Dots,
     Entry,
+    Given,
     Grid,
     Items,
     Minimum,
@@ -22,6 +23,7 @@ from derive.formula.tree import (
     Node,
     Number,
     Power,
+    Prod,
     Product,
     Ratio,
     Relation,
@@ -33,9 +35,9 @@ from derive.formula.tree import (
     map_children,
 )
 
-CLOSING = {"(": ")", "[": "]", "{": "}", "⟨": "⟩", "|": "|", "‖": "‖"}
+CLOSING = {"(": ")", "[": "]", "{": "}", "⟨": "⟩", "|": "|", "‖": "‖", "[)": ")", "(]": "]"}
 GREEK = frozenset("αβγδεϵζηθϑικλμνξπρστυφϕχψωΓΔΘΛΞΠΣΥΦΨΩℓ")
-SCRIPT_SIGNS = frozenset(".,-+*()|·/:;='")
+SCRIPT_SIGNS = frozenset(".,-+*()|·/:;='×⊥∥")
 
 
 def is_letter(name: str) -> bool:
@@ -84,29 +86,33 @@ class Printer(ABC):
                 return self.bracket(self(body), kind, is_tall(body))
             case Items(items):
                 return self.listed(items)
+            case Given(body, given):
+                return f"{self(body)} {self.sign('∣')} {self(given)}"
             case Accent(body, kind):
                 return self.accent(self(body), kind, wide=True)
             case Entry(body, subscript):
                 return self(body) + self.subscript(self.script(subscript))
-            case Sum() as total:
+            case Sum() | Prod() as total:
                 return self.applied(self.sum_sign(total), total.body)
+            case Call("kron", (left, right)):
+                return f"{self(left)} {self.sign('⊗')} {self(right)}"
+            case Call("factorial", (body,)):
+                return self(body) + "!"
             case Call(name, arguments, given):
-                inside = self.listed(arguments)
-                if given is not None:
-                    inside += f" {self.sign('∣')} {self(given)}"
+                inside = self(Items(arguments) if given is None else Given(Items(arguments), given))
                 return self.operator(name) + self.bracket(inside, "(", is_tall(node))
             case Derivative(body, variables):
                 return self.derivative(body, variables)
-            case Minimum(body, variables, argument):
-                head = self.operator("argmin" if argument else "min")
+            case Minimum(body, variables, argument, maximum):
+                head = self.operator("arg" * argument + ("max" if maximum else "min"))
                 under = self.subscript(self.listed(variables)) if variables else ""
                 return self.applied(head + under, body)
             case Transpose(body):
                 return self(body) + self.sign("′")
             case Grid(rows, kind):
                 return self.grid([[self(cell) for cell in row] for row in rows], kind)
-            case Relation(sign):
-                return self.sign(sign)
+            case Relation(sign, mark):
+                return self.marked(self.sign(sign), self(Symbol(mark))) if mark else self.sign(sign)
             case Chain((first, *rest), relations):
                 links = (f" {self(r)} {self(m)}" for r, m in zip(relations, rest, strict=True))
                 return self(first) + "".join(links)
@@ -123,6 +129,9 @@ class Printer(ABC):
         """One bracket of a pair that stands on two lines."""
         return self.sign(sign)
 
+    def marked(self, sign: str, mark: str) -> str:
+        return sign + self.superscript(mark)
+
     def listed(self, nodes: Iterable[Node]) -> str:
         return f"{self.sign(',')} ".join(map(self, nodes))
 
@@ -130,6 +139,8 @@ class Printer(ABC):
         return f"{head} {self(body)}"
 
     def symbol(self, symbol: Symbol) -> str:
+        if symbol == Symbol("∞"):
+            return self.sign("∞")
         letter = is_letter(symbol.name)
         text = self.letter(symbol.name, symbol.bold) if letter else self.word(symbol.name)
         for kind in symbol.accents:
@@ -151,7 +162,7 @@ class Printer(ABC):
 
         return self.run([spelled(part) for part in parts])
 
-    def sum_sign(self, total: Sum) -> str:
+    def sum_sign(self, total: Sum | Prod) -> str:
         index = self(Symbol(total.index)) if total.index else ""
         under = [index] if index else []
         if total.lower is not None:
@@ -161,7 +172,7 @@ class Printer(ABC):
             under += [self.sign("≠"), self(Symbol(total.skipping))]
         lower = self.subscript(self.run(under)) if under else ""
         upper = "" if total.upper is None else self.superscript(self(total.upper))
-        return self.sign("∑") + lower + upper
+        return self.sign("∑" if isinstance(total, Sum) else "∏") + lower + upper
 
     def derivative(self, body: Node, variables: tuple[Node, ...]) -> str:
         if not variables:

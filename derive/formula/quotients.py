@@ -5,6 +5,7 @@ from derive.formula.scripts import Scripts, accented
 from derive.formula.tree import (
     Bracket,
     Derivative,
+    Items,
     Node,
     Number,
     Power,
@@ -30,6 +31,8 @@ class Quotients(Scripts):
     def ratio(self, above: Node, below: Node, start: int, slash: bool = False) -> Node:
         """A fraction, or the derivative that it spells."""
         sign, *variables = factors_of(below)
+        if sign == Power(Symbol("∂"), Number("2")) and len(variables) == 1:  # ∂²Q/∂²b
+            sign, variables = Symbol("∂"), variables * 2
         if not variables or sign not in _DIFFERENTIALS:
             return Ratio(above, below, slash, span=self.since(start))
         head, *body = factors_of(above)
@@ -40,6 +43,7 @@ class Quotients(Scripts):
         match variables:
             case [Power(variable, Number("2"))] if second:
                 variables = [variable, variable]
+        variables = [each if isinstance(bare(each), Items) else bare(each) for each in variables]
         if len(variables) != 1 + second:
             raise ReadError(UNCLEAR, below.span)
         differentiated = product(body) if body else self.term()

@@ -5,11 +5,13 @@ from dataclasses import replace
 from itertools import count
 
 from derive.formula.cursor import Cursor
+from derive.formula.sizes import Parts, without_size
 from derive.formula.spellings import MOMENTS, SQUARED, VARIABLES
 from derive.formula.tokens import Token
 from derive.formula.tree import (
     Accent,
     Bracket,
+    Call,
     Entry,
     Minus,
     Node,
@@ -19,8 +21,6 @@ from derive.formula.tree import (
     Symbol,
     Transpose,
 )
-
-Parts = tuple[str | Symbol, ...]
 
 _TRANSPOSES = frozenset({"T", "t", "'"})
 _INVERSE = Minus(Number("1"))
@@ -57,12 +57,12 @@ class Scripts(Cursor):
                 node = accented(node, self.take().text, self.since(start))
             elif kind == "_" and not isinstance(node, Symbol):
                 self.take()
-                entry += self.subscript()
+                entry += without_size(node, self.subscript())
             elif not isinstance(node, Symbol):
                 break
             elif parts := self.subscript() if self.accept("_") else self.flat(node, raised):
                 span = (start, node.span[1]) if raised else self.since(start)
-                parts = node.subscript + parts
+                parts = node.subscript + without_size(node, parts)
                 node = Symbol(node.name, parts, node.accents, node.mark, node.bold, span=span)
             elif self.token.text == "*" and self.touches() and self.ends_operand(self.peek()):
                 self.take()
@@ -80,7 +80,8 @@ class Scripts(Cursor):
         for exponent in raised:
             span = self.since(start)
             node = Power(node, exponent, span=span) if exponent else Transpose(node, span=span)
-        return Entry(node, entry, span=self.since(start)) if entry else node
+        node = Entry(node, entry, span=self.since(start)) if entry else node
+        return Call("factorial", (node,), span=self.since(start)) if self.accept("!") else node
 
     def ends_operand(self, token: Token) -> bool:
         """Whether a star before this token is a mark, since it has nothing to multiply."""
@@ -105,7 +106,7 @@ class Scripts(Cursor):
             return self.parts(self.at + 1, self.past(self.at) - 1, self.past(self.at))
         if before == "}" or (symbol.subscript and (self.latex or not before.isalnum())):
             return ()
-        if token.kind == "number":
+        if token.kind == "number" and symbol.name != "1":
             return () if self.is_flat_square(symbol, raised) else _digits(self.take().text)
         if self.peek().kind in ("_", "over") and token.text not in "ij":
             return ()
@@ -185,7 +186,9 @@ class Scripts(Cursor):
         grouped = first > self.at
         self.go(first)
         mark = self.mark(base, last) if isinstance(base, Symbol) else ""
-        while self.at < last and self.token.text in _TRANSPOSES:
+        for token in self.tokens[first:last]:
+            token.bold &= token.kind != "number"
+        while self.at < last and self.token.text in _TRANSPOSES and not self.is_time(base):
             if self.token.kind != "'" and self.at + 1 < last:
                 break
             self.take()
@@ -198,6 +201,13 @@ class Scripts(Cursor):
                 raise self.error()
         self.go(after)
         return mark
+
+    def is_time(self, base: Node) -> bool:
+        """Whether the t here is a power, as in the ρᵗ of an autoregression."""
+        decays = base in (Symbol("ρ"), Symbol("φ")) or (
+            isinstance(base, Number) and base.text != "1"
+        )
+        return decays and self.token.text == "t"
 
     def label(self, first: int, last: int) -> str:
         if last - first > 6:

@@ -22,6 +22,7 @@ GREEK = _rows({
 OPERATORS = _rows({
     "E": "E Ex",
     "Var": "Var var VAR V Variance variance Varianz Varianza varianza",
+    "AVar": "AVar Avar avar AVAR AsyVar Asyvar AsVar",
     "Cov": "Cov cov COV Covar covar Covariance covariance Kov Kovarianz Covarianza covarianza",
     "Corr": "Corr corr CORR Cor cor Korr",
     "sd": "sd SD Sd std stdev StdDev",
@@ -39,8 +40,22 @@ OPERATORS = _rows({
     "lim": "lim",
 })  # fmt: skip
 # Without a bracket these take one factor, or the rest of the product. Others need their bracket.
-TAKE_A_FACTOR = frozenset({"log", "exp", "tr", "det", "rank", "se", "sd"})
-TAKE_A_PRODUCT = frozenset({"E", "Var", "plim", "lim"})
+TAKE_A_FACTOR = frozenset({"log", "exp", "det", "se", "sd"})
+TAKE_A_PRODUCT = frozenset({"E", "Var", "AVar", "tr", "rank", "plim", "lim"})
+UNCONDITIONAL = _set("log exp sign tr det rank diag min max")
+# Letters that a bracket after them is the argument of, as it is not in log x (y - 1).
+FUNCTIONS = _set("L l f F g G h H p P q Q m M S Φ φ Λ λ Γ Ψ ψ π σ μ lik Lik pdf")
+# Before a bracket that holds a relation.
+EVENTS = _rows({"P": "P p Pr Prob prob", "indicator": "1 I"})
+# The token of kind "min" that each word is.
+EXTREMA = _rows({
+    "min": "min Min minimize minimise",
+    "max": "Max maximize maximise",
+    "arg": "arg",
+    "argmin": "argmin",
+    "argmax": "argmax",
+})  # fmt: skip
+UNITS = _set("kg mg km cm mm ml lb lbs mph")
 
 METHODS = _set("OLS GLS WLS IV MLE MCO MQO MCG KQ")
 # Names of several letters that are one symbol on any sheet.
@@ -85,8 +100,21 @@ RELATIONS = _rows({
     "≈": r"≈ ≃ ≅ ~= \approx \simeq \cong \approxeq \thickapprox \asymp",
     "∼": r"∼ \sim \thicksim \backsim",
     "∝": r"∝ \propto",
-    "→": r"→ ⟶ -> --> \to \rightarrow \longrightarrow \mapsto \rightsquigarrow \leadsto",
+    "→": r"→ ⟶ -> --> \to \rightarrow \longrightarrow \mapsto",
+    "⇝": r"⇝ \rightsquigarrow \leadsto",
     "∈": r"∈ \in",
+    "⊥": r"⊥ ⟂ ⫫ \perp \bot \indep \independent \Perp \upmodels",
+})  # fmt: skip
+
+# What is written on a relation, in lower case and without its points and spaces.
+MARKS = _rows({
+    "p": "p pr prob plim as ps",
+    "d": "d l dist law ⇝",
+    "a": r"a asy asym asymp asympt asymptotically approx appr approximately . \cdot \bullet",
+    "iid": "iid",
+    "ind": "ind indep independent",
+    "def": r"def \triangle \delta \vartriangle",
+    "!": "! set",
 })  # fmt: skip
 
 # The kind of token, then its text where the kind has several.
@@ -99,11 +127,12 @@ SIGNS = _rows({
     "/": r"/ ⁄ ∕ ÷ \div \slash",
     "'": r"' ′ ’ ´ ᵀ ⊤ ⊺ \prime \top \intercal \transpose \T",
     ",": ", ，",
-    ";": ";",
-    ":": r": \colon",
-    ".": ".",
-    "((": r"( \lparen",
-    ")(": r") \rparen",
+    ";": "; ；",
+    ":": r": ： \colon",
+    ".": ". 。",
+    "⊗": r"⊗ \otimes",
+    "((": r"( （ \lparen",
+    ")(": r") ） \rparen",
     "([": r"[ \lbrack",
     ")[": r"] \rbrack",
     "({": r"\{ \lbrace",
@@ -115,6 +144,7 @@ SIGNS = _rows({
     "||": r"| ∣ │ \vert \mid \lvert \rvert",
     "|‖": r"‖ ∥ || \| \Vert \lVert \rVert \parallel",
     "∑∑": r"∑ \sum",
+    "∑∏": r"∏ \prod",
     "√": r"√ \sqrt",
     "…": r"… ⋯ ⋮ ⋱ \dots \ldots \cdots \vdots \ddots \dotsb \dotsc \dotsm \dotso \hdots",
     "∇": r"∇ \nabla",
@@ -127,11 +157,13 @@ SIGNS = _rows({
     "∀∵": r"∵ \because",
     "∀∧": r"∧ \wedge \land",
     "††": r"† \dagger \dag",
-    "†⊥": r"⊥ \perp \bot",
     "†∘": r"∘ ° \circ",
 })  # fmt: skip
 
-LETTERS = _rows({"∂": r"∂ \partial", "∞": r"∞ \infty", "l": r"\ell", "P": r"\Pr", "i": r"\imath"})
+LETTERS = _rows({
+    "∂": r"∂ \partial", "∞": r"∞ \infty", "l": r"\ell", "P": r"\Pr \P \Prob", "i": r"\imath",
+    "dim": r"\dim",
+})  # fmt: skip
 
 # Commands that only arrange or decorate, with the number of arguments that go with them.
 LAYOUT = {
@@ -193,7 +225,6 @@ FROM_CODE = "this part is filled in by code"
 BEYOND = _rows({
     FROM_CODE: r"\Sexpr",
     "± stands for two values": r"± ∓ \pm \mp",
-    "products over an index are not read": r"∏ \prod",
     "integrals are not read": r"∫ \int",
     "percentages are not read": r"% \%",
     RUNAWAY[1]: RUNAWAY[0],

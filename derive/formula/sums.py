@@ -1,4 +1,4 @@
-"""Σ: whether it is a sum, what it runs over, and where its body ends."""
+"""Σ and ∏: whether it is a sum, what it runs over, and where its body ends."""
 
 import re
 from dataclasses import replace
@@ -12,6 +12,7 @@ from derive.formula.tree import (
     Dots,
     Node,
     Number,
+    Prod,
     Product,
     Sum,
     Symbol,
@@ -32,9 +33,17 @@ class Sums(Calls):
         body = bare(self.enclosed()) if called else self.term(summing=True, index=ranges[0].index)
         self.open_sums -= 1
         for limits in reversed(ranges):
-            if not isinstance(limits.body, Dots):
+            span, grouped = self.since(sign.start), not isinstance(limits.body, Dots)
+            if sign.text in ("∏", "Π"):
+                if grouped:
+                    raise self.error("the range of this product is not read", sign)
+                body = Prod(
+                    body, limits.index, limits.lower, limits.upper, limits.skipping, span=span
+                )
+                continue
+            if grouped:
                 body = Product((limits.body, body), span=body.span)
-            body = replace(limits, body=body, span=self.since(sign.start))
+            body = replace(limits, body=body, span=span)
         return self.dressed(body, sign.start) if called else body
 
     def ends_sum(self, index: str | None) -> bool:
@@ -49,6 +58,8 @@ class Sums(Calls):
     def is_sum(self, at: int) -> bool:
         """A capital sigma is a sum too, unless it stands alone or among matrices."""
         token, following = self.tokens[at : at + 2]
+        if token.text == "Π" and following.kind == "_":  # a capital pi must count: Π_{i=1}
+            return any(each.text == "=" for each in self.directly_inside(at + 2))
         if token.text != "Σ" or token.kind != "name":
             return token.kind == "∑"
         if following.kind == "_":
@@ -105,7 +116,7 @@ class Sums(Calls):
             lower = self.argument()
             if not self.skips(last, "≤"):
                 return [Sum(Dots(), lower=lower)]
-        self.skips(last, "∀")
+        self.skips(last, "∀", "all")
         indices = [self.index()]
         while self.skips(last, ",") or (self.at < last and self.token.text in ("j", "k")):
             indices.append(self.index())

@@ -4,7 +4,8 @@ Most kinds are the sign itself (see `spellings.SIGNS`). The others:
 
     name, word, number   a word was set as text
     accent, over         an accent before its letter, or after it
-    relation, min
+    relation             its `mark` is what is written on it
+    min                  min, max or arg
     {, }                 a group that is not drawn
     begin, cell, row, end    a matrix
     gap, &, \\\\           wide space, a new column and a new row, outside a matrix
@@ -15,7 +16,8 @@ import re
 import unicodedata
 from dataclasses import dataclass, replace
 
-from derive.formula.spellings import SUFFIXES
+from derive.formula.remarks import marked
+from derive.formula.spellings import MARKS, SUFFIXES
 
 
 @dataclass(slots=True)
@@ -26,9 +28,11 @@ class Token:
     end: int
     bold: bool = False
     opens_row: bool = False
+    mark: str = ""
 
 
 LATIN = "A-Za-zÀ-ÖØ-öø-ɏḀ-ỿ"
+IDEOGRAPHS = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7a3"
 LOW, _HIGH = "₀-₎ₐ-ₜᵢ-ᵪⱼ", "⁰ⁱ⁴-ⁿ¹²³ʰʲʳʷʸˡˢˣᴬ-ᴿᵁ-ᵛ"
 _TOKEN = re.compile(
     rf"""(?:[\s\u200b-\u200d\u2061-\u2064\ufeff▒]++|\(\\\#[^()]*\)|\bnp\.(?:linalg\.)?(?=[a-z]))*+(?:
@@ -38,6 +42,7 @@ _TOKEN = re.compile(
         _?[(\[{{][ijt]\ ?=\ ?\d\ ?(?:to|:|\.\.+|…)\ ?[nNmT][)\]}}])
     | (?P<command>\\(?:[A-Za-z]+|.))
     | (?P<run>[{LATIN}]+)
+    | (?P<foreign>[{IDEOGRAPHS}]+|[Ѐ-ӿ]{{3,}})
     | (?P<number>(?<![\w^])(?:(?:1|[0-9]+\.[0-9]+)[eE][0-9]{{1,3}}|[0-9]+[eE][0-9]{{2,3}})(?!\w)
         | (?:[0-9]+(?:(?:\.|\{{,\}})[0-9]+)?|\.[0-9]+)(?:[eE][-+][0-9]{{1,3}}(?![0-9]))?)
     | (?P<suffix>(?<=[\w\u0300-\u036f])[-_.]?(?:{"|".join(SUFFIXES)})(?![a-z(]))
@@ -106,6 +111,7 @@ class Tape:
         self.bold = self.bold_next = self.captioned = False
         self.denominator = -1  # the index of the token that would open one
         self.grids = 0
+        self.remark = ""  # stacked on whatever comes next
 
     def scan(self) -> list[Token]:
         while found := _TOKEN.match(self.text, self.at):
@@ -114,6 +120,9 @@ class Tape:
                 self.emit("gap", "narrow" * (wide[0] == "  "), self.at)
             self.at = found.end()
             getattr(self, kind)(found[kind], found.start(kind))
+        for group in self.groups:  # a font that is never closed reaches to the end
+            if self.latex and not group.needed:
+                self.tokens[group.index].kind = ""
         return [token for token in self.tokens if token.kind]
 
     def emit(self, kind: str, text: str, start: int, end: int | None = None) -> None:
@@ -123,6 +132,14 @@ class Tape:
         self.bold_next = self.bold_next and kind == "accent"
         aligned = kind == "relation" and self.last().kind in ("&", "\\\\")
         self.tokens.append(Token(kind, text, start, self.at if end is None else end, bold, aligned))
+        if self.remark and kind != "{":
+            self.annotate(self.remark)
+            self.remark = ""
+
+    def annotate(self, remark: str) -> None:
+        """Write on the last token, if it is a relation. Of two remarks a known one is kept."""
+        if (last := self.last()).kind == "relation" and last.mark not in MARKS.values():
+            last.text, last.mark = marked(last.text, remark)
 
     def insert(self, latex: str, start: int) -> None:
         """The tokens of another text, as a group."""
@@ -169,7 +186,11 @@ class Tape:
         return self.close(self.groups.pop(), start)
 
     def close(self, group: _Group, start: int) -> None:
-        """Braces that group nothing for the eye are dropped: `a {- b}` shows a difference."""
+        """Braces that group nothing for the eye are dropped: `a {- b}` shows a difference.
+
+        So a script after a font belongs to its last letter: `\\mathbf{LL}^T` shows L Lᵀ.
+        """
+        font = self.bold and not group.bold
         self.bold, self.lead = group.bold, None
         scripted = _SCRIPT_NEXT.match(self.text, self.at)
         if scripted and group.captioned:
@@ -178,7 +199,9 @@ class Tape:
         opener = self.tokens[group.index]
         inner = self.tokens[group.index + 1 : group.index + 2]
         first_kind = inner[0].kind if inner else ""
-        reaching = first_kind in ("min", "(") or (first_kind == "∑" and inner[0] is self.last())
+        lone_sign = first_kind in ("∑", "relation") and inner[0] is self.last()
+        closes = self.last().kind == ")" and first_kind != "∑"
+        reaching = first_kind in ("min", "(") or lone_sign or closes or (font and bool(inner))
         if group.needed or (scripted and not reaching):
             self.emit("}", "}", start)
             if group.numerator:

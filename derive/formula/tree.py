@@ -104,7 +104,10 @@ class Root(Node):
 
 @dataclass(frozen=True, slots=True)
 class Bracket(Node):
-    """`kind` is "(", "[", "{", "⟨", "|" for an absolute value or "‖" for a Euclidean norm."""
+    """`kind` is "(", "[", "{", "⟨", "|" for an absolute value or "‖" for a Euclidean norm.
+
+    A half-open interval has the kind "[)" or "(]".
+    """
 
     body: Node
     kind: str = "("
@@ -171,8 +174,9 @@ class Call(Node):
     """A known operator under its one standard name, however it was spelled.
 
     The names are E, Var, AVar, Cov, Corr, sd, se, Bias, mean, log, exp, sign, tr, det, rank,
-    diag, plim, lim, factorial, kron, and max and min of listed arguments. The arguments of P and
-    of indicator are chains. `given` is what follows the bar in `E(u | X)`.
+    diag, plim, lim, factorial, kron, and max and min of listed arguments. The one argument of P
+    and of indicator is a Chain, or Items of them. `given` is what follows the bar in
+    `E(u | X)`; in `E(y | x = 1, z)` it is Items of a Chain and a Symbol.
     """
 
     name: str

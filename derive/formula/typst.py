@@ -7,6 +7,13 @@ from derive.formula.printer import CLOSING, Printer, is_word, with_powers_of_ten
 from derive.formula.tree import Bracket, Node
 
 ACCENTS = {"bar": "macron", "ddot": "dot.double", "check": "caron"}
+OPERATORS = {
+    "E": "E ",
+    "P": "P ",
+    "indicator": "bold(1)",
+    **{name: name for name in ("min", "max")},
+    **{f"arg{name}": f'op("arg {name}", limits: #true)' for name in ("min", "max")},
+}
 
 
 def quote(text: str) -> str:
@@ -51,9 +58,7 @@ class Typst(Printer):
         return f'class("normal", upright({quote(text)}))'
 
     def operator(self, name: str) -> str:
-        if name == "E":
-            return "E "
-        return {"min": "min", "argmin": 'op("arg min", limits: #true)'}.get(name, f'op("{name}")')
+        return OPERATORS.get(name, f'op("{name}")')
 
     def accent(self, body: str, kind: str, wide: bool) -> str:
         return f"{'overline' if wide and kind == 'bar' else ACCENTS.get(kind, kind)}({body})"
@@ -72,8 +77,8 @@ class Typst(Printer):
 
     def bracket(self, body: str, kind: str, tall: bool) -> str:
         if tall or kind in "|‖":
-            return f" lr({kind}{body}{CLOSING[kind]})"
-        return f" {self.sign(kind)}{body}{self.sign(CLOSING[kind])}"
+            return f" lr({kind[0]}{body}{CLOSING[kind]})"
+        return f" {self.sign(kind[0])}{body}{self.sign(CLOSING[kind])}"
 
     def grid(self, rows: list[list[str]], kind: str) -> str:
         return f'mat(delim: "{kind}", {"; ".join(", ".join(row) for row in rows)})'

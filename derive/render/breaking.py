@@ -98,7 +98,7 @@ class Breaker:
                 return self._series([(before, top), (self.run("/"), bottom)], after)
             case Bracket(body, kind):
                 opening, closing = (
-                    self.run(Fence(s, is_tall(body))) for s in (kind, CLOSING[kind])
+                    self.run(Fence(s, is_tall(body))) for s in (kind[0], CLOSING[kind])
                 )
                 return self.pieces(body, before + opening, closing + after)
             case Power(Bracket() as base):

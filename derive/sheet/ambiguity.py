@@ -53,7 +53,9 @@ def _doubt(node: Node, text: str, columns: Collection[str], usage: Usage, summed
         case t.Power(t.Power()):
             return "brackets must show which power comes first"
         case t.Minimum():
-            return "a minimum is not computed"
+            return "a minimum or a maximum is not computed"
+        case t.Call("log", (t.Product() as body,)) if body.span[1] == node.span[1]:
+            return "brackets must show how much is inside the log"
         case t.Call(name, _, given) if given and (name == "mean" or t.holds(t.Chain, given)):
             return "a condition cannot choose rows; multiply by a dummy column instead"
     return ""

@@ -15,6 +15,7 @@ from derive.formula.tree import (
     Minus,
     Number,
     Power,
+    Prod,
     Product,
     Ratio,
     Root,
@@ -24,6 +25,7 @@ from derive.formula.tree import (
     map_children,
 )
 from derive.formula.typst import to_typst
+from derive.render.mathml import to_mathml
 
 CONVENTIONAL = [
     r"\bar{X} = \frac{1}{n} \sum X_i",
@@ -40,6 +42,12 @@ CONVENTIONAL = [
     r"\min_{a, b} \sum_{j\ne i} \log(x_j)",
     r"\frac{\partial^2 Q}{\partial a \partial b} = 2 \sum x_i",
     r"\frac{\partial}{\partial a} \sum e_i^2 = E(u_i) \approx \bar{x}^{(w)}",
+    r"L (\theta \mid y) = \prod_{i=1}^n f (y_i \mid x_i, \theta)",
+    r"P(y = 1, z > 0 \mid x) = E(\mathbf{1}(|u| \le c) \mid x = 1, d = 0)",
+    r"u \mid X \overset{\text{iid}}{\sim} N (0, \Sigma \otimes I_n)",
+    r"\sqrt{n} b \overset{d}{\to} z \perp x^{\perp} \mid w",
+    r"\arg\max_{\theta} \log(L) \overset{\text{!}}{=} \max(a, b) \in [0, \infty)",
+    r"\operatorname{AVar}(b) = \frac{n!}{(n - k)!}",
 ]
 NAMES = [
     "R&D %",
@@ -76,7 +84,15 @@ def test_conventional_latex_is_printed_as_it_was_written(text):
 
 @pytest.mark.parametrize("text", CONVENTIONAL)
 def test_plain_text_reads_back(text):
-    assert bare(read(to_plain(read(text)))) == bare(read(text))
+    chain, again = read(text), read(to_plain(read(text)))
+    assert bare(again) == bare(chain)
+    assert [link.mark for link in again.relations] == [link.mark for link in chain.relations]
+
+
+@pytest.mark.parametrize("text", CONVENTIONAL)
+def test_mathml_sets_every_kind_of_node(text):
+    markup = to_mathml(read(text))
+    assert markup.startswith("<math") and "merror" not in markup and "?" not in markup
 
 
 def test_typst_sets_every_kind_of_node():
@@ -101,6 +117,10 @@ def test_a_name_reads_back_as_typed(printer, name):
         (Power(Minus(Number("2")), Number("2")), "(-2)^2"),
         (Power(Number("1.5e-7"), Number("2")), r"(1.5 \times 10^{-7})^2"),
         (Add((Symbol("a"), Minus(Minus(Symbol("b"))))), "a - (-b)"),
+        (
+            Product((Sum(Symbol("x")), Sum(Symbol("y")), Symbol("b"))),
+            r"\left( \sum x \right) \left( \sum y \right) b",
+        ),
         (Product((Sum(Symbol("x")), Symbol("b"))), r"\left( \sum x \right) b"),
     ],
 )
@@ -128,7 +148,8 @@ TREES = st.recursive(
         st.builds(Power, inner, st.sampled_from([Number("2"), Minus(Number("1"))])),
         st.builds(Call, st.sampled_from(["E", "Var", "log"]), st.tuples(inner)),
         st.builds(Derivative, inner, st.just((Symbol("b"),))),
-        *(st.builds(kind, inner) for kind in (Minus, Root, Sum, Transpose)),
+        st.builds(Call, st.just("kron"), st.tuples(inner, inner)),
+        *(st.builds(kind, inner) for kind in (Minus, Root, Sum, Prod, Transpose)),
     ),
     max_leaves=8,
 )

@@ -11,26 +11,34 @@ from derive.formula.tree import (
     Add,
     Bracket,
     Call,
+    Chain,
     Derivative,
     Dots,
     Entry,
+    Given,
     Grid,
     Items,
     Minimum,
     Minus,
     Number,
     Power,
+    Prod,
     Product,
     Ratio,
+    Relation,
     Root,
     Sum,
     Symbol,
     Transpose,
     Unreadable,
+    equation,
 )
 
 a, b, c, n, x, y, X, Q = map(Symbol, "abcnxyXQ")
 one, two = Number("1"), Number("2")
+f, L, β, σ, θ = map(Symbol, "fLβσθ")
+bold_L, bold_X, ones = (Symbol(name, bold=True) for name in "LX1")
+positive = Chain((x, Number("0")), (Relation(">"),))
 b1, x_i = Symbol("b", ("1",)), Symbol("x", ("i",))
 
 
@@ -117,6 +125,55 @@ SPELLINGS = [
     (Sum(Sum(x, "j", Add((Symbol("i"), one))), "i"), r"\sum_{i<j} x; \sum_i \sum_{j>i} x; \sum_i \sum_{j=i+1} x"),
     (Symbol("Σ", ("i", "j")), r"\Sigma_{ij}"),
     (Grid(((a,), (Dots(),))), r"\begin{bmatrix} a \\ . \end{bmatrix}; \begin{bmatrix} a \\ \cdot\cdot\cdot \end{bmatrix}"),
+    (times(f, Bracket(Given(y, Items((x, θ))))), r"f(y|x;\theta); f\left(y \mid x, \theta\right); f(y|x,θ)"),
+    (times(f, Bracket(Given(y, equation(x, one)))), "f(y | x = 1)"),
+    (times(Symbol("P"), Bracket(Given(a, equation(x, one)))), "P(a | x = 1); Pr(a | x = 1)"),
+    (times(f, Bracket(times(a, Bracket(b, "|")))), "f(a|b|)"),
+    (times(f, Bracket(Dots())), r"f(\cdot)"),
+    (Call("E", (y,), Items((equation(x, one), equation(a, two)))), "E(y | x = 1, a = 2); E[y | x = 1;a = 2]"),
+    (Call("E", (y,)), r"E_X[y]; \mathbb{E}_{\theta_0}(y); E_{X,Y}(y)"),
+    (times(Symbol("E", ("t",)), Bracket(y, "[")), "E_t[y]"),
+    (Call("E", (Bracket(y, "|"),)), r"E|y|; E\left|y\right|"),
+    (Call("P", (equation(y, one),), x), r"P(y=1|x); \Pr[y = 1 \mid x]; \mathbb{P}\{y=1|x\}; Prob(y=1|x); Pr(y=1|x); P_\theta(y=1|x)"),
+    (Call("P", (Items((positive, equation(y, one))),)), "P(x > 0, y = 1)"),
+    (Call("P", (Chain((Bracket(x, "|"), c), (Relation("≤"),)),)), r"P(|x| \le c)"),
+    (Call("indicator", (positive,)), r"1\{x>0\}; \mathbf{1}(x>0); I(x>0); 1[x>0]; \mathbb{1}_{\{x>0\}}; 1_{x>0}"),
+    (Ratio(Call("factorial", (n,)), Call("factorial", (Bracket(Add((n, Minus(x)))),))), r"\frac{n!}{(n-x)!}"),
+    (Call("AVar", (b,)), r"Avar(b); \text{Asy.Var}[b]; Asy.\,Var[b]; \operatorname{AVar}(b); AsyVar(b)"),
+    (times(Symbol("A"), Call("Var", (x,)), Transpose(Symbol("A"))), "AVar(x)A'"),
+    (Add((Call("kron", (times(a, b), c)), x)), r"ab \otimes c + x; a b ⊗ c + x"),
+    (Add((Call("max", (a, b)), one)), r"\max(a, b) + 1; \max\{a, b\} + 1; max(a,b) + 1"),
+    (Minimum(L, (θ,), True, True), r"\arg\max_\theta L; \underset{\theta}{\operatorname{argmax}} L; argmax_θ L; \text{arg max}_{\theta} L"),
+    (Symbol("λ", ("max",)), r"\lambda_{\max}; λ_max"),
+    (Prod(x_i, "i", one, n), r"\prod_{i=1}^n x_i; \Pi_{i=1}^{n} x_i; ∏ᵢ₌₁ⁿ xᵢ"),
+    (times(Prod(a, "i"), Prod(b, "i")), r"\prod_i a \prod_i b"),
+    (times(Symbol("Π", ("i",)), x), r"\Pi_i x"),
+    (Sum(x, "j", Number("0"), Symbol("∞")), r"\sum_{j=0}^\infty x"),
+    (Sum(x, "j"), r"\sum_{\text{all } j} x"),
+    (Call("log", (times(L, Bracket(β)),)), r"\ln L(\beta); ln\mathcal{L}(\beta); \log(L(\beta))"),
+    (Call("log", (times(two, Symbol("π"), Power(σ, two)),)), r"\log 2\pi\sigma^2"),
+    (times(Call("log", (x,)), Bracket(Add((y, one)))), r"\log x (y + 1)"),
+    (times(Call("log", (two,)), Call("log", (x,))), r"\ln 2 \ln x; \ln 2 \cdot \ln x"),
+    (Call("log", (Bracket(Symbol("Σ"), "|"),)), r"\ln|\Sigma|"),
+    (Call("log", (Call("det", (X,)),)), r"\log\det X"),
+    (Call("tr", (times(Transpose(X), X),)), r"\operatorname{tr} X'X"),
+    (Power(bold_X, Minus(one)), r"\mathbf{X^{-1}}; \mathbf{X}^{\mathbf{-1}}; {\bf X^{-1}}; \mathbf{X^{-1}"),
+    (Add((one, Minus(Ratio(one, bold_L)))), r"\mathbf{1 - \frac{1}{L}}"),
+    (times(ones, Transpose(ones)), r"\mathbf{11'}; \mathbf{11}^T; \mathbf{1}\mathbf{1}'"),
+    (times(bold_L, Transpose(bold_L)), r"\mathbf{LL}^T; {\bf LL}'; \mathbf{LL^T}"),
+    (Power(Bracket(x), two), r"\big{(} x \big{)}^2; \left({x\right)}^2"),
+    (X, r"X_{n\times k}; X_{K*n}; X_{(n \times (k+1))}; \underset{n\times k}{X}; X_{nx1}"),
+    (Grid(((a, b),)), r"\begin{bmatrix} a & b \end{bmatrix}_{1\times 2}"),
+    (Symbol("I", ("n",)), r"I_{n\times n}"),
+    (Symbol("1", ("n",), bold=True), r"\mathbf{1}_{n\times 1}"),
+    (Symbol("1", ("n", "×", "n"), bold=True), r"\mathbf{1}_{n\times n}"),
+    (Symbol("SS", ("M", "×", "T")), r"SS_{M\times T}"),
+    (Derivative(L, (Power(σ, two),) * 2), r"\frac{\partial^2 L}{\partial(\sigma^2)^2}; \frac{\partial^2 L}{\partial\sigma^2\partial(\sigma^2)}"),
+    (Derivative(Q, (b, b)), r"\frac{\partial^2 Q}{\partial^2 b}"),
+    (Symbol("x", mark="⊥"), r"x^\perp; x^{\bot}"),
+    (Power(Symbol("ρ"), Symbol("t")), r"\rho^t"),
+    (Bracket(Items((a, b)), "[)"), "[a, b)"),
+    (Ratio(Symbol("收入"), Symbol("доход")), r"\frac{收入}{доход}"),
 ]  # fmt: skip
 
 
@@ -124,6 +181,49 @@ SPELLINGS = [
 def test_every_spelling_gives_the_same_tree(tree, spellings):
     for spelling in re.split(r"(?<!\\); ", spellings):
         assert expression(spelling) == tree, spelling
+
+
+@pytest.mark.parametrize(
+    ("sign", "mark", "spellings"),
+    [
+        ("→", "p", r"\xrightarrow{p}; \overset{\mathbb{P}}{\to}; \to_p; \stackrel{a.s.}{\longrightarrow}; \xrightarrow[p]{}; \mathop{\to}\limits^{p}"),
+        ("→", "d", r"\xrightarrow[n\to\infty]{D}; \to^{d}; \rightsquigarrow; \underset{n\to\infty}{\overset{\mathcal L}{\to}}; \overset{d}{\underset{H_0}{\to}}"),
+        ("→", "", r"\to; \xrightarrow{n \to \infty}"),
+        ("∼", "a", r"\overset{a}{\sim}; \dot\sim; \dot{\sim}; \stackrel{\text{approx.}}{\sim}; \overset{\cdot}{\sim}"),
+        ("∼", "iid", r"\overset{iid}{\sim}; \sim_{\text{i.i.d.}}; \sim \text{iid }; \sim IID\,; ~ iid"),
+        ("∼", "H_0", r"\underset{H_0}{\sim}; \overset{H_{0}}{\sim}"),
+        ("=", "!", r"\overset{!}{=}; \stackrel{\text{set}}{=}"),
+        ("=", "(a)", r"\overset{(a)}{=}"),
+        ("≡", "def", r"\overset{\text{def}}{=}; \stackrel{\triangle}{=}"),
+        ("≈", "d", r"\overset{d}{=}; =_d"),
+        ("≈", "?", r"\overset{?}{=}"),
+        ("⊥", "", r"\perp; \perp\!\!\!\perp; \indep; ⫫"),
+    ],
+)  # fmt: skip
+def test_what_is_written_on_a_relation_is_its_mark(sign, mark, spellings):
+    for spelling in spellings.split("; "):
+        chain = read(f"x {spelling} y")
+        assert chain == Chain((x, y), (Relation(sign),)), spelling
+        assert chain.relations[0].mark == mark, spelling
+
+
+@pytest.mark.parametrize(
+    ("text", "members"),
+    [
+        (r"y | x, b \sim Q", (Given(y, Items((x, b))), Q)),
+        (r"(y | x) \sim Q", (Given(y, x), Q)),
+        (r"y \mid x = 1 \sim Q", (Given(y, equation(x, one)), Q)),
+        (r"a \perp y \mid x = 1", (a, Given(y, equation(x, one)))),
+        (r"y \sim NID(a, b)", (y, times(Symbol("N"), Bracket(Items((a, b)))))),
+        (r"y = 2 \, \text{kg}^2", (y, two)),
+        (r"y = 2 kg^2", (y, two)),
+        (r"y = 2km", (y, times(two, Symbol("k"), Symbol("m")))),
+        ("n!=n!", (Call("factorial", (n,)),) * 2),
+        ("x!=y", (x, y)),
+    ],
+)
+def test_the_members_of_a_chain(text, members):
+    assert read(text).members == members
 
 
 def test_a_run_of_letters_is_a_product_unless_it_is_a_word():
@@ -154,6 +254,11 @@ def test_spans_cover_the_source_with_its_layout():
         (r"\sum_j x_j \sum_{i < j} x_i", "<", "range"),
         (r"\sqrt[3]{x}", "[", "square roots"),
         (r"\sum_{i \in A} x", "A", "range"),
+        ("log(y | x)", "log", "takes no condition"),
+        ("x = 0!", "!", "no meaning"),
+        (r"P(x = 1 \text{ and } y = 1)", r"\text{ and }", "words in a condition"),
+        (r"\prod_{i: D_i = 1} x", r"\prod", "range"),
+        (r"\frac{\partial y}{y}", r"\partial", "derivative"),
         (r"a = \Sexpr{b}", r"\Sexpr", "filled in by code"),
     ],
 )

@@ -6,8 +6,8 @@ from itertools import pairwise
 
 from derive.formula.commands import tokenize
 from derive.formula.cursor import partners
-from derive.formula.spellings import CONNECTIVES, OPERATORS, WORDS
-from derive.formula.tokens import Token
+from derive.formula.spellings import CONNECTIVES, EVENTS, OPERATORS, WORDS
+from derive.formula.tokens import IDEOGRAPHS, Token
 from derive.sheet.documents.pieces import Math
 
 ROW, COLUMN, WORDS_BETWEEN = "\\\\", "&", "∀"
@@ -123,7 +123,7 @@ def _unwrap(tokens: list[Token], at: int, closers: dict[int, int], part: Part) -
     elif "relation" in kinds or WORDS_BETWEEN in kinds or _is_label(tokens, at, inside, part):
         last = part.tokens[-1] if part.tokens else None
         arguments = last and last.kind == "name" and last.end == opener.start and "," in kinds
-        if arguments or (last and last.text in ("P", "Pr", "I", "1", "∑", *OPERATORS)):
+        if arguments or (last and last.text in ("∑", *EVENTS, *OPERATORS)):
             return False
         _drop_leader(part)
         becomes = WORDS_BETWEEN
@@ -200,5 +200,7 @@ def _is_prose(tokens: list[Token], at: int, math: Math) -> bool:
     padded = re.search(r"\{\s|\s\}", source) or (" " in token.text and after not in SIGNS)
     if after in SIGNS:
         return bool(padded) and after == "-"
+    if before in _CUTS and re.search(f"[{IDEOGRAPHS}]", token.text):  # written without spaces
+        return True
     alone = before in _CUTS and (after in _CUTS or (after != "(" and len(token.text) > 1))
     return alone or (token.kind == "word" and bool(padded or token.text[0] == "("))

@@ -106,7 +106,7 @@ def _translate(reading: Reading, node: Node) -> Expression:
             return operators.estimated(reading, moment)
         case t.Derivative(body, variables):
             return operators.derivative(reading, body, variables)
-        case t.Minimum(body, _, argument):
+        case t.Minimum(body, _, argument, False):
             best = criteria.minimiser(reading, body)
             with reading.freed():
                 return best if argument else m.At(read(body), parameter(reading), best)

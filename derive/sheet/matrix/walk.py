@@ -126,6 +126,7 @@ def _examine(context: Context, place: int) -> Finding:
     chain, setting = context.statement.chain, context.setting
     (left, right), sign = chain.members[place : place + 2], chain.relations[place].sign
     if sign == "∼":
+        left = left.body if isinstance(left, t.Given) else left
         return given(assumptions.distribution(context, left, right), "a distribution")
     if assumed := assumptions.assumption(context, left, sign, right):
         return given(assumed, "an assumption")
@@ -153,7 +154,7 @@ def _examine(context: Context, place: int) -> Finding:
 def _before_links(context: Context) -> Setting:
     """What a statement shows by itself: a criterion, the design, or a name beyond our reading."""
     statement, setting, chain = context.statement, context.setting, context.statement.chain
-    minimised = [x.body for x in t.walk(chain) if isinstance(x, t.Minimum)]
+    minimised = [x.body for x in t.walk(chain) if isinstance(x, t.Minimum) and not x.maximum]
     if not chain.relations and "minimi" in statement.before.lower():
         minimised = minimised or [chain.members[0]]
     for formula in minimised:

@@ -82,7 +82,7 @@ class Translation(Reading):
                 return derivative(self, body, variables, here)
             case t.Entry(t.Derivative() | t.Bracket(t.Derivative()) as evaluated, _):
                 return AtSolution(of(evaluated), self.fit.regression)
-            case t.Minimum(body, _, False):
+            case t.Minimum(body, _, False, False):
                 self.lower(Confidence.NONE)
                 return AtSolution(self.trial(of(body)), self.fit.regression)
             case t.Grid(rows, "|") | t.Call("det", (t.Grid(rows),)):

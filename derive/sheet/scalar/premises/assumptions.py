@@ -41,6 +41,7 @@ def _range(site: Site) -> Context | None:
 def _about_errors(site: Site) -> Context | None:
     """E(u) = 0, Var(uᵢ) = σᵢ², Cov(x, u) ≠ 0, u ∼ N(0, σ²)."""
     context, (left, right) = site.context, map(opened, site.members)
+    left = left.body if isinstance(left, t.Given) else left
     match left, right:
         case _, t.Product((Symbol("N"), t.Bracket(t.Items((_, spread))))) if _is_error(left, site):
             return with_variance(context, spread)

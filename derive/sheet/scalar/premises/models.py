@@ -69,6 +69,7 @@ def stated_fit(
     first, *rest = statement.chain.members
     match rest:
         case [t.Product((Symbol("N"), t.Bracket(t.Items((mean, _)))))]:  # y | x ∼ N(βx, σ²)
+            first = first.body if isinstance(first, t.Given) else first
             conditional = isinstance(first, t.Unreadable) and statement.text.lstrip("( ")[0] in "yY"
             first, rest = Symbol("y") if conditional else first, [mean]
         case _ if not rest or statement.chain.relations[0].sign not in ("=", "≡", ":=", "≈"):

@@ -45,7 +45,13 @@ def with_objective(site: Site, decider: Decider) -> tuple[Context, bool]:
     """The context after a statement, and whether that states a criterion."""
     members = site.statement.chain.members
     minimum = next(
-        (part for m in members for part in t.walk(m) if isinstance(part, t.Minimum)), None
+        (
+            part
+            for m in members
+            for part in t.walk(m)
+            if isinstance(part, t.Minimum) and not part.maximum
+        ),
+        None,
     )
     head = definition(members[0], None) if members[1:] else None
     named = head and (
