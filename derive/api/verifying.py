@@ -130,7 +130,7 @@ def verify_sheets(
     for sheet in sheets:
         try:
             findings = judge(sheet.statements, model=model, notation=preset, data=table)
-        except (ValueError, OSError):
+        except (Error, OSError):
             raise
         except Exception as fault:  # it costs this sheet, and not the others
             gap = f"{sheet.name} was not judged, through a fault in derive: {fault!r}"
