@@ -158,7 +158,10 @@ _PATTERNS = {
         \b(any|arbitrary|two)\W+(\w+\W+)?random.variables, \b(be|are)\W+random.variables,
         jointly.distributed
     """),
-    "correlation": _any(r"correla, corréla, korrela, корреляц"),
+    "endogenous": r"(regressor|\bx)\W+is\W+(endogenous|correlated.with.the.(error|disturbance))",
+    "random regressor": r"(regressors?|\bx)\W+(is|are)\W+(random|stochastic)\b",
+    "given": r"\b(given|condition(al|ally|ing)|fixed)\b",
+    "sample correlation": r"(sample|pearson\S*)\W+correlation|correlation.coefficient",
     "asking": _any(r"\bdisprove\b, \btrue.or.false\b, \bwhen (is|are|does|do)\W*$"),
     "other": _any(r"""
         lasso, elastic.net, logi(t|stic), probit, poisson, quantile, bayes, posterior, \bF?GLS\b,

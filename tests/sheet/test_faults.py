@@ -204,7 +204,9 @@ def test_a_question_defines_nothing(question, line):
     assert not stands(LONG_AND_SHORT, question % line, line)
 
 
-@pytest.mark.parametrize("name", ["r(x,y)", "r(y, x)", "r_{xy}", "r_{x,y}", "r", "corr(x,y)"])
+@pytest.mark.parametrize(
+    "name", ["r(x,y)", "r(y, x)", "r_{xy}", "r_{x,y}", "r", "corr(x,y)", r"\hat\rho(x,y)"]
+)
 def test_the_sample_correlation_in_any_spelling(name):
     lead = "The sample correlation is"
     assert verdicts(rf"{lead} $${name} = S_{{xy}}/(S_{{xx}} S_{{yy}})$$") == ["refuted"]
@@ -232,3 +234,42 @@ def test_a_line_that_cannot_be_read_costs_no_other(trouble):
     found = verdicts(f"$${TRUE}$$", f"$${SLIP}$$", "## Further", trouble, "$$1 + 1 = 2$$")
     assert (found[:2], found[-1]) == (["proved", "refuted"], "proved")
     assert "refuted" not in found[2:]
+
+
+def test_a_standard_name_may_be_squared_before_its_variables():
+    assert last("r^2(x,y) = S_{xy}^2/(S_{xx} S_{yy})") == "proved"
+    assert last("r^2(x,y) = S_{xy}/(S_{xx} S_{yy})") == "refuted"
+
+
+@pytest.mark.parametrize(
+    ("scene", "line"),
+    [
+        (r"$$Q = (y - X\beta)'(y - X\beta)/(1 + \beta'\beta)$$", r"\hat\beta = (X'X)^{-1}X'y"),
+        (r"$$\min_\beta \|y - X\beta\|_1$$", r"\hat\beta = (X'X)^{-1}X'y"),
+        (r"$$\min_\beta \|y - X\beta\|^2 + \lambda \|\beta\|_1$$", r"\hat\beta = (X'X)^{-1}X'y"),
+        (r"$$Q(\beta) = \sum |y_i - x_i'\beta|$$", r"\hat\beta = (X'X)^{-1}X'y"),
+        ("Take the first $m < n$ rows.", r"X'X = \sum_{i=1}^m x_i x_i'"),
+        ("", r"X'X = \sum_{i=1}^2 x_i x_i'"),
+        (r"$$u_t = \rho u_{t-1} + e_t$$", r"Var(\hat\beta) = \sigma^2 (X'X)^{-1}"),
+    ],
+)
+def test_the_same_kinds_in_matrices(scene, line):
+    assert not stands(r"$$y = X\beta + u$$", scene, line)
+
+
+@pytest.mark.parametrize(
+    "paragraphs",
+    [
+        ("Let X and Y be random variables.", r"E(Y^2) = E(Y)^2 + \sigma^2"),
+        (SIMPLE, "The regressor $x$ is random.", r"Var(\hat\beta) = \sigma^2/S_{xx}"),
+        (SIMPLE, "The regressor is correlated with the error.", r"E(\hat\beta) = \beta"),
+        (SIMPLE, "Here $x$ is endogenous.", r"E(\hat\beta) = \beta"),
+    ],
+)
+def test_words_may_withdraw_the_classical_assumptions(paragraphs):
+    assert not stands(*paragraphs)
+
+
+def test_a_random_regressor_may_be_conditioned_on():
+    line = r"Var(\hat\beta | x) = \sigma^2/S_{xx}"
+    assert last(SIMPLE, "The regressor $x$ is random.", line) == "proved"

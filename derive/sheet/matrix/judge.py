@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from derive.model.model import Model
 from derive.model.notation import Notation
+from derive.proof.decision import Decision, Verdict
 from derive.sheet.conventions import fewest_failures
 from derive.sheet.matrix.border import is_ordinary, is_ours
 from derive.sheet.matrix.reading import Script
@@ -11,6 +12,7 @@ from derive.sheet.matrix.refutation import failures, refutation
 from derive.sheet.matrix.signs import is_matrix
 from derive.sheet.matrix.trials import Trial, conclusion, meant
 from derive.sheet.matrix.walk import Link, walk
+from derive.sheet.matrix.withholding import withheld
 from derive.sheet.ruling import Key, Ruling, internal_error
 from derive.sheet.statement import Statement
 
@@ -32,6 +34,9 @@ def rule_on_matrices(
             rulings[link.key] = refutation(link, failed, links, sure)
         except Exception as fault:
             rulings[link.key] = Ruling(internal_error(fault))
+    for key, reason in withheld(links, statements):
+        if rulings[key].decision.verdict in (Verdict.PROVED, Verdict.TESTED):
+            rulings[key] = Ruling(Decision(Verdict.SKIPPED, reason))
     return rulings, _notes(links, readings) if links else ()
 
 

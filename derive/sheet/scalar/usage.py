@@ -61,15 +61,10 @@ def tidied(node: N) -> N:
         case t.Product((*before, Symbol("β" | "θ", (), (_,), "") as b, t.Bracket(Symbol("λ")))):
             marked = replace(b, mark="λ", span=(b.span[0], node.span[1]))
             return tidied(cast(N, replace(node, factors=(*before, marked)) if before else marked))
-        case t.Product((Symbol("r" | "ρ", ()) as r, t.Bracket(t.Items((_, _) as pair), "("))) if (
-            all(
-                isinstance(part, Symbol) and part == Symbol(part.name) and part.name.lower() in DATA
-                for part in pair
-            )
+        case t.Product((head, t.Bracket(t.Items((Symbol() as x, Symbol() as y)), "("))) if (
+            of_variables := _of_variables(head, x, y)
         ):
-            return cast(
-                N, replace(r, subscript=(*(s.name for s in symbols(*pair)),), span=node.span)
-            )
+            return cast(N, replace(of_variables, span=node.span))
         case Symbol("β" | "b" | "α" | "θ", ("o",)) as lettered:  # a letter o for the zero
             return cast(N, replace(lettered, subscript=("0",)))
         case t.Call("Cov", (t.Product((Symbol(), Symbol()) as pair, ""),)) as call:
@@ -82,6 +77,17 @@ def tidied(node: N) -> N:
                 mark = "".join(symbol.name for symbol in symbols(*letters))
                 return cast(N, replace(base, mark=mark, span=node.span))
     return cast(N, t.map_children(node, tidied))
+
+
+def _of_variables(head: Node, *pair: Symbol) -> Node | None:
+    """r(x, y) is r_xy, and r²(x, y) its square."""
+    match head:
+        case t.Power(base, t.Number("2")) if inner := _of_variables(base, *pair):
+            return replace(head, base=inner)
+        case Symbol("r" | "ρ" | "s" | "S", ()):
+            if all(each == Symbol(each.name) and each.name.lower() in DATA for each in pair):
+                return replace(head, subscript=tuple(each.name for each in pair))
+    return None
 
 
 def _may_wear_mark(base: Symbol) -> bool:

@@ -25,7 +25,15 @@ def withheld(reading: Reading) -> str | None:
     general = reading.fit.source is Source.ASSUMED or says("random variables", words.scene)
     if general and not met & (Met.ESTIMATE | Met.PARAMETER | Met.ERROR) and written & {*"xXzZ"}:
         return "these may be any random variables, and no model holds one of them fixed"
+    if says("random variables", words.scene) and reading.fit.source is Source.ASSUMED:
+        return "these may be any random variables, and the sheet has no model for them"
+    if says("endogenous", words.scene):
+        return "the regressors cannot be held fixed here"
     spread = any(t.calls(name, *reading.site.members) for name in ("Var", "Cov", "sd", "se"))
+    if spread and Met.ESTIMATE in met and says("random regressor", words.scene):
+        calls = (p for m in reading.site.members for p in t.walk(m) if isinstance(p, t.Call))
+        if not any(call.given for call in calls) and not says("given", words.scene):
+            return "with a random regressor this holds only given the regressors"
     unequal = says("unequal", words.scene) and not context.variances
     if context.unread_errors or (spread and (unequal or says("correlated", words.scene))):
         return "it rests on the classical errors, and the sheet has described others"

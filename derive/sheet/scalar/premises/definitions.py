@@ -82,7 +82,7 @@ def redefines(head: Head, trials: list[Trial], decider: Decider) -> bool:
         return True  # one loss function after another
     if standing is Standing.OWN and symbol.name in "yY" and symbol.subscript[1:]:
         return True  # a panel's response, for one group after another
-    if symbol.name == "r" and says("correlation", site.words.lead) and not another_kind:
+    if symbol.name in "rρ" and says("sample correlation", site.words.lead) and not another_kind:
         return False
     told = says("defining", site.words.before) or bool(another_kind)
     kin = (other for other in symbols(site.members[1]) if name_of(other) == name_of(symbol))
