@@ -12,6 +12,8 @@ from derive.formula.tree import (
     Accent,
     Bracket,
     Call,
+    Chain,
+    Dots,
     Grid,
     Items,
     Minus,
@@ -47,6 +49,8 @@ class Calls(Enclosures):
         assert isinstance(inside, Items)
         self.go(after)
         body, *given = inside.items
+        if isinstance(body, Items) and not all(isinstance(x, Chain | Dots) for x in body.items):
+            raise ReadError("not all of these are events", body.span)
         node: Node = Call(name, (body,), *given, span=self.since(head.span[0]))
         for accent in getattr(head, "accents", ()):
             node = Accent(node, accent, span=node.span)
@@ -74,12 +78,14 @@ class Calls(Enclosures):
             return None
         if name in ("lim", "plim") and self.accept("_"):
             self.go(self.past(self.at))
-        elif name in ("E", "Var", "Cov") and head.name != "V":
+        elif name in ("E", "Var", "Cov", "Bias") and head.name != "V":
             self.skip_law()
         squared = self.squares()
         barred = self.token.kind == "|" and self.opens_bars()
         if self.token.kind == "(":
             node = self.applied(name, head)
+        elif self.token.kind == "-" and self.text[slice(*head.span)] == "\\exp":
+            node = Call(name, (self.term(),), span=self.since(head.span[0]))
         elif not (self.token.kind in OPERANDS or barred) or squared or head.name == "V":
             self.go(resume)
             return None

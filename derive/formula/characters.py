@@ -1,4 +1,4 @@
-"""Tokens from what is typed directly: letters, digits, signs, accents and small type."""
+"""Tokens from what is typed directly: letters, digits and small type."""
 
 import re
 import unicodedata
@@ -6,21 +6,9 @@ from functools import cached_property, lru_cache
 
 from derive.formula import spellings
 from derive.formula.names import split_run
-from derive.formula.spellings import ACCENTS, GREEK, MOMENTS, OPERATORS, UNITS
+from derive.formula.spellings import ACCENTS, GREEK, MOMENTS, UNITS
 from derive.formula.tokens import LATIN, LOW, TAKES_A_GROUP, Tape
 
-FIXED = (
-    {spelling: (sign[0], sign[1:] or sign[0]) for spelling, sign in spellings.SIGNS.items()}
-    | {spelling: ("relation", sign) for spelling, sign in spellings.RELATIONS.items()}
-    | {spelling: ("name", letter) for spelling, letter in spellings.LETTERS.items()}
-    | {spelling: ("error", reason) for spelling, reason in spellings.BEYOND.items()}
-    | {f"\\{name}": ("name", letter) for name, letter in GREEK.items()}
-    | {f"\\{name}": ("name", name) for name in (*OPERATORS, "max") if name != "V"}
-    | {f"\\{name}": ("accent", accent) for name, accent in ACCENTS.items()}
-    | {f"\\{name}": ("min", name) for name in ("min", "arg", "argmin", "argmax")}
-    | dict.fromkeys(("\\quad", "\\qquad", "\\eqno", "\\leqno"), ("gap", ""))
-    | {"**": ("^", "^"), ".T": ("'", "'")}
-)
 _BARE_INDEX = re.compile(r"[0-9]+(?:[ijt](?![A-Za-z_]))?|[ijt](?:[0-9]+|[ijk](?![A-Za-z_]))?")
 _BARE_VARIABLES = re.compile(r"[xyzXYZ][xyzXYZ](?!_)|[0-9][yY](?![A-Za-z_])|[0-9]{2}")
 # TeX lowers only the first of these, but nobody means x_i times 1, or x_1 times i.
@@ -35,21 +23,16 @@ _SPACED_OUT = re.compile(
     r"(?:S~S~T~O|[RET]~S~S|[SM]~S~[ERT]|S~S)(?![A-Za-z])".replace("~", r"(?:\ |\\!)")
 )
 _ABBREVIATION = re.compile(r"\.[eEdD]\b\.?")
-_SPACE = r"(?:\s|\\[ ,;:!]|~)*+"
-_UPRIGHT = r"(?:\\(?:text[a-z]*|mathrm|mbox|operatorname)\s*(\{)\s*)?"
-_ASYMPTOTIC = re.compile(rf"Asy\.?{_SPACE}[Vv]ar")
+SPACE = r"(?:\s|\\[ ,;:!]|~)*+"
+UPRIGHT = r"(?:\\(?:text[a-z]*|mathrm|mbox|operatorname)\s*(\{)\s*)?"
+_ASYMPTOTIC = re.compile(rf"Asy\.?{SPACE}[Vv]ar")
 _OPENS = re.compile(r"\s*(?:\\left|\\[bB]igg?l?)?(?:[(\[]|\\\{)")
-_IID = re.compile(
-    rf"{_SPACE}{_UPRIGHT}(?:(?i:i\.?i\.?d)|(?P<normal>NII?D))\b\.?(?(1)\s*\}}){_SPACE}(?=[^\s.,])"
-)
 _REMARK = re.compile(r"(?!\s*\{?\s*(?:[tT]\b|t[A-Z]|\\top))\s*[{\\A-Za-z]")
-_BESIDE_ITSELF = re.compile(rf"(?:{_SPACE}|\\mkern *-[\d.]+ *mu\s*)(?:⊥|\\perp\b|\\bot\b)")
 _UNIT = re.compile(
-    rf"(?=[\s\\~]){_SPACE}{_UPRIGHT}(?:{'|'.join(UNITS)})(?:\^\{{?\d\}}?|²)?(?(1)\s*\}})"
+    rf"(?=[\s\\~]){SPACE}{UPRIGHT}(?:{'|'.join(UNITS)})(?:\^\{{?\d\}}?|²)?(?(1)\s*\}})"
     r"(?:\^(?:\d|\{\d\}))?(?=[\s.,]*(?:$|\\\\))"
 )
 _TRANSPOSED = re.compile(r"\}?\s*(?:'|\^\{?\s*(?:T|\\top|\\prime|\\intercal))")
-_FACTORIAL = re.compile(r"(?<!\\)!")
 
 
 @lru_cache(maxsize=16)
@@ -60,10 +43,6 @@ def _odd_words(words: frozenset[str]) -> re.Pattern[str] | None:
 
 
 class Characters(Tape):
-    @cached_property
-    def has_lone_double_bar(self) -> bool:
-        return self.text.count("||") == 1
-
     @cached_property
     def lone_letters(self) -> set[str]:
         return set(re.sub(r"\\[A-Za-z]+|(?i:a?var)|[a-z]{3,}", "", self.text))
@@ -133,9 +112,12 @@ class Characters(Tape):
             return self.emit("error", "a number may have at most 200 digits", start)
         if self.latex and (self.last().kind in TAKES_A_GROUP or self.follows_numerator()):
             digits, self.at = digits[0], start + 1  # TeX takes one digit: \frac12
-        bold, before = self.bold or self.bold_next, self.last(1 + (self.last().kind == "-"))
-        if digits == "11" and bold and _TRANSPOSED.match(self.text, self.at):  # ones times ones
-            digits, self.at = "1", start + 1
+        before = self.last(1 + (self.last().kind == "-"))
+        if digits == "11" and not self.opens_script() and _TRANSPOSED.match(self.text, self.at):
+            for at in (start, start + 1):  # a column of ones times a row of ones
+                self.bold_next = True
+                self.emit("number", "1", at, at + 1)
+            return None
         self.emit("number" if digits != "." else ".", digits.replace("{,}", "."), start)
         if self.bold and self.groups and self.is_arithmetic():
             self.last().bold = False
@@ -146,7 +128,8 @@ class Characters(Tape):
     def is_arithmetic(self) -> bool:
         """Whether the digit just read is bold only as all around it is: the 1 of 1 - h or 1/n."""
         group, following = self.groups[-1], self.text[self.at : self.at + 9].lstrip()[:1]
-        return following in ("-", "+", "/") or (following == "}" and group.needed and group.bold)
+        alone = (group.needed and group.bold) or self.last(2).kind == "relation"
+        return following in ("-", "+", "/") or (following == "}" and alone)
 
     def suffix(self, spelled: str, start: int) -> None:
         meaning = spellings.SUFFIXES[spelled.lstrip("-_.")]
@@ -206,83 +189,5 @@ class Characters(Tape):
         else:
             self.emit("word", name[1:-1], start)
 
-    def sign(self, sign: str, start: int) -> None:
-        if sign == "||" and self.has_lone_double_bar:  # |A||B|
-            sign, self.at = "|", start + 1
-        if sign in ("!", "!=") and self.is_factorial(sign, start):
-            self.at = start + 1
-            self.emit("!", "!", start)
-        elif sign in FIXED:
-            kind, text = FIXED[sign]
-            if kind == "⌿" and self.groups:
-                self.groups[-1].needed = True
-            if (text == "⊥" or sign in ("∥", "\\parallel")) and self.opens_script():
-                self.emit("†", "⊥" if text == "⊥" else "∥", start)
-            elif kind == "relation":
-                self.relation(text, start)
-            else:
-                self.emit(kind, text, start)
-        elif sign == "&":
-            self.emit("cell" if self.grids else "&", "", start)
-        elif sign == "~":
-            if not self.latex:
-                self.relation("∼", start)
-        elif sign in ACCENTS:
-            self.accent(sign, start)
-        elif sign == "\u20d7" and self.tokens:
-            self.tokens[-1].bold, self.tokens[-1].end = True, self.at
-        elif "⁄" in (parts := unicodedata.normalize("NFKC", sign)).rstrip("⁄"):  # ½
-            self.emit("÷", "÷", start)
-            for digits in parts.split("⁄"):
-                self.emit("number", digits, start)
-        elif sign.isalpha() or sign.isdecimal():
-            self.letter(sign, start)
-        else:
-            self.emit("error", f"{sign} has no meaning here", start)
-
     def opens_script(self) -> bool:
         return self.last(1 + (self.last().kind == "{")).kind in ("^", "_")
-
-    @cached_property
-    def has_factorials(self) -> bool:
-        return len(_FACTORIAL.findall(self.text.replace(" !=", ""))) > 1
-
-    def is_factorial(self, sign: str, start: int) -> bool:
-        """A lone ! that ends the formula may exclaim, and != is mostly ≠."""
-        if sign == "!=":
-            return (
-                self.has_factorials
-                and self.last().end == start
-                and "!=" not in self.text[self.at :]
-            )
-        return self.has_factorials or not re.match(
-            r"\s*(?:$|\\\\|\\end)", self.text[self.at : self.at + 20]
-        )
-
-    def relation(self, sign: str, start: int) -> None:
-        if sign == "⊥" and (second := _BESIDE_ITSELF.match(self.text, self.at)):
-            self.at = second.end()
-        dotted = 1 + (self.last().kind == "{")
-        if sign == "∼" and (self.last(dotted).kind, self.last(dotted).text) == ("accent", "dot"):
-            self.last(dotted).kind, self.remark, self.lead = "", "a", self.last(dotted).start
-            if dotted == 2:
-                self.groups[-1].needed = False
-        self.emit("relation", "→" if sign == "⇝" else sign, start)
-        if sign == "⇝":
-            self.annotate(sign)
-        elif sign == "∼" and (law := _IID.match(self.text, self.at)):
-            self.annotate("iid")
-            self.at = law.end()
-            if law["normal"]:
-                self.emit("name", "N", law.start())
-
-    def accent(self, sign: str, start: int) -> None:
-        """A combining accent follows its letter. Text from a PDF puts a spacing one either side."""
-        follows = start > 0 and not self.text[start - 1].isspace()
-        if not unicodedata.combining(sign):
-            follows = follows and self.text[start - 1].isalpha()
-            if follows != self.text[self.at : self.at + 1].isalpha():
-                return self.emit("over" if follows else "accent", ACCENTS[sign], start)
-        elif follows:
-            return self.emit("over", ACCENTS[sign], start)
-        return self.emit("error", "this accent has come apart from its letter", start)

@@ -3,7 +3,7 @@
 import re
 
 from derive.formula import spellings
-from derive.formula.characters import FIXED, Characters
+from derive.formula.signs import FIXED, Signs
 from derive.formula.spellings import EXTREMA, GREEK, LAYOUT, OPERATORS
 from derive.formula.tokens import Token, upright
 
@@ -26,7 +26,7 @@ def tokenize(text: str, words: frozenset[str], latex: bool) -> list[Token]:
     return _Scanner(upright(text), words, latex).scan()
 
 
-class _Scanner(Characters):
+class _Scanner(Signs):
     def spaces(self, spelled: str, start: int) -> None:
         if self.latex:
             self.emit("gap", "narrow", start)
@@ -35,7 +35,9 @@ class _Scanner(Characters):
 
     def command(self, spelled: str, start: int) -> None:
         name = spelled[1:]
-        if spelled in FIXED:
+        if name == "lim" and (self.last().kind, self.last().text) == ("name", "p"):
+            self.last().text, self.last().end = "plim", self.at
+        elif spelled in FIXED:
             self.sign(spelled, start)
         elif blank := _BLANK.match(self.text, start):
             self.at = blank.end()
@@ -100,6 +102,9 @@ class _Scanner(Characters):
         squeezed = re.sub(r"[. ]", "", word)
         if squeezed in OPERATORS:
             self.emit("word", squeezed, start)
+        elif squeezed.removeprefix("Est") in ("Var", "Cov", "AsyVar"):
+            self.emit("accent", "hat", start, start)
+            self.emit("word", squeezed.removeprefix("Est"), start)
         elif extremum := EXTREMA.get(squeezed) or EXTREMA.get(squeezed.lower()):
             self.emit("min", extremum, start)
         elif "it" not in name and re.fullmatch("SS?[xyXY]{2}|SS(?i:res|reg|tot|err)[a-z]*", word):

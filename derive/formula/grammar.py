@@ -92,13 +92,16 @@ class Parser(Sums):
                 break
             if kind == "*":
                 sign = "×" if self.take().text == "×" else "·"
-            elif kind == "number" and (isinstance(factors[-1], Number) or not self.latex):
+            elif kind == "number" and self.is_stray_number(factors[-1]):
                 raise self.error("a sign, a subscript or a power is lost before this number")
             elif kind not in OPERANDS and not (kind == "|" and self.opens_bars()):
                 break
             factors.append(self.factor())
         self.depth = depth
         return product(factors, sign)
+
+    def is_stray_number(self, before: Node) -> bool:
+        return isinstance(before, Number) or not (self.latex or self.token.bold)
 
     def factor(self) -> Node:
         token, depth = self.token, self.depth

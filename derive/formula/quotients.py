@@ -2,8 +2,10 @@
 
 from derive.formula.cursor import OPERANDS, ReadError, bare, factors_of, product
 from derive.formula.scripts import Scripts, accented
+from derive.formula.spellings import DENSITIES
 from derive.formula.tree import (
     Bracket,
+    Call,
     Derivative,
     Items,
     Node,
@@ -11,6 +13,7 @@ from derive.formula.tree import (
     Power,
     Ratio,
     Symbol,
+    children,
 )
 
 _DIFFERENTIALS = (Symbol("∂"), Symbol("d"), Symbol("δ"))
@@ -22,7 +25,11 @@ class Quotients(Scripts):
         below = [self.factor()]
         if self.peek(-1).kind == ")" and factors_of(bare(below[0]))[0] == Symbol("∂"):
             below = [bare(below[0])]
-        if below[0] in _DIFFERENTIALS and self.token.kind in OPERANDS:
+        head = factors_of(numerator)[-2:][0]
+        applied = isinstance(factors_of(numerator)[-1], Bracket) and self.token.text == "("
+        if applied and all(getattr(f, "name", "") in DENSITIES for f in (head, below[0])):
+            below.append(self.factor())  # f(x, y)/f(x)
+        elif below[0] in _DIFFERENTIALS and self.token.kind in OPERANDS:
             below.append(self.factor())
             while self.token.text == "∂":
                 below += self.factor(), self.factor()
@@ -47,8 +54,11 @@ class Quotients(Scripts):
         if len(variables) != 1 + second:
             raise ReadError(UNCLEAR, below.span)
         differentiated = product(body) if body else self.term()
-        if self.at_the_estimates(differentiated):
-            differentiated = factors_of(differentiated)[0]
+        logged = isinstance(differentiated, Call) and differentiated.name == "log"
+        function = children(differentiated)[0] if logged else differentiated
+        if self.at_the_estimates(function):
+            name = factors_of(function)[0]
+            differentiated = Call("log", (name,), span=differentiated.span) if logged else name
             variables = [accented(variable, "hat", variable.span) for variable in variables]
         return Derivative(differentiated, tuple(variables), span=self.since(start))
 

@@ -152,6 +152,11 @@ class Scripts(Cursor):
                 parts += *self.subscript(), "/", *self.subscript()
             elif token.kind == "error":
                 raise self.error()
+            elif token.kind == "…" and self.at + 1 == last:  # the mean over two indices: y_{i..}
+                parts += "." * (
+                    len(re.findall(r"[.·]|cdot\b", self.text[token.start : token.end])) or 3
+                )
+                self.take()
             elif token.kind == "number":
                 parts += _digits(self.take().text)
             elif self.take().kind not in ("{", "}"):

@@ -44,7 +44,8 @@ TAKE_A_FACTOR = frozenset({"log", "exp", "det", "se", "sd"})
 TAKE_A_PRODUCT = frozenset({"E", "Var", "AVar", "tr", "rank", "plim", "lim"})
 UNCONDITIONAL = _set("log exp sign tr det rank diag min max")
 # Letters that a bracket after them is the argument of, as it is not in log x (y - 1).
-FUNCTIONS = _set("L l f F g G h H p P q Q m M S Φ φ Λ λ Γ Ψ ψ π σ μ lik Lik pdf")
+DENSITIES = _set("L f F g P Φ φ Λ Γ")
+FUNCTIONS = DENSITIES | _set("l G h H p q Q m M S λ Ψ ψ π σ μ lik Lik pdf")
 # Before a bracket that holds a relation.
 EVENTS = _rows({"P": "P p Pr Prob prob", "indicator": "1 I"})
 # The token of kind "min" that each word is.

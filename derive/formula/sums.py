@@ -18,7 +18,9 @@ from derive.formula.tree import (
     Symbol,
 )
 
-_MATRIX_ALGEBRA = re.compile(r"['′ᵀ]|⁻¹|\^\{?(?:T|-1|\\top|\\prime|\\intercal)|\\mathbf|\\bo?[lm]")
+_MATRIX_ALGEBRA = re.compile(
+    r"['′ᵀ]|⁻¹|\^\{?(?:(?:\\[a-z]+[ {])?T|-1|\\top|\\prime|\\intercal)|\\mathbf|\\bo?[lm]"
+)
 _NOT_READ = "the range of this sum is not read"
 
 
@@ -118,7 +120,7 @@ class Sums(Calls):
                 return [Sum(Dots(), lower=lower)]
         self.skips(last, "∀", "all")
         indices = [self.index()]
-        while self.skips(last, ",") or (self.at < last and self.token.text in ("j", "k")):
+        while self.skips(last, ",") or (self.at < last and self.token.text in ("j", "k", "t")):
             indices.append(self.index())
         if len(indices) == 1 and self.at + 1 < last and self.token.text in ("<", ">"):
             return self.ordered_pairs(indices[0], lower, last)

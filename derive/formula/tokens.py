@@ -64,6 +64,10 @@ _BRACES = re.compile(r"\\.|[{}]", re.DOTALL)
 _ARGUMENT = re.compile(r"\*?\s*(?:\[[^\]\n]{0,40}\]\s*)?(\{|\\[A-Za-z]+|\S)")
 TAKES_A_GROUP = frozenset({"_", "^", "accent", "√", "÷"})
 _SCRIPT_NEXT = re.compile(r"\s*[_^']")
+# These braces are not drawn, but no one means exp(a) + b by them.
+_EXPONENT = re.compile(
+    r"(?:(?<=\\exp)|(?<=\\log)|(?<=\\ln))\{(?!\s*(?:[(\[]|\\(?:left|[bB]ig|\{)))"
+)
 _LONGEST_TEXT = 400
 _WIDE = re.compile(r"(?:\s\s+|\t)(?![-−–] |\s)")
 
@@ -174,6 +178,7 @@ class Tape:
         if sign == "{":
             last, here = self.last().kind, len(self.tokens)
             needed = last in TAKES_A_GROUP or here == self.denominator or self.follows_numerator()
+            needed |= bool(self.latex and _EXPONENT.match(self.text, start))
             if not (self.latex or needed):
                 self.groups.append(_Group(-1, self.bold, False, False, False))
                 return self.emit("(", "{", start)

@@ -123,7 +123,8 @@ def _unwrap(tokens: list[Token], at: int, closers: dict[int, int], part: Part) -
     elif "relation" in kinds or WORDS_BETWEEN in kinds or _is_label(tokens, at, inside, part):
         last = part.tokens[-1] if part.tokens else None
         arguments = last and last.kind == "name" and last.end == opener.start and "," in kinds
-        if arguments or (last and last.text in ("∑", *EVENTS, *OPERATORS)):
+        event = last and last.text in EVENTS and not _opens_reason(inside[0])
+        if arguments or event or (last and last.text in ("∑", *OPERATORS)):
             return False
         _drop_leader(part)
         becomes = WORDS_BETWEEN
@@ -145,11 +146,14 @@ def _is_circled_label(tokens: list[Token], at: int) -> bool:
     return circled and _kind(tokens, at - 1) in ("…", "gap") and _kind(tokens, at + 1) in _CUTS
 
 
+def _opens_reason(token: Token) -> bool:
+    return token.kind == "word" and token.text.lower().split(" ")[0] in (*CONNECTIVES, "by", "from")
+
+
 def _is_label(tokens: list[Token], at: int, inside: list[Token], part: Part) -> bool:
     """Whether a bracket holds some words, or an equation's number rather than a factor."""
     if inside[0].kind == "word" and _kind(tokens, at + 2) not in ("_", "^", *SIGNS):
-        first, *others = inside[0].text.lower().split() or [""]
-        return first in (*CONNECTIVES, "by", "from") or bool(others and not part.tokens)
+        return _opens_reason(inside[0]) or (" " in inside[0].text and not part.tokens)
     if not re.fullmatch(
         r"(?:[A-Z]\.)?[\d.]+[a-c]?|[*†]+|[ivx]{2,4}", "".join(token.text for token in inside)
     ):
@@ -158,6 +162,9 @@ def _is_label(tokens: list[Token], at: int, inside: list[Token], part: Part) -> 
     spaced = (
         last and tokens[at].start > last.end and (last.kind in ("name", "}") or last.text == "0")
     )
+    law = at > 1 and tokens[at - 2].text == "∼"
+    if spaced and (law or inside[0].text == "0"):  # t (2), and the potential outcome Y (0)
+        return False
     if not (spaced or _kind(tokens, at - 1) in ("gap", "…", COLUMN, ".")):
         return False
     for token in inside:
@@ -172,7 +179,8 @@ def _reconsider(tokens: list[Token], at: int, part: Part) -> None:
         if token.text == "{" and _kind(tokens, at - 1) == ROW:
             token.kind = ROW
     elif token.kind == "relation":
-        if token.text == "→" and (part.has_relation or not part.tokens) and _implies(tokens, at):
+        bare_arrow = token.text == "→" and token.mark not in ("p", "d", "a")
+        if bare_arrow and (part.has_relation or not part.tokens) and _implies(tokens, at):
             token.kind = "⇒"
     elif (len(token.text) > 1 or token.kind == "word") and _is_prose(tokens, at, part.math):
         token.kind = WORDS_BETWEEN

@@ -164,6 +164,8 @@ def _is_listed(draft: Draft, part: Part) -> bool:
         return len(part.cuts) == 1 and (point.start == last.end) == (point.end == first.start)
     if not draft.has_relation:
         return not part.after("gap", COLUMN)
+    if {"⊥", "|"} <= {token.text for each in draft.parts for token in each.tokens}:  # y ⊥ d | x, z
+        return not (part.has_relation or part.after("gap", COLUMN))
     previous = draft.parts[-1]
     short = len(previous.tokens) < 4 or not previous.has_relation
     counting = "…" in (first.kind, last.kind) or (short and last.kind == first.kind == "number")

@@ -22,6 +22,14 @@ def unreadable(text, kind):
 
 
 DISPLAYS = [
+    (r"a = b \xrightarrow{p} c + 0 = c", "a = b → c + 0 = c"),
+    (r"a \perp d \mid x, z", "a ⊥ d|x,z"),
+    (r"a = Y (0)", "a = Y(0)"),
+    (r"a \sim t (2)", "a ∼ t(2)"),
+    (r"a = P (y > 0)", "a = P(y > 0)"),
+    (r"a = I (\text{by } b = 3)", "a = I | b = 3"),
+    (r"\text{则}(a + b) c = d", "(a + b) c = d"),
+    (r"所以a = b", "a = b"),
     (r"a = b, c = d; e = f \quad g = h \text{ and } k = l", "a=b | c=d | e=f | g=h | k=l"),
     (r"a = b \Rightarrow c = d \rightarrow e = f", "a=b | c=d | e=f"),
     (r"a \to b", "a→b"),
