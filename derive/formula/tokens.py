@@ -65,9 +65,7 @@ _ARGUMENT = re.compile(r"\*?\s*(?:\[[^\]\n]{0,40}\]\s*)?(\{|\\[A-Za-z]+|\S)")
 TAKES_A_GROUP = frozenset({"_", "^", "accent", "√", "÷"})
 _SCRIPT_NEXT = re.compile(r"\s*[_^']")
 # These braces are not drawn, but no one means exp(a) + b by them.
-_EXPONENT = re.compile(
-    r"(?:(?<=\\exp)|(?<=\\log)|(?<=\\ln))\{(?!\s*(?:[(\[]|\\(?:left|[bB]ig|\{)))"
-)
+_EXPONENT = re.compile(r"(?<=\\exp)\{(?!\s*(?:[(\[]|\\(?:left|[bB]ig|\{)))")
 _LONGEST_TEXT = 400
 _WIDE = re.compile(r"(?:\s\s+|\t)(?![-−–] |\s)")
 
