@@ -1,6 +1,6 @@
 """What can be said of one claim."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -30,6 +30,7 @@ class Decision:
     verdict: Verdict
     reason: str
     counterexample: Counterexample | None = None
+    used: frozenset[Hashable] = frozenset()  # the premises that a proof rests on
 
 
 class OutOfReach(Exception):

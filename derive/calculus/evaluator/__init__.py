@@ -1,0 +1,43 @@
+"""Try a claim on numbers, exactly. A failure counts only where every premise has been checked."""
+
+from typing import NamedTuple
+
+from flint import ctx
+
+from derive.calculus.claims import Premise, Relation
+from derive.calculus.evaluator.arithmetic import PRECISION
+from derive.calculus.evaluator.counterexamples import shown, smallest
+from derive.calculus.evaluator.setting import with_tendencies
+from derive.calculus.evaluator.trials import run
+from derive.proof.decision import Counterexample
+
+TRIALS = 12
+TIES = 6
+"""A strict inequality fails by equality only if it does so in this many trials."""
+
+
+class Result(NamedTuple):
+    failed: bool
+    trials: int
+
+
+def test(claim: Relation, premises: tuple[Premise, ...] = (), trials: int = TRIALS) -> Result:
+    """Raises `OutOfReach` if no world was found that meets the premises and defines the claim."""
+    count = ties = 0
+    with ctx.workprec(PRECISION):
+        for count, trial in enumerate(
+            run(claim, premises, max(trials, TIES) if claim.sign == "<" else trials), 1
+        ):
+            ties += trial.tied
+            if trial.fails or ties == count == TIES:
+                return Result(True, count)
+            if count >= trials and ties < count:
+                break
+    return Result(False, count)
+
+
+def counterexample(claim: Relation, premises: tuple[Premise, ...] = ()) -> Counterexample:
+    """For a claim that has failed: values that are small enough to check by hand."""
+    with ctx.workprec(PRECISION):
+        claim, premises = with_tendencies(claim, premises)
+        return shown(claim, smallest(claim, premises))
