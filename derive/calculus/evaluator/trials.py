@@ -12,7 +12,7 @@ from derive.calculus.evaluator import arithmetic as a
 from derive.calculus.evaluator.arithmetic import UNITY, Amount, NotPolynomial, Undefined
 from derive.calculus.evaluator.draws import Draws, lengths
 from derive.calculus.evaluator.joint import Outcome
-from derive.calculus.evaluator.outline import outline_of, random_in, terms_of, united, variables_of
+from derive.calculus.evaluator.outline import outline_of, terms_of, united, variables_of
 from derive.calculus.evaluator.setting import (
     Setting,
     by_entries,
@@ -52,9 +52,7 @@ def setting_of(claim: Relation, premises: tuple[Premise, ...]) -> Setting:
         stated = [part for premise in stated for part in by_entries(premise)]
     lawful = found.averages or not all(isinstance(premise, Relation) for premise in stated)
     variables = (v for statement in (claim, *stated) for v in variables_of(statement))
-    series = (
-        v for p in premises if isinstance(p, Stationary) for v in random_in(p.value - p.equation)
-    )
+    series = (v for p in premises if isinstance(p, Stationary) for v in variables_of(p))
     # Claims that differ in nothing that a world depends on share their worlds.
     kept = found.notes & {"Rank", "exp", "factorial", "counted"}
     return Setting(

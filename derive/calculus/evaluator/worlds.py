@@ -110,11 +110,11 @@ class World:
         if cell not in self.constants:
             found = fmpq(self.preset[cell]) if cell in self.preset else drawn or self._drawn(cell)
             if variable.domain not in (Domain.BINARY, Domain.ORTHONORMAL):
-                usual = (
-                    Freedom.REAL
-                    if variable.domain in (Domain.REAL, *SYMMETRIC)
-                    else Freedom.RESTRICTED
+                free = (
+                    variable.domain in (Domain.REAL, *SYMMETRIC)
+                    and variable not in self.setting.series
                 )
+                usual = Freedom.REAL if free else Freedom.RESTRICTED
                 found = self.number(
                     cell,
                     found,
