@@ -1,0 +1,128 @@
+"""Proof by normal form.
+
+A term is taken entry by entry to a rational function. Its indeterminates are networks, such as
+Σ_j a_ij x_j, of variables, functions, inverses and moments. A claim is proved when the difference
+of its sides is zero, or plainly has the right sign, after the premises have rewritten it.
+"""
+
+from collections.abc import Callable, Iterator
+from typing import TypeVar
+
+from derive.calculus.claims import Distributed, Premise, Relation
+from derive.calculus.prover import order, sums
+from derive.calculus.prover.algebra import Algebra, Frame
+from derive.calculus.prover.grids import Grid
+from derive.calculus.prover.normal_form import NormalForms, waits
+from derive.calculus.prover.premises import Assumptions, relations
+from derive.calculus.prover.reading_back import read_back
+from derive.calculus.prover.ring import TOO_MUCH
+from derive.calculus.prover.symbols import NoRoom
+from derive.calculus.term import Index, Limit, Solution, Table, Term, Value
+from derive.calculus.walking import descend
+from derive.proof.decision import OutOfReach
+
+ROOMS = (64, 256, 1024, 4096)
+MOST_EXPLICIT = 4
+"""With more listed unknowns than this, a solution is first left implicit."""
+ATTEMPTS = 8
+"""How many other ways of turning the premises into rules are tried."""
+
+Result = TypeVar("Result")
+
+
+def prove(
+    claim: Relation, premises: tuple[Premise, ...] = (), effort: int = 1
+) -> frozenset[Premise] | None:
+    """The premises that a proof used, or None if none was found."""
+    parts = descend(claim.left, claim.right)
+    unknowns = max((len(part.rows) for part in parts if isinstance(part, Solution)), default=0)
+    for most in (MOST_EXPLICIT, unknowns) if unknowns > MOST_EXPLICIT else (MOST_EXPLICIT,):
+        try:
+            found = _with_room(lambda forms: _proof(forms, claim, effort), premises, effort, most)
+        except (OutOfReach, RecursionError):
+            continue
+        if found is not None:
+            return found
+    return None
+
+
+def simplified(term: Term, premises: tuple[Premise, ...] = ()) -> Term:
+    """Its normal form, with expectations, limits, derivatives and solutions worked out."""
+
+    def work(forms: NormalForms) -> Term:
+        a = forms.a
+        with a.under(next(_frames(forms, [term], 0))):
+            return read_back(forms(term).map(a.refreshed))
+
+    unknowns = (len(part.rows) for part in descend(term) if isinstance(part, Solution))
+    return _with_room(work, premises, 1, max(unknowns, default=0))
+
+
+def _with_room(
+    work: Callable[[NormalForms], Result], premises: tuple[Premise, ...], effort: int, most: int
+) -> Result:
+    for room in ROOMS:
+        a = Algebra(room, effort, premises, sums.SIMPLIFICATIONS)
+        try:
+            return work(NormalForms(a, most))
+        except NoRoom:
+            continue
+    raise OutOfReach(TOO_MUCH)
+
+
+def _proof(forms: NormalForms, claim: Relation, effort: int) -> frozenset[Premise] | None:
+    a = forms.a
+
+    def gap() -> Grid:
+        found = forms(claim.right) - forms(claim.left)
+        return found * forms(claim.where) if claim.where else found
+
+    def holds(difference: Grid) -> bool:
+        if claim.sign == "=":
+            return not difference or not _at_last(difference)
+        return order.holds(difference, claim.sign)
+
+    sides = [claim.left, claim.right]
+    late = any(map(waits, descend(*sides)))
+    if not late and claim.sign == "=" and not gap().map(a.tidy):
+        return frozenset(a.frame.used)
+    for frame in _frames(forms, sides, ATTEMPTS * effort):
+        try:
+            difference = gap()
+            with a.under(frame):
+                if holds(difference.map(a.refreshed)):
+                    return frozenset(frame.used | forms.plain.used)
+        except OutOfReach:
+            a.spend(0)
+    return None
+
+
+def _at_last(gap: Grid) -> Grid:
+    a = gap.algebra
+    return gap.map(lambda cell: a.refreshed(sums.written_out(a, a.refreshed(cell.numerator))))
+
+
+def _frames(forms: NormalForms, sides: list[Term], attempts: int) -> Iterator[Frame]:
+    """The premises as rules: in the likeliest way first, and then with one choice changed."""
+    a, stated = forms.a, relations(forms.a.premises)
+    parts = list(descend(*sides))
+    early = [] if any(map(waits, parts)) else [forms(side) for side in sides]
+    pending: list[dict[int, int]] = [{}]
+    for choices in pending:
+        assumptions = Assumptions(forms, choices)
+        forms.assume(assumptions.frame)
+        for cell in (cell for grid in early for row in grid.cells for cell in row):
+            assumptions.divide_by(cell.denominator)
+        for relation, premise in stated:
+            assumptions.assume(relation, premise)
+        for limit in (part for part in parts if isinstance(part, Limit)):
+            try:
+                forms(limit)
+            except OutOfReach:
+                a.spend(0)
+        assumptions.meet_conditions()
+        yield assumptions.frame
+        if not choices:
+            options = list(enumerate(assumptions.options))
+            changed = [{at: c} for c in (1, 2, 3) for at, count in options if c < count]
+            pending += changed[:attempts]

@@ -1,0 +1,205 @@
+"""Rational functions in numbered indeterminates, on a budget of work."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from fractions import Fraction
+from functools import cached_property
+from itertools import compress
+
+from flint import fmpz_mpoly, fmpz_mpoly_ctx
+
+from derive.proof.decision import OutOfReach
+
+Polynomial = fmpz_mpoly
+
+BUDGET = 3_000_000
+"""Products of two terms that one claim may take."""
+
+LARGEST_DEGREE = 200
+LONGEST_NUMBER = 10_000  # bits
+TOO_MUCH = "it needs more than the fixed budget of work"
+
+
+class Ring:
+    def __init__(self, room: int, effort: int) -> None:
+        self.context = fmpz_mpoly_ctx.get(("a", room), "lex")
+        self.room, self.left = room, BUDGET * effort
+        self.unit = self.context.constant(1)
+        self.zero, self.one = self.number(0), self.number(1)
+
+    def spend(self, work: int) -> None:
+        self.left -= (work + 4) * (1 + self.room // 512)
+        if self.left < 0:
+            raise OutOfReach(TOO_MUCH)
+
+    def number(self, value: Fraction | int) -> Rational:
+        return Rational(self, *map(self.context.constant, value.as_integer_ratio()))
+
+    def whole(self, polynomial: Polynomial) -> Rational:
+        return Rational(self, polynomial, self.unit)
+
+    def lowest(self, top: Polynomial, bottom: Polynomial) -> Rational:
+        if bottom.is_one():
+            return Rational(self, top, bottom)
+        if not bottom:
+            raise OutOfReach("it divides by something that is always zero")
+        self.spend(5 * (len(top) + len(bottom)))
+        common = top.gcd(bottom)
+        if bottom.leading_coefficient() < 0:
+            common = -common
+        return Rational(self, top / common, bottom / common)
+
+    def times(self, first: Polynomial, second: Polynomial) -> Polynomial:
+        self.spend(len(first) * len(second))
+        return first * second
+
+    def sum(self, values: Iterable[Rational]) -> Rational:
+        top, bottom = self.zero.top, self.unit
+        for value in values:
+            if value.bottom == bottom:
+                top = top + value.top
+            else:
+                common = bottom.gcd(value.bottom)
+                theirs = value.bottom / common
+                top = self.times(top, theirs) + self.times(value.top, bottom / common)
+                bottom = self.times(bottom, theirs)
+        return self.lowest(top, bottom)
+
+    def product(self, values: Iterable[Rational]) -> Rational:
+        top = bottom = self.unit
+        for value in values:
+            top, bottom = self.times(top, value.top), bottom * value.bottom
+        return self.lowest(top, bottom)
+
+    def split(
+        self, polynomial: Polynomial, among: Sequence[int]
+    ) -> list[tuple[tuple[int, ...], Polynomial]]:
+        """Each monomial in some indeterminates, as a list with repeats, and its coefficient."""
+        found, generators = [], [self.context.gen(number) for number in among]
+        pending: list[tuple[tuple[int, ...], Polynomial, int]] = [((), polynomial, 0)]
+        while pending:
+            monomial, rest, at = pending.pop()
+            self.spend(len(rest) + len(among))
+            while at < len(among) and rest and not rest.is_constant():
+                quotient, rest = divmod(rest, generators[at])
+                if quotient:
+                    pending.append(((*monomial, among[at]), quotient, at))
+                at += 1
+            if rest:
+                found.append((monomial, rest))
+        return found
+
+    def substituted(self, value: Rational, changes: Mapping[int, Rational]) -> Rational:
+        """With other values for some indeterminates, all at once."""
+
+        def put(polynomial: Polynomial) -> Rational:
+            if polynomial.is_constant():
+                return self.whole(polynomial)
+            return self.sum(
+                self.product([*(changes[number] for number in monomial), self.whole(rest)])
+                for monomial, rest in self.split(polynomial, list(changes))
+            )
+
+        if not changes:
+            return value
+        return put(value.top) if value.bottom.is_one() else put(value.top) / put(value.bottom)
+
+    def factors(self, value: Rational) -> tuple[Fraction, list[tuple[Rational, int]]]:
+        """A number, and irreducible polynomials with their powers."""
+        self.spend(100 * (len(value.top) + len(value.bottom)))
+        (above, top), (below, bottom) = value.top.factor(), value.bottom.factor()
+        found = [*top, *((factor, -power) for factor, power in bottom)]
+        return Fraction(int(above), int(below)), [(self.whole(f), int(p)) for f, p in found]
+
+
+class Rational:
+    """A ratio of polynomials in lowest terms."""
+
+    def __init__(self, ring: Ring, top: Polynomial, bottom: Polynomial) -> None:
+        self.ring, self.top, self.bottom = ring, top, bottom
+
+    @cached_property
+    def key(self) -> str:
+        return f"{self.top}/{self.bottom}"
+
+    @cached_property
+    def above(self) -> dict[int, int]:
+        """The degree of each indeterminate in the numerator."""
+        return _degrees(self.top)
+
+    @cached_property
+    def below(self) -> dict[int, int]:
+        return _degrees(self.bottom)
+
+    @property
+    def numerator(self) -> Rational:
+        return self if self.bottom.is_one() else self.ring.whole(self.top)
+
+    @property
+    def denominator(self) -> Rational:
+        return self.ring.whole(self.bottom)
+
+    @property
+    def constant(self) -> Fraction | None:
+        if not (self.top.is_constant() and self.bottom.is_constant()):
+            return None
+        return Fraction(int(self.top.leading_coefficient()), int(self.bottom.leading_coefficient()))
+
+    def by_power(self, number: int) -> list[Rational]:
+        """The numerator's coefficients of 1, a, a², ..., each over the denominator."""
+        found = {len(monomial): rest for monomial, rest in self.ring.split(self.top, [number])}
+        parts = (found.get(power, self.ring.zero.top) for power in range(max(found, default=0) + 1))
+        return [self.ring.lowest(part, self.bottom) for part in parts]
+
+    def slope(self, number: int) -> Rational:
+        top, bottom, times = self.top, self.bottom, self.ring.times
+        if number not in self.below:
+            return self.ring.lowest(top.derivative(number), bottom)
+        above = times(top.derivative(number), bottom) - times(top, bottom.derivative(number))
+        return self.ring.lowest(above, times(bottom, bottom))
+
+    def __bool__(self) -> bool:
+        return bool(self.top)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Rational) and self.top == other.top and self.bottom == other.bottom
+
+    def __hash__(self) -> int:
+        return hash(self.key)
+
+    def __neg__(self) -> Rational:
+        return Rational(self.ring, -self.top, self.bottom)
+
+    def __add__(self, other: Rational | int) -> Rational:
+        return self.ring.sum((self, self._lifted(other)))
+
+    def __sub__(self, other: Rational | int) -> Rational:
+        return self + -other
+
+    def __mul__(self, other: Rational | Fraction | int) -> Rational:
+        return self.ring.product((self, self._lifted(other)))
+
+    def __truediv__(self, other: Rational | int) -> Rational:
+        return self * self._lifted(other) ** -1
+
+    def __pow__(self, exponent: int) -> Rational:
+        if exponent < 0:
+            return self.ring.lowest(self.bottom, self.top) ** -exponent
+        if exponent == 1:
+            return self
+        for part in (self.top, self.bottom):
+            size = part.leading_coefficient().bit_length() + 1
+            if part.total_degree() * exponent > LARGEST_DEGREE or size * exponent > LONGEST_NUMBER:
+                raise OutOfReach(TOO_MUCH)
+        return self.ring.product([self] * exponent)
+
+    def _lifted(self, other: Rational | Fraction | int) -> Rational:
+        return other if isinstance(other, Rational) else self.ring.number(other)
+
+
+def _degrees(polynomial: Polynomial) -> dict[int, int]:
+    if polynomial.is_constant():
+        return {}
+    degrees = polynomial.degrees()
+    return {number: int(degrees[number]) for number in compress(range(len(degrees)), degrees)}
