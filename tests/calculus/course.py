@@ -403,3 +403,149 @@ moments = (
 line("limits: given", Limit(ols(R, errors), N), Qxx**-1 * beta, beta, *moments)
 line("limits: fixed", Limit(slope(b * x + u, x), N), b, 2 * b, *classical)
 line("limits: factor", Limit((n - 1) / n, N), 1, 0)
+
+(theta,), (estimate, spread) = constants("θ", Domain.POSITIVE), constants("θ̂ V̂", random=True)
+assumed = Distributed(n**HALF * (estimate - theta), Law("normal", (ZERO, tau)), (), N)
+line("limits: continuous", Limit(estimate**2, N), theta**2, theta, assumed)
+
+gaussian = *classical, normal
+estimator = ols(X, X * beta + errors)
+s2 = errors.T * M * errors / (n - k)
+law("laws: estimate", estimator, ("normal", beta, sigma**2 * G), ("normal", beta, G), *gaussian)
+law(
+    "laws: residuals",
+    (n - k) * s2 / sigma**2,
+    ("chi-squared", n - k),
+    ("chi-squared", n - 1),
+    *gaussian,
+)
+normals = sample(r), Distributed(r, Law("normal", (mu, sigma**2)))
+deviation = (S((r - mean(r)) ** 2) / (n - 1)) ** HALF
+law("laws: mean", mean(r), ("normal", mu, sigma**2 / n), ("normal", mu, sigma**2), *normals)
+law("laws: Student", (mean(r) - mu) / (deviation / n**HALF), ("t", n - 1), ("t", n), *normals)
+law(
+    "laws: known variance",
+    (mean(r) - mu) * n**HALF / sigma,
+    ("normal", 0, 1),
+    ("t", n - 1),
+    *normals,
+)
+line_fit = minimum(S((b0 + b1 * x + u - a - b * x) ** 2), a, b)
+ssr = S((b0 + b1 * x + u - line_fit[0] - line_fit[1] * x) ** 2)
+law(
+    "laws: slope",
+    (line_fit[1] - b1) / (ssr / (n - 2) / Sxx) ** HALF,
+    ("t", n - 2),
+    ("t", n - 1),
+    *gaussian,
+)
+restrictions = matrix("R", ((Q,), (K,)))
+miss = restrictions * (estimator - beta)
+wald = miss.T * (s2 * restrictions * G * restrictions.T) ** -1 * miss / Count(Q)
+law("laws: Wald", wald, ("F", Count(Q), n - k), ("F", k, n - k), *gaussian)
+share = 1 - errors.T * M * errors / (errors.T * errors)
+law("laws: fit", share / k / ((1 - share) / (n - k)), ("F", k, n - k), ("F", n - k, k), *gaussian)
+residual = errors.T * (In - R * precision * R.T) * errors / sigma**2
+law(
+    "laws: random design",
+    residual,
+    ("chi-squared", n - k),
+    ("chi-squared", n),
+    *exogenous,
+    Normal(u.variables, R.variables),
+)
+d1, d2 = constants("d m", Domain.COUNT)
+law("laws: square of t", U**2, ("F", 1, d1), ("F", d1, 1), Distributed(U, Law("t", (d1,))))
+squares = (
+    Distributed(U, Law("chi-squared", (d1,))),
+    Distributed(V, Law("chi-squared", (d2,))),
+    apart(U, V),
+)
+law("laws: sum of squares", U + V, ("chi-squared", d1 + d2), ("chi-squared", d1 * d2), *squares)
+law("laws: ratio", U / d1 / (V / d2), ("F", d1, d2), ("F", d2, d1), *squares)
+line("laws: moments", E(U**2), d1 * (d1 + 2), d1**2, *squares)
+
+
+def limit_law(name, term, true, slip, *premises):
+    law(f"limiting laws: {name}", term, true, slip, *premises, growing=N)
+
+
+root = n**HALF
+limit_law("mean", root * (mean(r) - mu), ("normal", 0, sigma**2), ("normal", 0, 1), *iid)
+limit_law(
+    "studentised",
+    root * (mean(r) - mu) / deviation,
+    ("normal", 0, 1),
+    ("normal", 0, sigma**2),
+    *iid,
+)
+limit_law(
+    "square",
+    root * (mean(r) ** 2 - mu**2),
+    ("normal", 0, 4 * mu**2 * sigma**2),
+    ("normal", 0, sigma**4),
+    *iid,
+)
+limit_law(
+    "score", n * (mean(r) - mu) ** 2 / deviation**2, ("chi-squared", 1), ("chi-squared", 2), *iid
+)
+robust = variance((r - E(r)) * u) / variance(r) ** 2
+projection = sample(r, u), equal(E(u), 0), equal(E(r * u), 0)
+limit_law(
+    "slope",
+    root * (slope(outcome, r) - b1),
+    ("normal", 0, robust),
+    ("normal", 0, variance(u) / variance(r)),
+    *projection,
+)
+sampled_fit = minimum(S((outcome - a - b * r) ** 2), a, b)
+limit_law(
+    "minimum",
+    root * (sampled_fit[1] - b1),
+    ("normal", 0, robust),
+    ("normal", 0, variance(u)),
+    *projection,
+)
+ri = row_of(R, (0, i))
+bread, meat = E(ri * ri.T) ** -1, E(u**2 * ri * ri.T)
+limit_law(
+    "sandwich",
+    root * ols(R, errors),
+    ("normal", 0, bread * meat * bread),
+    ("normal", 0, E(u**2) * bread),
+    sample(R, u),
+    equal(E(ri * u), 0),
+)
+limit_law(
+    "delta",
+    root * (log(estimate) - log(theta)),
+    ("normal", 0, tau / theta**2),
+    ("normal", 0, tau / theta),
+    assumed,
+)
+consistent = equal(Limit(spread, N), tau)
+limit_law(
+    "Slutsky",
+    root * (estimate - theta) / spread**HALF,
+    ("normal", 0, 1),
+    ("normal", 0, tau),
+    assumed,
+    consistent,
+)
+guess, Vhat = matrix("b", beta.shape, random=True), matrix("V̂", Qxx.shape, Domain.DEFINITE, True)
+away, value = (
+    restrictions * guess - (target := matrix("r", ((Q,), SINGLE))),
+    Law("normal", (ZERO, Qxx)),
+)
+null = (
+    Distributed(root * (guess - beta), value, (), N),
+    equal(Limit(Vhat, N), Qxx),
+    equal(restrictions * beta, target),
+)
+limit_law(
+    "Wald",
+    n * away.T * (restrictions * Vhat * restrictions.T) ** -1 * away,
+    ("chi-squared", Count(Q)),
+    ("chi-squared", k),
+    *null,
+)

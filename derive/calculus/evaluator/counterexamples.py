@@ -17,7 +17,7 @@ from derive.calculus.evaluator.network import Node
 from derive.calculus.evaluator.outline import in_order, outline_of, terms_of, variables_of
 from derive.calculus.evaluator.trials import Trial, run, setting_of, trial
 from derive.calculus.evaluator.values import Scene, within
-from derive.calculus.evaluator.worlds import Preset
+from derive.calculus.evaluator.worlds import SEEDS, Preset
 from derive.calculus.term import Domain, Value, Variable
 from derive.calculus.walking import descend
 from derive.proof.decision import Counterexample, OutOfReach
@@ -45,8 +45,9 @@ def _shrunk(claim: Relation, premises: tuple[Premise, ...], found: Trial, small:
     setting, world = setting_of(claim, premises), found.scene.world
     if "Rank" in setting.outline.notes:
         return found
-    setting, number = replace(setting, nonlinear=world.setting.nonlinear), world.draws.seed % 1000
-    preset: Preset = ()
+    setting = replace(setting, nonlinear=world.setting.nonlinear)
+    attempt, number = divmod(world.draws.seed, SEEDS)
+    kept = Preset(attempt, ())
     free = (
         v for v in _constants(claim, found) if v.domain not in (Domain.DEFINITE, Domain.ORTHONORMAL)
     )
@@ -54,9 +55,9 @@ def _shrunk(claim: Relation, premises: tuple[Premise, ...], found: Trial, small:
     for cell in cells[: MOST_SHRUNK // (4 if setting.random else 1)]:
         for simpler in (n for n in (0, 1, 2) if within(cell[0].domain, UNITY * n)):
             with suppress(Undefined, OutOfReach):
-                tried = trial(claim, setting, number, small, (*preset, (cell, simpler)))
-                if tried and tried.fails and tried.scene.world.manner == world.manner:
-                    found, preset = tried, (*preset, (cell, simpler))
+                preset = Preset(attempt, (*kept.numbers, (cell, simpler)))
+                if (tried := trial(claim, setting, number, small, preset)) and tried.fails:
+                    found, kept = tried, preset
                     break
     return found
 
@@ -121,6 +122,7 @@ def _distribution(scene: Scene) -> dict[str, list[str]]:
         ]
 
     discrete, noisy = first(world.network.discrete), first(world.network.noisy)
+    noisy = [node for node in noisy if node.group[0] not in world.setting.series]
     size = prod(node.states for node in discrete)
     if size > 10 * MOST_POINTS:
         discrete = [node for node in discrete if all(at == 1 for _, at in node.unit)]
@@ -128,19 +130,22 @@ def _distribution(scene: Scene) -> dict[str, list[str]]:
     finite = size * 2 ** len(noisy) <= MOST_POINTS and not any(n.normal or n.law for n in noisy)
     table: dict[str, list[str]] = {}
     for chance, outcome in points(world, discrete, noisy if finite else []):
-        row = {"probability": chance} if discrete or finite else {}
+        row = {"probability": chance} if discrete or (finite and noisy) else {}
         for cell in chain(*(node.cells for node in discrete + noisy * finite)):
             row[_name(cell)] = outcome.read(cell, scene)
-        for node in (node for node in noisy if not finite and not node.law):
-            name = _name(node.cells[0])
-            row[f"E({name})"], row[f"Var({name})"] = (
-                outcome.mean(node),
-                outcome.covariance(node, node),
-            )
-            for other in node.siblings:
-                row[f"Cov({_name(other.cells[0])}, {name})"] = outcome.covariance(node, other)
         for name, value in row.items():
             table.setdefault(name, []).append(text(value))
+        for node in (node for node in noisy if not finite and not node.law):
+            name = _name(node.cells[0])
+            for moment, value in (
+                ("E", outcome.mean(node)),
+                ("Var", outcome.covariance(node, node)),
+            ):
+                column = f"{moment}({name if discrete else node.group[0].name})"
+                table.setdefault(column, []).append(text(value))
+            for other in node.siblings:
+                column = f"Cov({_name(other.cells[0])}, {name})"
+                table.setdefault(column, []).append(text(outcome.covariance(node, other)))
     return {
         name: column for name, column in table.items() if name[:4] != "Cov(" or set(column) != {"0"}
     }

@@ -20,6 +20,7 @@ from derive.calculus.evaluator.arithmetic import NIL, UNITY, Amount, Monomial, U
 from derive.calculus.evaluator.draws import Cell
 from derive.calculus.evaluator.equations import FIRST, Freedom
 from derive.calculus.evaluator.network import Node
+from derive.calculus.evaluator.outline import is_plain
 from derive.calculus.term import Domain, Expectation, Term
 from derive.proof.decision import OutOfReach
 
@@ -267,18 +268,8 @@ class Outcome:
 
 def _shown(part: Term, cells: list[Cell | None], covered: set[Cell]) -> bool:
     """Whether knowing these cells is knowing all that is random in a term."""
-    if None not in cells:
-        return all(cell in covered for cell in cells if cell and cell[0].random)
-    variables = {cell[0] for cell in cells if cell}
-    return (
-        _plain(part) and _shown(part, [cell for cell in cells if cell], covered) and bool(variables)
-    )
-
-
-def _plain(term: Term) -> bool:
-    kind = type(term).__name__
-    nested = kind in ("Table", "Blocks", "Transposed") and all(map(_plain, term.parts))
-    return not term.random or kind == "Value" or nested
+    read = all(cell in covered for cell in cells if cell and cell[0].random)
+    return read and (None not in cells or is_plain(part))
 
 
 def outcomes(

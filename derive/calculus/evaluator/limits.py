@@ -16,7 +16,7 @@ from derive.calculus.evaluator import arithmetic as a
 from derive.calculus.evaluator.arithmetic import UNITY, Amount
 from derive.calculus.evaluator.draws import Cell
 from derive.calculus.evaluator.joint import points
-from derive.calculus.evaluator.outline import outline, terms_of
+from derive.calculus.evaluator.outline import outline, outline_of, terms_of
 from derive.calculus.evaluator.values import LONGEST, Positions, Scene
 from derive.calculus.term import Axis, Index, Term
 from derive.calculus.walking import descend
@@ -37,6 +37,9 @@ def limit(term: t.Limit, at: Positions, scene: Scene) -> Amount:
         raise OutOfReach(f"it has two lengths that grow with {axis}")
     if any(_counts(side, axis) for relation in setting.relations for side in terms_of(relation)):
         raise OutOfReach(f"a premise may not hold as {axis} grows")
+    for found in map(outline_of, setting.relations):
+        if axis in found.axes and ("trend" in found.notes or found.shifts):
+            raise OutOfReach("a premise ties its rows to their order")
     rows = _population(term, scene)
     first, second = (Sample(scene, axis, rows, root).value(term.body, at) for root in ROOTS)
     if not a.magnitude(a.minus(first, second)) * 1000 < AGREEMENT * (1 + a.magnitude(first)):

@@ -70,6 +70,11 @@ class Network:
             if v.random
         }
         self._normal = {v for premise in self._normals for v in premise.variables}
+        laws = [
+            v for p in premises if isinstance(p, Distributed) for v in p.term.variables if v.random
+        ]
+        if len({*laws} - self._normal) < len(laws):
+            raise OutOfReach("one variable is assumed to have two laws")
         if named := in_order(
             setting.discrete & (self._normal | self._laws.keys() | setting.series)
         ):

@@ -53,7 +53,8 @@ def outline(term: Term) -> Outline:
     same = isinstance(term, t.Indicator) and term.sign == "="
     same = same and all(isinstance(part, t.Index) for part in term.parts)
     positional = same or isinstance(term, t.Value | t.Entry)
-    numbers = [term.body] if isinstance(term, t.Total | t.Product | t.Table) else term.parts
+    numbers = term.parts[1:] if isinstance(term, t.Total | t.Product) else term.parts
+    numbers = (term.body,) if isinstance(term, t.Table) else numbers
     if not positional and any(isinstance(part, t.Index) for part in numbers):
         found.append(Outline(notes=frozenset(["trend"])))
     match term:
@@ -104,6 +105,14 @@ def _offset(position: Term) -> int:
     return own + sum(map(_offset, position.parts))
 
 
+def is_plain(term: Term) -> bool:
+    """Whether all that is random in it is variables at typical positions, alone or in a matrix."""
+    if isinstance(term, t.Value) and term.random:
+        return all(isinstance(position, t.Index) for position in term.positions)
+    nested = isinstance(term, t.Table | t.Blocks | t.Transposed)
+    return not term.random or (nested and all(map(is_plain, term.parts)))
+
+
 def random_in(term: Term) -> frozenset[Variable]:
     return frozenset(variable for variable in term.variables if variable.random)
 
@@ -135,7 +144,9 @@ def variables_of(statement: Claim | Premise) -> frozenset[Variable]:
 def outline_of(statement: Claim | Premise) -> Outline:
     axes = frozenset((axis,) for variable in variables_of(statement) for axis in variable.axes)
     given = statement.given if isinstance(statement, Independent | Normal) else frozenset()
-    return united([Outline(axes, given=given), *map(outline, terms_of(statement))])
+    trend = any(isinstance(term, t.Index) for term in terms_of(statement))
+    own = Outline(axes, given=given, notes=frozenset(["trend"] if trend else []))
+    return united([own, *map(outline, terms_of(statement))])
 
 
 def in_order(variables: frozenset[Variable] | set[Variable]) -> list[Variable]:

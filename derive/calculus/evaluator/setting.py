@@ -7,9 +7,11 @@ from itertools import combinations
 
 from derive.calculus import term as t
 from derive.calculus.claims import Distributed, Normal, Premise, Relation, Sampled, Stationary
+from derive.calculus.degree import degree
 from derive.calculus.evaluator.outline import (
     Outline,
     in_order,
+    is_plain,
     outline_of,
     random_in,
     terms_of,
@@ -100,10 +102,16 @@ def spelled_out(premise: Premise) -> tuple[Premise, ...]:
     match premise:
         case Distributed(term, law, given, None) if law.name == "normal":
             known = frozenset[Variable]().union(*map(random_in, given))
+            if degree(term, dict.fromkeys(random_in(term) - known, 1)) > 1 or not all(
+                map(is_plain, given)
+            ):
+                raise OutOfReach("no trial has the normal law that is assumed")
             mean, spread = law.parameters
             mean = filled(term.shape, 0) if mean is ZERO else mean
+            rows = sorted({index.axis for part in given for index in part.indices})
             return (
                 Normal(random_in(term) - known, known),
+                *(Sampled(axis, random_in(term) | known, False) for axis in rows),
                 Relation(Expectation(term, given), "=", mean),
                 Relation(variance(term, given), "=", spread),
             )
@@ -128,10 +136,8 @@ def tendency(premise: Premise) -> tuple[Axis, Term, Term] | None:
                 return None
         case _:
             return None
-    leaves = [
-        part for part in descend(estimate) if not isinstance(part, t.Table | t.Blocks | t.Index)
-    ]
-    plain = all(isinstance(x, t.Value) and x.random and axis not in x.variable.axes for x in leaves)
+    apart = all(v.random and axis not in v.axes for v in estimate.variables)
+    plain = apart and estimate.random and is_plain(estimate)
     return (axis, estimate, target) if plain and not target.random else None
 
 

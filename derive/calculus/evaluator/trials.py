@@ -45,6 +45,9 @@ class Trial:
 
 @lru_cache(maxsize=1024)
 def setting_of(claim: Relation, premises: tuple[Premise, ...]) -> Setting:
+    for said in (claim, *premises):
+        if isinstance(said, Relation) and said.sign in "≤<" and said.left.rows != said.left.columns:
+            raise OutOfReach("only square matrices are ordered")
     stated = [part for premise in premises for part in spelled_out(premise)]
     found = united([outline_of(statement) for statement in (claim, *stated)])
     stated += implied([claim, *stated], found)
@@ -75,7 +78,11 @@ def _draws(setting: Setting, number: int, ordered: bool, small: bool) -> Draws:
 
 
 def trial(
-    claim: Relation, setting: Setting, number: int, small: bool = False, preset: Preset = ()
+    claim: Relation,
+    setting: Setting,
+    number: int,
+    small: bool = False,
+    preset: Preset | None = None,
 ) -> Trial | None:
     """None if the claim is undefined in this world. Raises `Undefined` if there is no world."""
     sizes = tuple(lengths(setting.outline, number, small).items())

@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache, partial
 from itertools import product
+from typing import NamedTuple
 
 from flint import fmpq
 
@@ -26,8 +27,17 @@ from derive.calculus.term import Axis, Domain, Expectation, Index, Limit, Variab
 from derive.proof.decision import OutOfReach
 
 Lengths = tuple[tuple[str, int], ...]
-Preset = tuple[tuple[Cell, int], ...]
 
+
+class Preset(NamedTuple):
+    """Numbers to take in place of those drawn, in one attempt at the premises."""
+
+    attempt: int
+    numbers: tuple[tuple[Cell, int], ...]
+
+
+SEEDS = 1000
+"""From the seed of one attempt to that of the next."""
 ATTEMPTS = (
     (UNITY, ""),
     (fmpq(1, 10), "positive"),
@@ -60,10 +70,10 @@ class World:
         lengths: Lengths,
         draws: Draws,
         manner: str = "",
-        preset: Preset = (),
+        preset: Preset | None = None,
     ) -> None:
         self.setting, self.lengths, self.draws, self.manner = setting, dict(lengths), draws, manner
-        self.preset, self.bland = dict(preset), "bland" in manner
+        self.preset, self.bland = dict(preset.numbers if preset else ()), "bland" in manner
         self.on_grid = draws.seed % 2 == 0
         self.numbers: dict[Hashable, Amount] = {}
         self.constants: dict[Cell, Amount] = {}
@@ -127,6 +137,8 @@ class World:
     def _drawn(self, cell: Cell) -> Amount:
         variable, positions = cell
         sides = [self.length(axis) for axis in variable.axes]
+        if variable.domain is Domain.ORTHONORMAL and sides[0] < sides[1]:
+            raise Undefined
         pattern = self.setting.patterns.get(variable) if "numerical" not in self.manner else None
         if pattern == "projection" and all(1 <= at <= sides[0] for at in positions):
             symmetric = (
@@ -297,15 +309,15 @@ def _fitted(setting: Setting, lengths: Lengths, draws: Draws) -> Lengths:
 
 @lru_cache(maxsize=256)
 def world_for(
-    setting: Setting, lengths: Lengths, draws: Draws, preset: Preset = ()
+    setting: Setting, lengths: Lengths, draws: Draws, preset: Preset | None = None
 ) -> World | Exception:
     """A world, or what stood in the way of one, so that a failure is remembered too."""
     try:
         lengths = _fitted(setting, lengths, draws) if setting.relations else lengths
         for number, (scale, manner) in enumerate(ATTEMPTS):
-            if "bland" in manner and not setting.random:
+            if ("bland" in manner and not setting.random) or (preset and preset.attempt != number):
                 continue
-            seed, scale = draws.seed + 1000 * number, draws.scale * scale
+            seed, scale = draws.seed + SEEDS * number, draws.scale * scale
             tried = replace(
                 draws, seed=seed, scale=scale, positive=draws.positive or "positive" in manner
             )

@@ -1,0 +1,145 @@
+"""Exact and limiting laws: what is found, what is refused, and that simulation agrees."""
+
+import numpy as np
+import pytest
+from course import (
+    LINES,
+    N,
+    S,
+    U,
+    V,
+    apart,
+    assumed,
+    classical,
+    consistent,
+    deviation,
+    equal,
+    estimate,
+    gaussian,
+    iid,
+    mean,
+    mu,
+    n,
+    normals,
+    r,
+    root,
+    sample,
+    sigma,
+    slope,
+    spread,
+    theta,
+    u,
+)
+from scipy import stats
+
+from derive.calculus.claims import Distributed, Law
+from derive.calculus.decide import decide, holds_in_trials
+from derive.calculus.laws import law_of
+from derive.calculus.moments import covariance, variance
+from derive.calculus.term import HALF, ONE, ZERO, Function, Limit, lift
+from derive.calculus.term import Expectation as E
+from derive.proof.decision import OutOfReach, Verdict
+
+STANDARD = Law("normal", (ZERO, ONE))
+LAWS = [name for name, line in LINES.items() if isinstance(line.true, Distributed)]
+
+
+@pytest.mark.parametrize("name", LAWS)
+def test_true_law_is_proved(name):
+    true, _, premises = LINES[name]
+    decision = decide(true, premises)
+    assert decision.verdict is Verdict.PROVED
+    assert decision.used and decision.used <= set(premises)
+
+
+def test_law_is_computed():
+    found = law_of(root * (mean(r) - mu) / deviation, normals)
+    assert found.name == "t"
+    assert decide(equal(found.parameters[0], n - 1)).verdict is Verdict.PROVED
+
+
+def test_no_law_is_computed_for_a_form_that_is_not_idempotent():
+    premises = Distributed(U, STANDARD), Distributed(V, STANDARD), apart(U, V)
+    with pytest.raises(OutOfReach):
+        law_of(U**2 + 2 * V**2, premises)
+
+
+def chi_squared(freedom):
+    return Law("chi-squared", (lift(freedom),))
+
+
+pair = Distributed(U, STANDARD), Distributed(V, STANDARD), apart(U, V)
+biased = (S((r - mean(r)) ** 2) / n) ** HALF
+FALSE = {
+    "wrong scale": (Distributed(root * (mean(r) - mu) / biased, Law("t", (n - 1,))), normals),
+    "not centred": (Distributed(root * mean(r) / deviation, Law("t", (n - 1,))), normals),
+    "not central": (Distributed((U + 1) ** 2, chi_squared(2)), pair),
+    "not idempotent": (Distributed(U**2 + 2 * V**2, chi_squared(3)), pair),
+    "not normal": (Distributed(mean(u), Law("normal", (ZERO, sigma**2 / n))), classical),
+    "only in the limit": (Distributed(root * (mean(r) - mu) / deviation, STANDARD), normals),
+    "a scaled limit": (Distributed(n * (mean(r) - mu) ** 2, chi_squared(1), (), N), iid),
+}
+
+
+@pytest.mark.parametrize("name", FALSE)
+def test_false_law_is_refuted(name):
+    assert decide(*FALSE[name]).verdict is Verdict.REFUTED
+
+
+def limiting(term, law=STANDARD):
+    return Distributed(term, law, (), N)
+
+
+away = mean(r) - mu
+UNPROVED = {
+    "normal only one by one": (
+        Distributed(U + V, Law("normal", (ZERO, lift(2)))),
+        (*pair[:2], equal(covariance(U, V), 0)),
+    ),
+    "a dependent denominator": (
+        Distributed(U / ((U**2 + V**2) / 2) ** HALF, Law("t", (lift(2),))),
+        pair,
+    ),
+    "a root of a square": (Distributed((U**2 / V**2) ** HALF, Law("t", (ONE,))), pair),
+    "a folded limit": (limiting(root * (away**2) ** HALF / sigma), iid),
+    "an absolute limit": (limiting(root * Function("abs", (away,)) / sigma), iid),
+    "a shifted limit": (limiting(root * away / sigma + 1), iid),
+    "no random sample": (limiting(root * mean(u) / sigma), gaussian),
+    "only consistent": (
+        limiting(root * (estimate - theta + spread - consistent.right), assumed.law),
+        (assumed, consistent),
+    ),
+}
+
+
+@pytest.mark.parametrize("name", UNPROVED)
+def test_law_outside_the_rules_is_not_proved(name):
+    assert decide(*UNPROVED[name]).verdict is not Verdict.PROVED
+
+
+def test_exact_law_agrees_with_simulation():
+    found = law_of(root * (mean(r) - mu) / deviation, normals)
+    assert holds_in_trials(equal(found.parameters[0], 3), (equal(n, 4),))
+    draws = np.random.default_rng(1).normal(5, 3, (20_000, 4))
+    ratios = 2 * (draws.mean(1) - 5) / draws.std(1, ddof=1)
+    assert stats.kstest(ratios, getattr(stats, found.name)(3).cdf).pvalue > 0.01
+    assert stats.kstest(ratios, stats.t(4).cdf).pvalue < 0.01
+
+
+def test_limits_agree_with_simulation():
+    """A slope whose error is r·u has the kurtosis of r as its variance: 9/5 if r is uniform."""
+    standardised = [
+        equal(moment, value) for v in (r, u) for moment, value in ((E(v), 0), (variance(v), 1))
+    ]
+    premises = sample(r, u), apart(r, u), *standardised, equal(E(r**4), theta)
+    statistic = slope(r * (2 + u), r)
+    assert decide(equal(Limit(statistic, N), 2), premises).verdict is Verdict.PROVED
+    claim = limiting(root * (statistic - 2), Law("normal", (ZERO, theta)))
+    assert decide(claim, premises).verdict is Verdict.PROVED
+
+    random = np.random.default_rng(1)
+    xs = random.uniform(-(3**0.5), 3**0.5, (4000, 400))
+    ys, centred = xs * (2 + random.normal(size=xs.shape)), xs - xs.mean(1, keepdims=True)
+    errors = 20 * ((centred * ys).sum(1) / (centred**2).sum(1) - 2)
+    assert stats.kstest(errors, stats.norm(0, 1.8**0.5).cdf).pvalue > 0.01
+    assert stats.kstest(errors, stats.norm.cdf).pvalue < 0.01
