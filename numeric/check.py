@@ -103,8 +103,9 @@ def _conditions(fit: Fit) -> list[tuple[str, str]]:
     """What each row of the criterion's equations says."""
     design = fit.design
     w, x = "w" * bool(design.weights), "x̂" if design.instruments else "x"
-    level = "Σû = R'μ" if not design.shiftable else f"Σ{w}û = 0"
-    slope = f"Σ{w}{x}û = " + ("λβ̂" if design.penalty else "R'μ" if design.restrictions else "0")
+    level = f"Σ{w}û = R'μ" if not design.shiftable else f"Σ{w}û = 0"
+    pulls = ["λβ̂"] * bool(design.penalty) + ["R'μ"] * bool(design.restrictions)
+    slope = f"Σ{w}{x}û = " + (" + ".join(pulls) or "0")
     held = [("restrictions", "the restrictions hold")] * len(design.restrictions)
     return (
         [("level", level)] * design.intercept + [("slopes", slope)] * len(design.regressors) + held

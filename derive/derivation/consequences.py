@@ -48,8 +48,8 @@ def shifted(derivation: Derivation) -> tuple[Expr, list[Expr]]:
 
 def pull(derivation: Derivation, value: Expr = q[r]) -> Expr:
     """The multipliers' part of the Lagrangian."""
-    regression = derivation.regression
-    return (criterion.lagrangian(regression) - derivation.objective).xreplace({q[r]: value})
+    stated = criterion.criterion_of(derivation.regression)
+    return (criterion.lagrangian(stated) - stated.objective).xreplace({q[r]: value})
 
 
 def multipliers(derivation: Derivation) -> tuple[dict[Expr, Expr], list[Eq]]:

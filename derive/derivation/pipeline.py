@@ -33,7 +33,7 @@ class Derivation:
 
     @cached_property
     def objective(self) -> Expr:
-        return criterion.objective(self.regression)
+        return criterion.criterion_of(self.regression).objective
 
     @cached_property
     def derivatives(self) -> Conditions:
@@ -41,9 +41,7 @@ class Derivation:
 
     @cached_property
     def conditions(self) -> Conditions:
-        if self.regression.instruments is not None:
-            return criterion.moment_conditions(self.regression)
-        return {unknown: derivative / -2 for unknown, derivative in self.derivatives.items()}
+        return criterion.conditions(self.regression)
 
     @cached_property
     def normal_equations(self) -> Equations:

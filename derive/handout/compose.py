@@ -147,6 +147,8 @@ def _twins(draft: Draft, parts: dict[str, Part]) -> list[tuple[Draft, dict[str, 
 
 
 def _check_size(model: Model) -> None:
+    if sum(map(bool, (model.weights, model.ridge, model.instruments, model.constraints))) > 1:
+        raise ModelError("a handout takes one of weights, ridge, instruments and restrictions")
     if len(model.regressors) > MOST_REGRESSORS:
         raise ModelError(
             f"a handout lists at most {MOST_REGRESSORS} regressors, and this model has "

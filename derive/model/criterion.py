@@ -16,12 +16,14 @@ Texts = str | Iterable[str]
 
 
 def with_criterion(model: Model, **options: object) -> Model:
-    given = {name: value for name, value in options.items() if value is not None}
-    if len(given) > 1:
-        names = " and ".join(name.replace("_", "-") for name in given)
-        raise ModelError(f"{names} cannot be combined; choose one criterion")
-    for name, value in given.items():
-        model = CRITERIA[name](model, value)
+    for name, value in options.items():
+        if value is not None:
+            model = CRITERIA[name](model, value)
+    if model.ridge and model.instruments:
+        raise ModelError(
+            "ridge and instruments cannot be combined, since either stage might be penalised; "
+            "write the objective that you mean, with --for"
+        )
     return model
 
 

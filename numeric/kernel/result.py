@@ -133,7 +133,8 @@ class Fit:
         NaN for ridge, and for restrictions with robust standard errors.
         """
         tested, _ = self.f_degrees_of_freedom
-        if not tested or self.design.penalty or (self.design.restrictions and self.robust):
+        plain = not (self.robust or self.design.instruments)
+        if not tested or self.design.penalty or (self.design.restrictions and not plain):
             return self.residual_sd * np.nan
         with np.errstate(all="ignore"):
             if self.design.ordinary and not self.robust:

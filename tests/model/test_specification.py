@@ -165,7 +165,7 @@ def test_a_term_stands_for_its_coefficient_in_a_restriction(text, rows):
         ({"ridge": "1e999999999"}, "finite number"),
         ({"ridge": "much"}, "finite number"),
         ({"weights": [1, 2]}, "name a column"),
-        ({"weights": "w", "ridge": 1}, "weights and ridge cannot be combined"),
+        ({"instruments": "z, a", "ridge": 1}, "ridge and instruments cannot be combined"),
         ({"instruments": "z"}, "under-identified.*each of a, b"),
         ({"instruments": "z, z"}, "repeated"),
         ({"instruments": "z, y"}, "is the response"),

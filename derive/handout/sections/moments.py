@@ -51,7 +51,7 @@ def moments(draft: Draft) -> Blocks:
     yield draft.say(
         "moments.pairs" if moment_equations in draft.written else "moments.after_least_squares"
     )
-    conditions = criterion.moment_conditions(draft.derivation.regression)
+    conditions = draft.derivation.conditions
     rows = []
     for unknown, place in draft.unknowns(conditions):
         total = draft.write.instance(conditions[unknown], place)
@@ -73,7 +73,7 @@ def _assumption(draft: Draft, total: Sum) -> Node:
 
 
 def moment_lines(draft: Draft) -> list[Line]:
-    conditions = criterion.moment_conditions(draft.derivation.regression)
+    conditions = draft.derivation.conditions
     write = in_full(draft)
     return [
         draft.given(write(conditions[c], place), ZERO) for c, place in draft.unknowns(conditions)
