@@ -146,12 +146,18 @@ def _decided(claim: Relation, premises: tuple[Premise, ...], effort: int) -> Dec
         return Decision(Verdict.PROVED, reason, used=used)
     if obstacle:
         raise obstacle
-    failed, count = evaluator.test(claim, premises, evaluator.TRIALS * (1 + (claim.sign != "=")))
+    failed, count = evaluator.test(claim, premises, _trials(claim, premises))
     return (
         refuted
         if failed
         else Decision(Verdict.TESTED, f"no proof, and no failure in {count} exact trials")
     )
+
+
+def _trials(claim: Relation, premises: tuple[Premise, ...]) -> int:
+    """An inequality may fail only seldom, and a joint law that meets premises is slow to build."""
+    slow = premises and outline_of(claim).averages
+    return evaluator.TRIALS * (1 if claim.sign == "=" else 2) // (2 if slow else 1)
 
 
 def _proved(

@@ -69,6 +69,8 @@ def reduced(
     if growing:
         if given:
             raise OutOfReach("its limiting law is conditional")
+        if random_in(term) and any(growing in v.axes for v in term.variables - random_in(term)):
+            return _with_fixed_design(term, premises, growing)
         return Reduction(*limiting(term, premises, growing))
     for premise in premises:
         match premise:
@@ -82,6 +84,18 @@ def reduced(
                 )
                 return replace(found, grounds=found.grounds and frozenset([premise]))
     return _Forms(term, premises, given).reduction()
+
+
+def _with_fixed_design(term: Term, premises: tuple[Premise, ...], growing: Axis) -> Reduction:
+    """A weighted sum of independent errors. That no weight dominates is not among the premises."""
+    random = random_in(term)
+    drawn = any(isinstance(p, Sampled) and p.axis == growing and random <= p.variables for p in premises)
+    if not drawn or term.indices or degree(term, dict.fromkeys(random, 1)) > 1:
+        raise OutOfReach("it is not known to come from a random sample")
+    exact = Expectation(term), variance(term)
+    worked = [simplified(moment, premises) for moment in exact]
+    law = Law("normal", tuple(t.Limit(moment, growing) for moment in worked))
+    return Reduction(law, tuple(map(_equal, exact, worked)), (), premises, None)
 
 
 def differences(claim: Distributed, found: Reduction) -> Iterator[tuple[str, Relation]]:

@@ -14,6 +14,8 @@ from derive.calculus.evaluator.arithmetic import NIL, Amount, Undefined
 
 FIRST = 10**6
 """The symbols from here up are for unknowns of the premises."""
+MOST_WORK = 30_000
+"""Terms that are rewritten in one attempt."""
 
 
 class Freedom(IntEnum):
@@ -30,7 +32,7 @@ class Freedom(IntEnum):
 
 class Equations:
     def __init__(self, numerical: bool) -> None:
-        self._numerical = numerical
+        self._numerical, self._work = numerical, 0
         self._symbols: dict[Hashable, int] = {}
         self._drawn: dict[int, Amount] = {}
         self._order: dict[int, tuple[int, ...]] = {}
@@ -59,6 +61,9 @@ class Equations:
 
     def _assign(self, values: dict[int, Amount]) -> None:
         self._solved |= values
+        self._work += sum(len(gap.terms) for gap, known in self._open if not known.isdisjoint(values))
+        if self._work > MOST_WORK:
+            raise Undefined
         before, self._open = self._open, []
         for gap, unknowns in before:
             if unknowns.isdisjoint(values):
@@ -70,14 +75,14 @@ class Equations:
         """Until these unknowns are numbers."""
         free = set(wanted)
         while True:
+            if self._numerical and self._open:
+                self._assign(self._nearest())
             self._eliminate()
             free = {s for number in free for s in a.symbols(self._current(a.symbol(number)))}
             touching = [gap for gap, unknowns in self._open if unknowns & free]
             if not touching:
                 return self._assign({number: self._drawn[number] for number in free})
-            if self._numerical:
-                self._assign(self._nearest())
-            elif not any(map(self._take_root, touching)):
+            if not any(map(self._take_root, touching)):
                 tangled = (s for gap in touching for m in a.terms(gap) if m[1:] for s in m)
                 number = min(tangled, key=self._turn_to_be_fixed)
                 self._assign({number: self._drawn[number]})
@@ -85,7 +90,7 @@ class Equations:
     def _turn_to_be_fixed(self, number: int) -> tuple[float, ...]:
         """Coefficients are fixed before the moments that they multiply."""
         freedom, *rest = self._order[number]
-        return Freedom.RESTRICTED + 0.5 if freedom == Freedom.REAL else freedom, *rest
+        return Freedom.RESTRICTED + 0.5 if freedom in (Freedom.SLACK, Freedom.REAL) else freedom, *rest
 
     def solution(self) -> dict[Hashable, Amount]:
         self.settle(self._drawn)
@@ -98,13 +103,14 @@ class Equations:
             self._assign({number: a.times(-1 / gap.terms[number,], a.without(gap, [number]))})
 
     def _take_root(self, gap: Amount) -> bool:
-        """Of a quadratic in one unknown, the larger."""
+        """Of a quadratic in one unknown: a positive one if it can be, and the nearer to its draw."""
         if len(unknowns := a.symbols(gap)) > 1 or max(map(len, gap.terms)) > 2:
             return False
         (x,) = unknowns
         middle = -gap.terms.get((x,), NIL) / (2 * gap.terms[x, x])
         spread = a.power(middle * middle - gap.terms[()] / gap.terms[x, x], fmpq(1, 2))
-        self._assign({x: middle + spread})
+        lesser = middle - spread > 0 and self._drawn[x] < middle
+        self._assign({x: middle - spread if lesser else middle + spread})
         return True
 
     def _nearest(self) -> dict[int, Amount]:

@@ -29,14 +29,12 @@ if TYPE_CHECKING:
     from derive.calculus.evaluator.worlds import World
 
 MOST_OUTCOMES = 800
+FEWEST_POINTS = 6
+"""On which a function must be constant to be taken as so where it is undefined too."""
 
 
 class OffAxis(Undefined):
     """A position so far off its axis that the premises were not applied to it."""
-
-
-class SometimesUndefined(OutOfReach):
-    """A law on a few points gives weight to what a continuous one would not."""
 
 
 class _Unset(Exception):
@@ -91,9 +89,8 @@ class Outcome:
                 for s in range(node.states)
             ]
             drawn = [fmpq(share, sum(odds)) for share in odds[1:]]
-            rest = [
-                world.number(("P", key, s), p, Freedom.PROBABILITY) for s, p in enumerate(drawn)
-            ]
+            unknown = (world.number(("P", key, s), p, Freedom.PROBABILITY) for s, p in enumerate(drawn))
+            rest = list(unknown) if node.cells else drawn
             world.derived["P", key] = [a.minus(UNITY, a.total(rest)), *rest]
         return list(world.derived["P", key])
 
@@ -113,7 +110,7 @@ class Outcome:
         key, world = self._key(node, "E"), self.world
         drawn = (
             NIL
-            if world.bland and node.parents
+            if world.bland
             else world.draws.signed(min(world.draws.reach, 9), key) * world.draws.scale
         )
         return world.number(key, drawn, Freedom.MEAN)
@@ -123,11 +120,14 @@ class Outcome:
             return NIL
         key, world = self._key(node, node.label(earlier)), self.world
         seed = key[: 2 if world.bland else None]
+        draws, others = world.draws, len(world.network.noisy) - 1
         if earlier is node:
-            drawn = fmpq(3 + world.draws.pick(2 * min(world.draws.reach, 9), seed))
+            drawn = fmpq(3 + (0 if draws.varied else draws.pick(2 * min(draws.reach, 9), seed)))
+        elif draws.varied:  # as strong as is sure to be definite
+            drawn = fmpq(14 * draws.signed(2, seed), 10 * others)
         else:
-            crowd = (len(world.network.noisy) + 1) // 2 if node.siblings[1:] else 1
-            drawn = NIL if world.bland else fmpq(world.draws.signed(2, seed), crowd)
+            drawn = fmpq(draws.signed(2, seed), others // 2 + 1 if node.siblings[1:] else 1)
+        drawn = NIL if world.bland and earlier is not node else drawn
         return world.number(key, drawn * world.draws.scale, Freedom.COVARIANCE)
 
     def factor(self, node: Node) -> tuple[dict[Node, Amount], Amount]:
@@ -248,20 +248,23 @@ class Outcome:
             if term.event and a.sign(inner.value(term.event, at)) == 0:
                 return NIL, None
             try:
-                found = outcome._averaged(inner.value(term.body, at), inner)
-            except OffAxis:
-                raise
-            except Undefined:
-                if outcome.states:
-                    raise SometimesUndefined(
-                        "it is undefined at some points of a finite law"
-                    ) from None
-                raise
+                body = inner.value(term.body, at)
+            except Undefined as error:
+                if isinstance(error, OffAxis) or not outcome.states:
+                    raise
+                return None, None
+            found = outcome._averaged(body, inner)
             return a.product(map(outcome.probability, [*outcome.states, *evidence])), found
 
-        parts = [(p, found) for p, found in outcomes(scene, weighted, known) if found is not None]
+        every = list(outcomes(scene, weighted, known))
+        parts = [(p, found) for p, found in every if found is not None]
         if not parts:
             raise Undefined
+        if any(p is None for p, _ in every):
+            # All x_i are equal on some points of a finite law, though on none of a continuous one.
+            gaps = (a.minus(found, parts[0][1]) for _, found in parts)
+            if len(parts) < FEWEST_POINTS or any(a.symbols(gap) or a.nonzero(gap) for gap in gaps):
+                raise OutOfReach("it is undefined at some points of a finite law")
         share = a.inverse(a.total([p for p, _ in parts]))
         return a.times(share, a.total([a.times(p, found) for p, found in parts]))
 
@@ -292,7 +295,7 @@ def outcomes(
             pending += [(states | {unset.node: state}, inner.known) for state in every]
         else:
             yield found
-    raise SometimesUndefined("its joint distribution has too many points")
+    raise OutOfReach("its joint distribution has too many points")
 
 
 def points(

@@ -17,13 +17,14 @@ from derive.calculus.evaluator.arithmetic import UNITY, Amount
 from derive.calculus.evaluator.draws import Cell
 from derive.calculus.evaluator.joint import points
 from derive.calculus.evaluator.outline import outline, outline_of, terms_of
-from derive.calculus.evaluator.values import LONGEST, Positions, Scene
+from derive.calculus.evaluator.values import Positions, Scene
 from derive.calculus.term import Axis, Index, Term
 from derive.calculus.walking import descend
 from derive.proof.decision import OutOfReach
 
 ROOTS = (10**24, 3**61)
 """Of the two sample sizes."""
+MOST_ROWS = 400
 AGREEMENT = fmpq(1, 10**15)
 NORMAL_DEGREE = 5
 """The highest moment in which the five points of a source match a normal."""
@@ -38,7 +39,7 @@ def limit(term: t.Limit, at: Positions, scene: Scene) -> Amount:
     if any(_counts(side, axis) for relation in setting.relations for side in terms_of(relation)):
         raise OutOfReach(f"a premise may not hold as {axis} grows")
     for found in map(outline_of, setting.relations):
-        if axis in found.axes and ("trend" in found.notes or found.shifts):
+        if axis in found.axes and ("trend" in found.notes or found.shifts or found.reached):
             raise OutOfReach("a premise ties its rows to their order")
     rows = _population(term, scene)
     first, second = (Sample(scene, axis, rows, root).value(term.body, at) for root in ROOTS)
@@ -54,7 +55,7 @@ def limit(term: t.Limit, at: Positions, scene: Scene) -> Amount:
 
 
 def _counts(term: Term, axis: Axis) -> bool:
-    """Whether, outside any limit, it adds up the axis or names a position on it."""
+    """Whether, outside any limit, it adds up the axis."""
     match term:
         case t.Limit():
             return False
@@ -64,8 +65,7 @@ def _counts(term: Term, axis: Axis) -> bool:
             return True
         case t.Times() if _contracts(term, axis):
             return True
-    own = isinstance(term, t.Value) and any(x == axis for x, _ in outline(term).reached)
-    return own or any(_counts(part, axis) for part in term.parts)
+    return any(_counts(part, axis) for part in term.parts)
 
 
 def _contracts(term: t.Times, axis: Axis) -> bool:
@@ -92,7 +92,7 @@ def _population(term: t.Limit, scene: Scene) -> list[tuple[int, Amount, Scene]]:
     found, every = [], range(1, 2 if alike else world.length(axis) + 1)
     for row in every:
         own = [node for node in nodes if node in wanted and (axis.name, row) in node.unit]
-        if len(every) * prod(node.states or (5 if node.normal else 2) for node in own) > LONGEST:
+        if len(every) * prod(node.states or (5 if node.normal else 2) for node in own) > MOST_ROWS:
             raise OutOfReach("its population has too many points")
         discrete, noisy = [n for n in own if n.states], [n for n in own if not n.states]
         found += [
@@ -126,6 +126,20 @@ def _degree(term: Term, axis: Axis) -> int:
         sum(map(within_row, part.parts)) if isinstance(part, t.Times) else within_row(part)
         for part in descend(term)
     )
+
+
+class OneRow(Scene):
+    """A sample of one, in which the mean of an average is its limit."""
+
+    def __init__(self, scene: Scene, axis: Axis) -> None:
+        super().__init__(scene.world, scene.outcome)
+        self.axis = axis
+
+    def length(self, axis: Axis) -> int:
+        return 1 if axis == self.axis else super().length(axis)
+
+    def _count(self, term: t.Count, at: Positions) -> Amount:
+        return UNITY if term.axis == self.axis else super()._count(term, at)
 
 
 class Sample(Scene):

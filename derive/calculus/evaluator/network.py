@@ -18,7 +18,7 @@ from derive.proof.decision import OutOfReach
 if TYPE_CHECKING:
     from derive.calculus.evaluator.setting import Setting
 
-MOST_CELLS = 150
+MOST_CELLS = 300
 MOST_STATES = 40
 """Of the parents of one node, taken together."""
 
@@ -94,13 +94,13 @@ class Network:
 
         noisy = sorted(((v,) for v in in_order(setting.random - setting.discrete)), key=priority)
         free = [g for g in noisy if g[0] not in {*self._normal, *self._laws, *setting.series}]
-        regimes = {(self._sides(g), tuple(self._axes(g))): g for g in free if hidden}
+        regimes = {(self._sides(g), tuple(self._axes(g))): g for g in free if hidden and not self._axes(g)[1:]}
         self.discrete = [
             n for g in sorted(setting.groups, key=priority) for n in self._nodes(g, "discrete")
         ]
         self.discrete += [n for g in regimes.values() for n in self._nodes(g, "regime")]
         self.noisy = [n for g in noisy for n in self._nodes(g, "normal" if normal else "noisy")]
-        if len(self.noisy) > MOST_CELLS:
+        if len(self.noisy) > MOST_CELLS or sum(not n.unit for n in self.noisy) > MOST_CELLS // 5:
             raise OutOfReach("it has too many random variables for a trial")
         self.nodes = {cell: node for node in self.discrete + self.noisy for cell in node.cells}
         for number, node in enumerate(self.noisy + self.discrete):

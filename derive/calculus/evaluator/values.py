@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from copy import copy
 from itertools import chain, count
-from math import factorial
+from math import factorial, prod
 from typing import TYPE_CHECKING, Any, Self
 
 from flint import arb, fmpq, fmpq_mat
@@ -24,7 +24,8 @@ if TYPE_CHECKING:
 
 Positions = Mapping[Index, int]
 
-LONGEST = 400
+MOST_ENTRIES = 40_000
+LONGEST = 1000
 """The most terms that a sum may have."""
 UNKNOWNS = 10**9
 """The symbols from here up are for the unknowns of a `Solution`."""
@@ -98,6 +99,8 @@ class Scene:
         match term:
             case t.Table(body, down, across):
                 rows, columns = self._along(down), self._along(across)
+                if len(rows) * len(columns) > MOST_ENTRIES:
+                    raise OutOfReach("a matrix is too large for a trial")
                 return [[leaf(body, {**at, **i, **j})[0][0] for j in columns] for i in rows]
             case t.Blocks(grid):
                 bands = ([leaf(block, at) for block in band] for band in grid)
@@ -166,7 +169,8 @@ class Scene:
     def _total(self, term: t.Total, at: Positions) -> Amount:
         first = self.position(term.lower, at) if term.lower else 1
         last = self.position(term.upper, at) if term.upper else self.length(term.index.axis)
-        if last - first > LONGEST:
+        repeats = prod(self.length(index.axis) for index in term.indices)
+        if last - first > LONGEST or repeats * (last - first) > MOST_ENTRIES:
             raise OutOfReach("a sum is too long for a trial")
         if last < first - 1:
             raise Undefined

@@ -14,11 +14,11 @@ from flint import fmpq
 
 from derive.calculus.claims import Relation
 from derive.calculus.evaluator import arithmetic as a
-from derive.calculus.evaluator.arithmetic import UNITY, Amount, NotPolynomial, Undefined
+from derive.calculus.evaluator.arithmetic import NIL, UNITY, Amount, NotPolynomial, Undefined
 from derive.calculus.evaluator.draws import SYMMETRIC, Cell, Draws, length
 from derive.calculus.evaluator.equations import FIRST, Equations, Freedom
 from derive.calculus.evaluator.joint import OffAxis, Outcome, is_law, outcomes
-from derive.calculus.evaluator.limits import limit
+from derive.calculus.evaluator.limits import OneRow, limit
 from derive.calculus.evaluator.network import Network
 from derive.calculus.evaluator.outline import outline_of, random_in, terms_of, variables_of
 from derive.calculus.evaluator.setting import Setting
@@ -36,6 +36,7 @@ class Preset(NamedTuple):
     numbers: tuple[tuple[Cell, int], ...]
 
 
+FREE_ROWS = 8
 SEEDS = 1000
 """From the seed of one attempt to that of the next."""
 ATTEMPTS = (
@@ -119,7 +120,12 @@ class World:
             raise OffAxis
         if cell not in self.constants:
             found = fmpq(self.preset[cell]) if cell in self.preset else drawn or self._drawn(cell)
-            if variable.domain not in (Domain.BINARY, Domain.ORTHONORMAL):
+            if variable in self.setting.summarised and positions[0] > FREE_ROWS:
+                # Only its sums are given, so the later rows need only a location and a scale.
+                moves = (("location", NIL), ("scale", UNITY))
+                location, scale = (self.number((key, variable), x, Freedom.MEAN) for key, x in moves)
+                found = a.total([location, a.times(scale, found)])
+            elif variable.domain not in (Domain.BINARY, Domain.ORTHONORMAL) and not self._pattern(variable):
                 free = (
                     variable.domain in (Domain.REAL, *SYMMETRIC)
                     and variable not in self.setting.series
@@ -134,12 +140,15 @@ class World:
             self.constants[cell] = found
         return self.constants[cell]
 
+    def _pattern(self, variable: Variable) -> str | None:
+        return None if "numerical" in self.manner else self.setting.patterns.get(variable)
+
     def _drawn(self, cell: Cell) -> Amount:
         variable, positions = cell
         sides = [self.length(axis) for axis in variable.axes]
         if variable.domain is Domain.ORTHONORMAL and sides[0] < sides[1]:
             raise Undefined
-        pattern = self.setting.patterns.get(variable) if "numerical" not in self.manner else None
+        pattern = self._pattern(variable)
         if pattern == "projection" and all(1 <= at <= sides[0] for at in positions):
             symmetric = (
                 variable.domain is not Domain.REAL or self.manner != "" or self.draws.seed % 2 == 0
@@ -153,7 +162,8 @@ class World:
 
     def limit(self, term: Limit, at: Positions, scene: Scene) -> Amount:
         if self.equations and random_in(term.body):  # right for an average, and checked afterwards
-            return scene.value(Expectation(term.body), at)
+            alike = any(term.axis.name in node.alike for node in self.network.nodes.values())
+            return (OneRow(scene, term.axis) if alike else scene).value(Expectation(term.body), at)
         return limit(term, at, scene)
 
     # Meeting the premises
