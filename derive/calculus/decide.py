@@ -156,7 +156,7 @@ def _decided(claim: Relation, premises: tuple[Premise, ...], effort: int) -> Dec
 
 def _trials(claim: Relation, premises: tuple[Premise, ...]) -> int:
     """An inequality may fail only seldom, and a joint law that meets premises is slow to build."""
-    slow = premises and outline_of(claim).averages
+    slow = any(outline_of(premise).averages for premise in premises)
     return evaluator.TRIALS * (1 if claim.sign == "=" else 2) // (2 if slow else 1)
 
 

@@ -89,7 +89,9 @@ def reduced(
 def _with_fixed_design(term: Term, premises: tuple[Premise, ...], growing: Axis) -> Reduction:
     """A weighted sum of independent errors. That no weight dominates is not among the premises."""
     random = random_in(term)
-    drawn = any(isinstance(p, Sampled) and p.axis == growing and random <= p.variables for p in premises)
+    drawn = any(
+        isinstance(p, Sampled) and p.axis == growing and random <= p.variables for p in premises
+    )
     if not drawn or term.indices or degree(term, dict.fromkeys(random, 1)) > 1:
         raise OutOfReach("it is not known to come from a random sample")
     exact = Expectation(term), variance(term)

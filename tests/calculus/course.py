@@ -549,3 +549,25 @@ limit_law(
     ("chi-squared", k),
     *null,
 )
+standard = Distributed(errors, Law("normal", (filled(errors.shape, 0), In)))
+sums = {ONE: 10, x: 1700, y: 1110, x * y: 205200, x**2: 322000}
+line(
+    "algebra: worked figures",
+    fit[1],
+    HALF,
+    3,
+    equal(n, 10),
+    *(equal(S(term), total) for term, total in sums.items()),
+)
+line("moments: large sample", variance(mean(r)), sigma**2 / 100, sigma**2 / 10, *iid, equal(n, 100))
+line("moments: bound", correlation(U, V) ** 2, 1, HALF, sign="≤")
+line(
+    "moments: fourth",
+    variance(r * u),
+    tau * E(r**2),
+    tau,
+    sample(r, u),
+    equal(E(r * u), 0),
+    equal(E(u**2 * r**2), tau * E(r**2)),
+)
+line("conditioning: unbiased", E(slope(outcome, r)), b1, b0, *drawn)

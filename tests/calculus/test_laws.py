@@ -4,16 +4,20 @@ import numpy as np
 import pytest
 from course import (
     LINES,
+    A,
     N,
+    Qxx,
     S,
     U,
     V,
+    X,
     apart,
     assumed,
     classical,
     consistent,
     deviation,
     equal,
+    errors,
     estimate,
     gaussian,
     iid,
@@ -21,12 +25,14 @@ from course import (
     mu,
     n,
     normals,
+    ols,
     r,
     root,
     sample,
     sigma,
     slope,
     spread,
+    standard,
     theta,
     u,
 )
@@ -35,6 +41,7 @@ from scipy import stats
 from derive.calculus.claims import Distributed, Law
 from derive.calculus.decide import decide, holds_in_trials
 from derive.calculus.laws import law_of
+from derive.calculus.matrices import trace
 from derive.calculus.moments import covariance, variance
 from derive.calculus.term import HALF, ONE, ZERO, Function, Limit, lift
 from derive.calculus.term import Expectation as E
@@ -143,3 +150,19 @@ def test_limits_agree_with_simulation():
     errors = 20 * ((centred * ys).sum(1) / (centred**2).sum(1) - 2)
     assert stats.kstest(errors, stats.norm(0, 1.8**0.5).cdf).pvalue > 0.01
     assert stats.kstest(errors, stats.norm.cdf).pvalue < 0.01
+
+
+def test_limit_with_a_fixed_design_is_tested_or_refuted():
+    premises = sample(u), *classical, equal(Limit(X.T * X / n, N), Qxx)
+    true, false = (
+        limiting(root * ols(X, errors), Law("normal", (ZERO, sigma**2 * V))) for V in (Qxx**-1, Qxx)
+    )
+    assert decide(true, premises).verdict is Verdict.TESTED
+    assert decide(false, premises).verdict is Verdict.REFUTED
+
+
+def test_form_in_a_symmetric_idempotent_matrix_has_its_trace_as_freedom():
+    premises = standard, equal(A * A, A), equal(A.T, A)
+    form = errors.T * A * errors
+    assert holds_in_trials(Distributed(form, Law("chi-squared", (trace(A),))), premises)
+    assert holds_in_trials(Distributed(form, Law("chi-squared", (n,))), premises) is False

@@ -31,8 +31,8 @@ class Freedom(IntEnum):
 
 
 class Equations:
-    def __init__(self, numerical: bool) -> None:
-        self._numerical, self._work = numerical, 0
+    def __init__(self, numerical: bool, lesser_roots: bool) -> None:
+        self._numerical, self._lesser_roots, self._work = numerical, lesser_roots, 0
         self._symbols: dict[Hashable, int] = {}
         self._drawn: dict[int, Amount] = {}
         self._order: dict[int, tuple[int, ...]] = {}
@@ -61,7 +61,9 @@ class Equations:
 
     def _assign(self, values: dict[int, Amount]) -> None:
         self._solved |= values
-        self._work += sum(len(gap.terms) for gap, known in self._open if not known.isdisjoint(values))
+        self._work += sum(
+            len(gap.terms) for gap, known in self._open if not known.isdisjoint(values)
+        )
         if self._work > MOST_WORK:
             raise Undefined
         before, self._open = self._open, []
@@ -75,9 +77,9 @@ class Equations:
         """Until these unknowns are numbers."""
         free = set(wanted)
         while True:
+            self._eliminate()
             if self._numerical and self._open:
                 self._assign(self._nearest())
-            self._eliminate()
             free = {s for number in free for s in a.symbols(self._current(a.symbol(number)))}
             touching = [gap for gap, unknowns in self._open if unknowns & free]
             if not touching:
@@ -90,7 +92,10 @@ class Equations:
     def _turn_to_be_fixed(self, number: int) -> tuple[float, ...]:
         """Coefficients are fixed before the moments that they multiply."""
         freedom, *rest = self._order[number]
-        return Freedom.RESTRICTED + 0.5 if freedom in (Freedom.SLACK, Freedom.REAL) else freedom, *rest
+        return Freedom.RESTRICTED + 0.5 if freedom in (
+            Freedom.SLACK,
+            Freedom.REAL,
+        ) else freedom, *rest
 
     def solution(self) -> dict[Hashable, Amount]:
         self.settle(self._drawn)
@@ -103,13 +108,13 @@ class Equations:
             self._assign({number: a.times(-1 / gap.terms[number,], a.without(gap, [number]))})
 
     def _take_root(self, gap: Amount) -> bool:
-        """Of a quadratic in one unknown: a positive one if it can be, and the nearer to its draw."""
+        """Of a quadratic in one unknown: a positive one, if there is any."""
         if len(unknowns := a.symbols(gap)) > 1 or max(map(len, gap.terms)) > 2:
             return False
         (x,) = unknowns
         middle = -gap.terms.get((x,), NIL) / (2 * gap.terms[x, x])
         spread = a.power(middle * middle - gap.terms[()] / gap.terms[x, x], fmpq(1, 2))
-        lesser = middle - spread > 0 and self._drawn[x] < middle
+        lesser = self._lesser_roots and middle - spread > 0
         self._assign({x: middle - spread if lesser else middle + spread})
         return True
 

@@ -89,7 +89,9 @@ class Outcome:
                 for s in range(node.states)
             ]
             drawn = [fmpq(share, sum(odds)) for share in odds[1:]]
-            unknown = (world.number(("P", key, s), p, Freedom.PROBABILITY) for s, p in enumerate(drawn))
+            unknown = (
+                world.number(("P", key, s), p, Freedom.PROBABILITY) for s, p in enumerate(drawn)
+            )
             rest = list(unknown) if node.cells else drawn
             world.derived["P", key] = [a.minus(UNITY, a.total(rest)), *rest]
         return list(world.derived["P", key])

@@ -94,7 +94,11 @@ class Network:
 
         noisy = sorted(((v,) for v in in_order(setting.random - setting.discrete)), key=priority)
         free = [g for g in noisy if g[0] not in {*self._normal, *self._laws, *setting.series}]
-        regimes = {(self._sides(g), tuple(self._axes(g))): g for g in free if hidden and not self._axes(g)[1:]}
+        regimes = {
+            (self._sides(g), tuple(self._axes(g))): g
+            for g in free
+            if hidden and not self._axes(g)[1:]
+        }
         self.discrete = [
             n for g in sorted(setting.groups, key=priority) for n in self._nodes(g, "discrete")
         ]

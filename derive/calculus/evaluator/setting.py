@@ -66,7 +66,9 @@ class Setting:
     @cached_property
     def summarised(self) -> set[Variable]:
         """Columns that the premises speak of only in single equations, such as Σx = 1700."""
-        single = [r for r in self.relations if r.left.scalar and not any(x.indices for x in terms_of(r))]
+        single = [
+            r for r in self.relations if r.left.scalar and not any(x.indices for x in terms_of(r))
+        ]
         each = {v for r in self.relations if r not in single for v in variables_of(r)}
         found = {v for relation in single for v in variables_of(relation)} - each
         return {v for v in found if len(v.axes) == 1 and v.domain is Domain.REAL}

@@ -25,6 +25,8 @@ from derive.calculus.evaluator.worlds import Nonlinear, Preset, World, free_indi
 from derive.proof.decision import OutOfReach
 
 MOST_POSITIONS = 40
+MOST_MISSES = 3
+"""Trials for which no world is found."""
 OUTCOMES = 4
 """At which a claim about random variables is tried in each world."""
 
@@ -141,7 +143,7 @@ def run(
 ) -> Iterator[Trial]:
     """Up to `wanted` trials. Raises `OutOfReach` if there is none."""
     claim, premises = with_tendencies(claim, premises)
-    setting, count, worlds = setting_of(claim, premises), 0, 0
+    setting, count, worlds, misses = setting_of(claim, premises), 0, 0, 0
     # A claim with no expectation that holds whatever the law need not be tried under one.
     sure = tuple(p for p in premises if isinstance(p, Relation) and not outline_of(p).averages)
     lawless = (
@@ -155,14 +157,14 @@ def run(
                 found = trial(claim, setting, number, small)
             worlds += 1
         except Undefined:
-            found = None
+            found, misses = None, misses + 1
         except OutOfReach as error:
-            obstacle, found = obstacle or error, None
+            obstacle, found, misses = obstacle or error, None, misses + 1
         if found:
             yield found
             if (count := count + 1) == wanted:
                 return
-        elif number >= 2 and not worlds:
+        elif misses == MOST_MISSES:
             break
     if not count:
         problem = "both sides are defined" if worlds else "the premises hold"

@@ -123,9 +123,13 @@ class World:
             if variable in self.setting.summarised and positions[0] > FREE_ROWS:
                 # Only its sums are given, so the later rows need only a location and a scale.
                 moves = (("location", NIL), ("scale", UNITY))
-                location, scale = (self.number((key, variable), x, Freedom.MEAN) for key, x in moves)
+                location, scale = (
+                    self.number((key, variable), x, Freedom.MEAN) for key, x in moves
+                )
                 found = a.total([location, a.times(scale, found)])
-            elif variable.domain not in (Domain.BINARY, Domain.ORTHONORMAL) and not self._pattern(variable):
+            elif variable.domain not in (Domain.BINARY, Domain.ORTHONORMAL) and not self._pattern(
+                variable
+            ):
                 free = (
                     variable.domain in (Domain.REAL, *SYMMETRIC)
                     and variable not in self.setting.series
@@ -206,7 +210,7 @@ class World:
         return self.span(axis)
 
     def solve(self) -> None:
-        self.equations = equations = Equations("numerical" in self.manner)
+        self.equations = equations = Equations("numerical" in self.manner, self.draws.positive)
         pending = [relation for relation in self.setting.relations if relation.sign != "≠"]
         slacks = 0
         while pending:

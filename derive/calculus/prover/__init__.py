@@ -14,7 +14,7 @@ from derive.calculus.prover.algebra import Algebra, Frame
 from derive.calculus.prover.grids import Grid
 from derive.calculus.prover.normal_form import NormalForms, waits
 from derive.calculus.prover.premises import Assumptions, relations
-from derive.calculus.prover.reading_back import read_back
+from derive.calculus.prover.reading_back import read_back, with_stated_domains
 from derive.calculus.prover.ring import TOO_MUCH
 from derive.calculus.prover.symbols import NoRoom
 from derive.calculus.term import Index, Limit, Solution, Table, Term, Value
@@ -55,7 +55,8 @@ def simplified(term: Term, premises: tuple[Premise, ...] = ()) -> Term:
             return read_back(forms(term).map(a.refreshed))
 
     unknowns = (len(part.rows) for part in descend(term) if isinstance(part, Solution))
-    return _with_room(work, premises, 1, max(unknowns, default=0))
+    found = _with_room(work, premises, 1, max(unknowns, default=0))
+    return with_stated_domains(found, term, premises)
 
 
 def _with_room(

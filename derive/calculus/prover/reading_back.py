@@ -4,13 +4,14 @@ from functools import reduce
 from operator import mul
 
 from derive.calculus import term as t
+from derive.calculus.claims import Premise, Relation
 from derive.calculus.matrices import Place, added, entry, tabulated
 from derive.calculus.prover.algebra import Algebra
 from derive.calculus.prover.grids import Grid
 from derive.calculus.prover.networks import Factor, Position
 from derive.calculus.prover.ring import Polynomial, Rational
 from derive.calculus.prover.symbols import INTEGERS, Atom, Kind
-from derive.calculus.walking import placed
+from derive.calculus.walking import placed, rewritten
 from derive.proof.decision import OutOfReach
 
 
@@ -113,3 +114,17 @@ class _Reader:
 def _whole(term: t.Term, indices: list[t.Index]) -> t.Term:
     running = [index for index in indices if index in term.indices]
     return t.Table(term, *running) if running else term
+
+
+def with_stated_domains(found: t.Term, term: t.Term, premises: tuple[Premise, ...]) -> t.Term:
+    """Under A' = A the normal form has a symmetric twin of A, which means nothing outside it."""
+    sides = (side for p in premises if isinstance(p, Relation) for side in (p.left, p.right))
+    stated = term.variables.union(*(side.variables for side in sides))
+
+    def rule(part: t.Term) -> t.Term | None:
+        if isinstance(part, t.Value) and part.variable not in stated:
+            original = part.variable._replace(domain=t.Domain.REAL)
+            return original(*part.positions) if original in stated else None
+        return None
+
+    return rewritten(found, rule)
