@@ -151,7 +151,9 @@ class Sample(Scene):
         super().__init__(scene.world, scene.outcome)
         self.depth, self.changed = scene.depth + 1, scene.changed
         self.axis, self.rows, self.n = axis, rows, fmpq(root) ** 2
-        errors = [self.world.draws.signed(9, root, place) for place in range(len(rows))]
+        errors = [
+            fmpq(self.world.draws.signed(10**9, root, place), 10**8) for place in range(len(rows))
+        ]
         self.weights = [
             p * self.n + root * (e - p * sum(errors))
             for e, (_, p, _) in zip(errors, rows, strict=True)

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from derive.calculus.evaluator.setting import Setting
 
 MOST_CELLS = 300
+MOST_WITH_REGIMES = 150
 MOST_STATES = 40
 """Of the parents of one node, taken together."""
 
@@ -102,7 +103,9 @@ class Network:
         self.discrete = [
             n for g in sorted(setting.groups, key=priority) for n in self._nodes(g, "discrete")
         ]
-        self.discrete += [n for g in regimes.values() for n in self._nodes(g, "regime")]
+        switches = [n for g in regimes.values() for n in self._nodes(g, "regime")]
+        if prod(node.states for node in self.discrete + switches) <= MOST_WITH_REGIMES:
+            self.discrete += switches
         self.noisy = [n for g in noisy for n in self._nodes(g, "normal" if normal else "noisy")]
         if len(self.noisy) > MOST_CELLS or sum(not n.unit for n in self.noisy) > MOST_CELLS // 5:
             raise OutOfReach("it has too many random variables for a trial")
