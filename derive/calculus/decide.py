@@ -66,6 +66,8 @@ def _screened(
     claim: Distributed, premises: tuple[Premise, ...], trials: int
 ) -> tuple[tuple[str, Relation | None] | None, Reduction | None, tuple[Premise, ...]]:
     """What is wrong with a law if anything is, its reduction, and the premises of that."""
+    if not laws.is_settled(claim):
+        raise OutOfReach("its limiting law depends on the sample")
     try:
         found = laws.reduced(claim.term, premises, claim.given, claim.growing)
         if not all(

@@ -21,7 +21,7 @@ from derive.calculus import term as t
 from derive.calculus.asymptotics import limiting
 from derive.calculus.claims import Distributed, Independent, Law, Normal, Premise, Relation, Sampled
 from derive.calculus.degree import degree
-from derive.calculus.evaluator.outline import in_order, random_in
+from derive.calculus.evaluator.outline import in_order, is_plain, random_in
 from derive.calculus.matrices import added, filled
 from derive.calculus.moments import covariance, variance
 from derive.calculus.prover import prove, simplified
@@ -66,6 +66,8 @@ def law_of(
 def reduced(
     term: Term, premises: tuple[Premise, ...], given: tuple[Term, ...], growing: Axis | None
 ) -> Reduction:
+    if not all(map(is_plain, given)):
+        raise OutOfReach("its law is conditional on more than plain variables")
     if growing:
         if given:
             raise OutOfReach("its limiting law is conditional")
@@ -100,6 +102,16 @@ def _with_fixed_design(term: Term, premises: tuple[Premise, ...], growing: Axis)
     return Reduction(law, tuple(map(_equal, exact, worked)), (), premises, None)
 
 
+def is_settled(claim: Distributed) -> bool:
+    """t(n − k) or N(0, s²) as a limit is a way of speaking, which is neither true nor false."""
+
+    def moves(term: Term) -> bool:
+        own = term.random or (isinstance(term, t.Count) and term.axis == claim.growing)
+        return own or (not isinstance(term, t.Limit | Expectation) and any(map(moves, term.parts)))
+
+    return not (claim.growing and any(map(moves, claim.law.parameters)))
+
+
 def differences(claim: Distributed, found: Reduction) -> Iterator[tuple[str, Relation]]:
     """What must hold if a law of the same kind is the one that was found."""
     yield from found.fit
@@ -108,7 +120,7 @@ def differences(claim: Distributed, found: Reduction) -> Iterator[tuple[str, Rel
         names, found.law.parameters, claim.law.parameters, strict=False
     ):
         yield name, _equal(actual, stated)
-        if not random_in(stated) <= {v for part in claim.given for v in part.variables}:
+        if not random_in(stated) <= {v for p in claim.given if not p.indices for v in p.variables}:
             yield name, _equal(stated, Expectation(stated, claim.given))
 
 
@@ -222,12 +234,7 @@ class _Forms:
                         p for p in self.premises if isinstance(p, Sampled) and p.axis == index.axis
                     )
                     grounds.append(next((p for p in rows if held | on <= p.variables), None))
-                whole = (
-                    all(isinstance(p, t.Index) for p in law.term.parts)
-                    if isinstance(law.term, Value)
-                    else isinstance(law.term, t.Table | t.Blocks)
-                )
-                grounds += [] if whole else [None]
+                grounds += [] if all(map(is_plain, (law.term, *law.given))) else [None]
         return None if None in grounds else frozenset(p for p in grounds if p)
 
     def mean(self, body: Term) -> Term:

@@ -6,6 +6,7 @@ from operator import mul
 import pytest
 from course import (
     LINES,
+    In,
     M,
     N,
     Omega,
@@ -19,6 +20,7 @@ from course import (
     b,
     constants,
     equal,
+    errors,
     exp,
     i,
     k,
@@ -142,6 +144,10 @@ def test_what_no_world_can_stand_for_is_out_of_reach(name):
 
 given_row = Distributed(u, Law("normal", (ZERO, sigma**2)), (r,))
 TRUTHS = {
+    "before the first row": (
+        equal(variance(u - u.variable(i - 1)), 2 * sigma**2),
+        equal(variance(errors), sigma**2 * In),
+    ),
     "definite blocks": (Relation(ZERO, "<", Determinant(blocked)),),
     "normal given its row": (equal(E(u**4), 3 * sigma**4), given_row),
     "no variance": (equal(U, E(U)), equal(variance(U), 0)),

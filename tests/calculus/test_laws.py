@@ -20,6 +20,7 @@ from course import (
     errors,
     estimate,
     gaussian,
+    i,
     iid,
     mean,
     mu,
@@ -43,7 +44,7 @@ from derive.calculus.decide import decide, holds_in_trials
 from derive.calculus.laws import law_of
 from derive.calculus.matrices import trace
 from derive.calculus.moments import covariance, variance
-from derive.calculus.term import HALF, ONE, ZERO, Function, Limit, lift
+from derive.calculus.term import HALF, ONE, ZERO, Function, Limit, Table, lift
 from derive.calculus.term import Expectation as E
 from derive.proof.decision import OutOfReach, Verdict
 
@@ -99,6 +100,14 @@ def limiting(term, law=STANDARD):
 
 away = mean(r) - mu
 UNPROVED = {
+    "a normal sum": (
+        Distributed(mean(r), Law("normal", (E(mean(r)), variance(mean(r))))),
+        (Distributed(errors + Table(r, i), standard.law),),
+    ),
+    "a mixture": (
+        Distributed(U, Law("normal", (ZERO, variance(U, (V**2,)))), (V**2,)),
+        (Distributed(U, Law("normal", (ZERO, 1 + (V - 1) ** 2)), (V,)),),
+    ),
     "normal only one by one": (
         Distributed(U + V, Law("normal", (ZERO, lift(2)))),
         (*pair[:2], equal(covariance(U, V), 0)),
@@ -166,3 +175,8 @@ def test_form_in_a_symmetric_idempotent_matrix_has_its_trace_as_freedom():
     form = errors.T * A * errors
     assert holds_in_trials(Distributed(form, Law("chi-squared", (trace(A),))), premises)
     assert holds_in_trials(Distributed(form, Law("chi-squared", (n,))), premises) is False
+
+
+def test_limit_that_depends_on_the_sample_is_skipped():
+    claim = limiting(root * away / deviation, Law("t", (n - 1,)))
+    assert decide(claim, iid).verdict is Verdict.SKIPPED

@@ -53,7 +53,7 @@ def setting_of(claim: Relation, premises: tuple[Premise, ...]) -> Setting:
     stated = [part for premise in premises for part in spelled_out(premise)]
     found = united([outline_of(statement) for statement in (claim, *stated)])
     stated += implied([claim, *stated], found)
-    if any(isinstance(premise, Sampled) for premise in stated):
+    if found.shifts or any(isinstance(premise, Sampled) for premise in stated):
         stated = [part for premise in stated for part in by_entries(premise)]
     lawful = found.averages or not all(isinstance(premise, Relation) for premise in stated)
     variables = (v for statement in (claim, *stated) for v in variables_of(statement))
