@@ -11,7 +11,9 @@ import numpy as np
 from flint import fmpq, fmpq_mat
 
 from numeric.exact import conditions, rational, solve_products
+from numeric.kernel.absorbing import Absorbed, effect_codes
 from numeric.kernel.double import Array, Double
+from numeric.kernel.meat import totals_by
 from numeric.kernel.result import Fit
 from numeric.kernel.sample import Sample
 
@@ -36,8 +38,26 @@ def check(fit: Fit) -> tuple[Check, ...]:
     """Of one sample's fit, on the data that it came from."""
     if not np.isfinite(fit.coefficients).all():
         return (Check("finite", "the coefficients are finite", np.inf),)
-    products = reduce(add, fit.workings.source.each(exact_products))
-    return tuple(_checks(fit, products.tolist()))
+    source = fit.workings.source
+    within = Absorbed.of(source, exact=True).source
+    found = tuple(_checks(fit, reduce(add, within.each(exact_products)).tolist()))
+    return (_effects_are_out(source, within), *found) if fit.design.effects else found
+
+
+def _effects_are_out(sample: Any, within: Any) -> Check:
+    """The columns differ from the data's by effects, so this makes them the dummies' residuals."""
+    terms = [within.column(term, exact=True) for term in within.design.terms]
+    complete = np.isfinite([term.high for term in terms]).all(0)
+    columns = [_integers(term[complete])[0] for term in terms]
+    weights, errors = columns.pop() if sample.design.weights else 0 * columns[0] + 1, [0.0]
+    for codes in effect_codes(sample):
+        sizes, *totals = totals_by(
+            codes[complete], codes.max() + 1, np.array([weights, *(weights * c for c in columns)])
+        )
+        for column, total in zip(columns, totals, strict=True):
+            explained = (total[sizes > 0] ** 2 * 2**200 // sizes[sizes > 0]).sum()
+            errors.append(_ratio(explained, (weights * column).dot(column) * 2**200) ** 0.5)
+    return Check("effects", "each column sums to zero in each level of each effect", max(errors))
 
 
 def _checks(fit: Fit, table: list[list[fmpq]]) -> Iterator[Check]:
@@ -86,7 +106,7 @@ def _checks(fit: Fit, table: list[list[fmpq]]) -> Iterator[Check]:
         )
 
     if np.isfinite(fit.residual_sd) and spread(y):
-        reported = rational(fit.residual_sd) ** 2 * fit.degrees_of_freedom
+        reported = rational(fit.residual_sd) ** 2 * fit.residual_degrees_of_freedom
         error = max(
             _imbalance([reported, -rss]),
             abs(_ratio(rss, spread(y)) - fit.unexplained) / max(1, fit.unexplained),

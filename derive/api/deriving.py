@@ -38,7 +38,12 @@ def least_squares(
     `notation` is a preset's name or a TOML file. At most one criterion may be given.
     """
     stated = read_model(
-        model, weights=weights, ridge=ridge, instruments=instruments, subject_to=subject_to
+        model,
+        weights=weights,
+        ridge=ridge,
+        instruments=instruments,
+        subject_to=subject_to,
+        absorbing=True,
     )
     return LeastSquares(Plan(stated, load_notation(notation), method, form))
 

@@ -27,29 +27,32 @@ class CompiledEstimator(Estimator):
         self.model = model
 
     def __call__(self, data: Any, y: Any = None, *, by: str | None = None, **options: Any) -> Any:
+        """The `options` are `se`, `cluster`, `hac` and `panel`, and the arrays that go with y."""
         if y is not None and by is None:
             return Estimator.__call__(self, data, y, **options)
-        if by is None and is_partitioned(data):
-            return fit_source(Partitions.of(self.design, data), **options)
-        if by is None:
-            return Estimator.__call__(self, self.load(data), **options)
-        if y is not None or not isinstance(by, str):
+        if y is not None or not isinstance(by, str | None):
             raise DataError("by= names one column, of data that has named columns")
+        if by is None and not is_partitioned(data):
+            return Estimator.__call__(self, self.load(data, **options), **options)
+        design = self.design.under(**options)
+        if by is None:
+            return fit_source(Partitions.of(design, data))
         if is_partitioned(data):
-            return fit_partitioned_groups(self.design, data, by, **options)
-        return fit_groups(self.design, self.load(data, by), by, **options)
+            return fit_partitioned_groups(design, data, by)
+        return fit_groups(design, self.load(data, by, **options), by)
 
-    def load(self, data: Any, by: str | None = None) -> Any:
-        """The columns of a file that the model uses. Any other data is returned as it is."""
+    def load(self, data: Any, by: str | None = None, **options: Any) -> Any:
+        """The columns of a file that the fit uses. Any other data is returned as it is."""
         if not isinstance(data, str | os.PathLike):
             return data
         from numeric.tables import read_table
 
-        design, groups = self.design, [] if by is None else [by]
+        design, groups = self.design.under(**options), [] if by is None else [by]
         with ThreadPoolExecutor(1) as other_core:
             # Loading SymPy and deriving take as long as reading a million rows.
             other_core.submit(lambda: design.derived)
-            return read_table(data, [*design.variables, *groups], [*design.categorical, *groups])
+            labels = [*design.categorical, *design.labels, *groups]
+            return read_table(data, [*design.variables, *groups], labels)
 
     def sample(self, data: Any) -> Sample:
         data = self.load(data)
@@ -74,7 +77,9 @@ def compile_model(model: Model) -> CompiledEstimator:
 @lru_cache(maxsize=256, typed=True)
 def _compile_text(model: str, weights: Any, ridge: Any, instruments: Any, subject_to: Any) -> Any:
     criterion = {"instruments": instruments, "subject_to": subject_to}
-    return compile_model(read_model(model, weights=weights, ridge=ridge, **criterion))
+    return compile_model(
+        read_model(model, weights=weights, ridge=ridge, **criterion, absorbing=True)
+    )
 
 
 @overload
@@ -86,7 +91,10 @@ def fit(  # type: ignore[misc]
     data: Any,
     *,
     by: str | None = None,
-    se: str = "classical",
+    se: str | None = None,
+    cluster: Texts | None = None,
+    hac: int | None = None,
+    panel: Texts | None = None,
     weights: str | None = None,
     ridge: Penalty | None = None,
     instruments: Texts | None = None,
@@ -95,7 +103,8 @@ def fit(  # type: ignore[misc]
     """Derive the model's estimator, once, and apply it.
 
     `data` is a path, a mapping of columns, or a pandas, polars, Arrow or Dask frame. With `by`,
-    the result maps each value of that column to the fit of its rows.
+    the result maps each value of that column to the fit of its rows. Standard errors are classical
+    unless `se`, `cluster` or `hac` says otherwise.
     """
     stated = model, weights, ridge, _frozen(instruments), _frozen(subject_to)
     try:
@@ -103,7 +112,7 @@ def fit(  # type: ignore[misc]
     except TypeError:
         # What cannot be a key of the cache is no model either, and the reader says why.
         estimator = _compile_text.__wrapped__(*stated)
-    return estimator(data, by=by, se=se)
+    return estimator(data, by=by, se=se, cluster=cluster, hac=hac, panel=panel)
 
 
 def _frozen(texts: Any) -> Any:

@@ -17,7 +17,7 @@ from derive.estimator.formula import (
 )
 from derive.model.model import Model, ModelError
 from derive.model.quantity import Quantity
-from derive.model.specification import read_model
+from derive.model.specification import read_model, refuse_effects
 
 _ESCAPED = re.compile("[\a\b\f\v\t\r](?=[a-z])")
 """What Python makes of \\alpha, \\bar, \\frac and the like in a string that is not raw."""
@@ -81,5 +81,6 @@ def read_formula(text: str, model: Model) -> tuple[str | None, Quantity]:
         )
     if any(term.factors for term in model.terms()):
         raise ModelError("a formula needs a model without categories; use dummy columns")
+    refuse_effects(model)
     name, quantity = meaning_of(text, model)
     return name, in_terms(quantity, model)

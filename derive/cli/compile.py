@@ -28,7 +28,9 @@ def run(arguments: argparse.Namespace) -> int:
 
     if arguments.output and arguments.output.suffix != ".py":
         raise Error(f"{arguments.output} must end in .py, since it will be a Python module")
-    estimator = compile_model(read_model(arguments.model, **options.criterion(arguments)))
+    estimator = compile_model(
+        read_model(arguments.model, **options.criterion(arguments), absorbing=True)
+    )
     source = estimator.source(arguments.formulas)
     if arguments.output:
         write_output(arguments.output, source)

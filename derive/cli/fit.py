@@ -21,14 +21,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_model(parser)
     parser.add_argument("data", metavar="DATA", help="CSV, TSV, xlsx, Stata or Parquet; - is stdin")
     parser.add_argument("--by", metavar="COLUMN", help="fit each group of rows separately")
+    parser.add_argument("--panel", metavar="UNIT,TIME", help="take lags by time within each unit")
     parser.add_argument(
-        "--se",
-        choices=("classical", "hc1"),
-        default="classical",
-        help="standard errors; hc1 is robust to heteroskedasticity",
+        "--test",
+        metavar="HYPOTHESIS",
+        action="append",
+        default=[],
+        help='such as "x1 = x2 = 0", or the name of a category; may be repeated',
     )
     parser.add_argument("--check", action="store_true", help="check the fit in exact arithmetic")
     parser.add_argument("--json", action="store_true", help="print the numbers as JSON")
+    options.add_variance(parser)
     options.add_criterion(parser)
 
 
@@ -37,11 +40,14 @@ def run(arguments: argparse.Namespace) -> int:
         from derive.api.estimating import compile_model
         from derive.model.specification import read_model
 
-        estimator = compile_model(read_model(arguments.model, **options.criterion(arguments)))
+        estimator = compile_model(
+            read_model(arguments.model, **options.criterion(arguments), absorbing=True)
+        )
+        chosen = options.variance(arguments) | {"panel": arguments.panel}
         doing(f"reading {arguments.data}")
-        table = estimator.load(arguments.data, arguments.by)
+        table = estimator.load(arguments.data, arguments.by, **chosen)
         doing(f"fitting {len(table.rows):,} rows")
-        result = estimator(table, by=arguments.by, se=arguments.se)
+        result = estimator(table, by=arguments.by, **chosen)
         doing("checking the fit in exact arithmetic")
         checks = _checks(result, arguments.by) if arguments.check else {}
 
@@ -52,7 +58,7 @@ def run(arguments: argparse.Namespace) -> int:
         notes += [f"{result.unlabelled:,} rows are in no group"] * bool(result.unlabelled)
     for note in notes:
         print(f"derive: {note}", file=sys.stderr)
-    print(_as_json(result, checks) if arguments.json else _as_text(result, checks))
+    print((_as_json if arguments.json else _as_text)(result, checks, arguments.test))
     return 0 if all(c.passed for found in checks.values() for c in found) else CHECK_FAILED
 
 
@@ -64,8 +70,8 @@ def _checks(result: Any, by: str | None) -> dict[Any, Any]:
     return {label: check(fit) for label, fit in fits.items() if not fit.failed}
 
 
-def _as_text(result: Any, checks: dict[Any, Any]) -> str:
-    lines = [str(result)]
+def _as_text(result: Any, checks: dict[Any, Any], hypotheses: list[str]) -> str:
+    lines = [result.summary(hypotheses)]
     for label, found in checks.items():
         lines += ["", "Check against the data" + ("" if label is None else f", group {label}")]
         lines += (
@@ -75,14 +81,16 @@ def _as_text(result: Any, checks: dict[Any, Any]) -> str:
     return "\n".join(lines)
 
 
-def _as_json(result: Any, checks: dict[Any, Any]) -> str:
+def _as_json(result: Any, checks: dict[Any, Any], hypotheses: list[str]) -> str:
     def valid(value: Any) -> Any:
         """JSON has no NaN and no infinity."""
         if isinstance(value, dict):
             return {str(key): valid(inner) for key, inner in value.items()}
+        if isinstance(value, list):
+            return list(map(valid, value))
         return None if isinstance(value, float) and not math.isfinite(value) else value
 
-    numbers = result.as_dict()
+    numbers = result.as_dict(hypotheses=hypotheses)
     for label, found in checks.items():
         own = numbers if label is None else numbers[label]
         own["check"] = {c.name: {"passed": c.passed, "error": c.error} for c in found}

@@ -32,6 +32,21 @@ def criterion(arguments: argparse.Namespace) -> dict[str, Any]:
     return {name: getattr(arguments, name) for name in names}
 
 
+def add_variance(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("standard errors (classical unless one is given)").add_argument
+    add(
+        "--se",
+        choices=("classical", "hc0", "hc1", "hc2", "hc3"),
+        help="hc0 to hc3 are robust to heteroskedasticity",
+    )
+    add("--cluster", metavar="COLUMN[,COLUMN]", help="robust to any correlation within clusters")
+    add("--hac", type=int, metavar="LAGS", help="Newey and West's, robust to serial correlation")
+
+
+def variance(arguments: argparse.Namespace) -> dict[str, Any]:
+    return {name: getattr(arguments, name) for name in ("se", "cluster", "hac")}
+
+
 def add_appearance(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("appearance").add_argument
     add(

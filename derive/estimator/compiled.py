@@ -1,6 +1,6 @@
 """Run the generated source: the same text that an exported module holds."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import lru_cache, partial
 from typing import Any
@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from derive.estimator.source import COMPUTE, design_source
+from derive.model.hypotheses import read_hypotheses
 from derive.model.model import Model
 from numeric.kernel.design import Design, Factor, Formulas
 from numeric.kernel.double import Double
@@ -17,7 +18,8 @@ def design_of(model: Model) -> Design:
     source = design_source(model)
     made = _run(source)
     made |= {name: _Generated(source, name) for name in made if name.startswith(COMPUTE)}
-    return made["design"](partial(formulas_for, model))  # type: ignore[no-any-return]
+    design: Design = made["design"](partial(formulas_for, model))
+    return replace(design, hypotheses=partial(read_hypotheses, model))
 
 
 @dataclass(frozen=True)

@@ -25,8 +25,8 @@ the data, takes its sums, and decides how many digits they need.
 """
 '''
 
-_FIT = '''def fit(data, se="classical"):
-    return estimator()(data, se=se).as_dict(tests=False)
+_FIT = '''def fit(data, se=None, cluster=None, hac=None, panel=None):
+    return estimator()(data, se=se, cluster=cluster, hac=hac, panel=panel).as_dict(tests=False)
 
 
 @cache

@@ -41,6 +41,7 @@ def design_source(model: Model) -> str:
         "weights": model.weights and product(model.weights),
         "penalty": model.ridge and repr(model.ridge),
         "instruments": model.instruments and _tuple([product(t) for t in model.instruments]),
+        "effects": model.effects and _tuple([product(term) for term in model.effects]),
         "restrictions": model.constraints and repr(_reduced(model)),
     }
     lines = [
@@ -66,7 +67,10 @@ def _factors(term: Term) -> Iterator[Term]:
     if len(names) != len(parts):
         names, parts = [term.name], (term.column,)
     for name, part in zip(names, parts, strict=True):
-        yield Term(name, part, frozenset(v for v in term.factors if name == f"C({v})"))
+        marked = frozenset(v for v in term.factors if name == f"C({v})")
+        bases = frozenset(base for base in term.bases if base[0] in marked)
+        lags = frozenset(lag for lag in term.lags if lag[0] in part.variables)
+        yield Term(name, part, marked, bases, lags)
 
 
 def _function(factor: Term, name: str) -> str:
@@ -93,6 +97,8 @@ def _factor(factor: Term, name: str) -> str:
     functions = {part.function for part in descend(factor.column) if isinstance(part, Applied)}
     arguments += ["rounded=True"] * bool(functions & {"log", "exp"})
     arguments += ["categorical=True"] * bool(factor.factors)
+    arguments += (f"base={base!r}" for _, base in sorted(factor.bases)[:1])
+    arguments += [f"lags={tuple(sorted(factor.lags))!r}"] * bool(factor.lags)
     return f"Factor({', '.join(arguments)})"
 
 

@@ -17,6 +17,7 @@ from derive.model.model import Model, ModelError
 from derive.model.naming import letter
 from derive.model.notation import Notation
 from derive.model.settings import unknown
+from derive.model.specification import refuse_effects
 from derive.render import formats
 from derive.render.document import Document
 from numeric.errors import Error
@@ -55,6 +56,7 @@ class Plan:
                 raise Error(unknown(option, str(chosen), choices))
 
     def draft(self, prose: Prose, example: Example | None = None) -> Draft:
+        refuse_effects(self.model)
         model = example.model if example else self.model
         lettering = letter(model, self.notation, self.real_names)
         by_moments = self.method == "moments"

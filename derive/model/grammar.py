@@ -4,7 +4,9 @@
     product      interaction (("*" | "/") interaction)*
     interaction  power (":" power)*
     power        ("+" | "-") power  |  atom ("^" power)?
-    atom         number | name | `any name` | name "(" sum ")" | "(" sum ")" | "..."
+    atom         number | name | `any name` | call | "(" sum ")" | "..."
+    call         name "(" argument ("," argument)* ")"
+    argument     (name "=")? ("text" | sum)
 
 Unlike the reader of formula sheets, it takes `xy` for one name and knows no constants.
 """
@@ -38,6 +40,7 @@ _TOKEN = re.compile(
     | (?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]{{1,3}}(?![0-9]))?)
     | (?P<name>{_LETTER}(?:{_LETTER}|[0-9]|\.(?!\.))*)
     | (?P<quoted>`[^`\n]+`)
+    | (?P<text>(?<=[(,= ])(?:"[^"\n]*"|'[^'\n]*'|“[^”\n]*”|‘[^’\n]*’))
     | (?P<raised>⁻?[{_RAISED[1:]}]+)
     | (?P<sign>\*\*|==|\S)""",
     re.VERBOSE,
@@ -152,13 +155,25 @@ class Parser:
         return Symbol(token.text.strip("`").strip(), span=token.span)
 
     def _inside(self, opening: Token, several: bool = False) -> tuple[Node, ...]:
-        found = [self.sum()]
+        found = [self._argument() if several else self.sum()]
         while several and self.take(","):
-            found.append(self.sum())
+            found.append(self._argument())
         if self.next.kind == "end":
             raise self.refusal("this bracket is never closed", opening.span)
         self.expect(")", "a closing bracket")
         return tuple(found)
+
+    def _argument(self) -> Node:
+        """Text is a call of `"` on a symbol, and `base=x` is a call of `base=` on x."""
+        start = self.next.span[0]
+        if text := self.take("text"):
+            return Call('"', (Symbol(text.text[1:-1]),), span=text.span)
+        if self.next.kind == "name" and self.tokens[self.place + 1].kind == "=":
+            keyword, self.place = self.next.text, self.place + 2
+            self._descend()
+            value, self.depth = self._argument(), self.depth - 1
+            return Call(f"{keyword}=", (value,), span=self._since(start))
+        return self.sum()
 
     def _descend(self) -> None:
         self.depth += 1
@@ -177,7 +192,7 @@ class Parser:
             advice = "; list the regressors, since a dot does not stand for the other columns"
         elif text == "[" and wanted == "=":
             advice = "; to restrict one category, give it a dummy column of its own"
-        elif kind in "+-*/:^~=,()":
+        elif kind in "+-*/:^~=,()|":
             advice = ""
         return self.refusal(f"expected {wanted}, but found {text}{advice}", span)
 

@@ -27,11 +27,15 @@ class Term:
     name     as results show it: `x`, `x^2`, `log(wage)`, `a:b`
     column   its value in each row, in terms of the data's columns
     factors  the data's columns that `C(...)` marks as categorical
+    bases    for some of those, the level to leave out
+    lags     its variables that are lags: each with the data's column, and the periods
     """
 
     name: str
     column: Quantity
     factors: frozenset[str] = frozenset()
+    bases: frozenset[tuple[str, str]] = frozenset()
+    lags: frozenset[tuple[str, str, int]] = frozenset()
 
     @property
     def variables(self) -> tuple[str, ...]:
@@ -40,7 +44,8 @@ class Term:
     @property
     def series(self) -> frozenset[str]:
         """Its variables, where a lag or a difference counts as the variable that it is of."""
-        return frozenset(_AT_ANOTHER_TIME.sub("", name) for name in self.variables)
+        lagged = {name: column for name, column, _ in self.lags}
+        return frozenset(_AT_ANOTHER_TIME.sub("", lagged.get(v, v)) for v in self.variables)
 
 
 @dataclass(frozen=True)
@@ -66,7 +71,8 @@ class Letters:
 class Model:
     """With `symbolic`, the regressors are x1 + ... + xk, and one term `x` stands for them all.
 
-    `ridge` is the penalty, or "λ" for one that is left symbolic.
+    `ridge` is the penalty, or "λ" for one that is left symbolic. A model that absorbs
+    `effects` has no intercept.
     """
 
     response: Term
@@ -78,6 +84,7 @@ class Model:
     instruments: tuple[Term, ...] | None = None
     constraints: tuple[Constraint, ...] = ()
     letters: Letters | None = None
+    effects: tuple[Term, ...] = ()
 
     @property
     def names(self) -> tuple[str, ...]:

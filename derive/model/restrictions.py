@@ -38,7 +38,8 @@ def _eliminate(row: Linear, pivots: dict[int, Linear]) -> str | None:
     if not any(row[:-1]):
         return "can never hold" if row[-1] else "always holds, so it restricts nothing"
     for place, pivot in pivots.items():
-        row = _less(row, pivot, row[place] / pivot[place])
+        if row[place]:
+            row = _less(row, pivot, row[place] / pivot[place])
     if not any(row[:-1]):
         return "contradicts those before it" if row[-1] else "follows from those before it; drop it"
     pivots[next(place for place, multiplier in enumerate(row) if multiplier)] = row

@@ -16,7 +16,9 @@ def read_model(
     ridge: Penalty | None = None,
     instruments: Texts | None = None,
     subject_to: Texts | None = None,
+    absorbing: bool = False,
 ) -> Model:
+    """Only a caller that is `absorbing` is given a model with effects."""
     if not isinstance(text, str):
         raise ModelError(f"the model must be text, not {type(text).__name__}: {EXAMPLES}")
     parser = Parser(text)
@@ -28,6 +30,8 @@ def read_model(
         model = model_from_equation(text)
     elif "~" in signs:
         model = _formula(parser)
+        if not absorbing:
+            refuse_effects(model)
     else:
         raise ModelError(f"the model {parser.text[:80]!r} has no ~ and no =; write {EXAMPLES}")
     return with_criterion(
@@ -35,22 +39,31 @@ def read_model(
     )
 
 
+def refuse_effects(model: Model) -> None:
+    for effect in model.effects:
+        dummies = ":".join(f"C({name})" for name in effect.variables)
+        raise ModelError(f"only fit and compile absorb effects; here, write + {dummies} instead")
+
+
 def _formula(parser: Parser) -> Model:
     terms = Terms(parser)
     left = parser.sum()
     parser.expect("~", "~")
     right = parser.sum()
+    effects = terms.effects(parser.sum()) if parser.take("|") else ()
+    if effects and (bar := parser.take("|")):
+        raise parser.refusal("instruments are listed with --instruments, not after a bar", bar.span)
     parser.expect("end", "+ between terms")
 
     response = terms.single(left)
     if response.factors:
         raise parser.refusal("the response must be a number, not a category", left.span)
     nodes = [node for node in summands(right) if number(node) not in (-1, 0, 1)]
-    intercept = _has_intercept(parser, right)
+    intercept = _has_intercept(parser, right) and not effects
     if family := terms.family(nodes):
         if family.name in response.variables:
             raise parser.refusal("the response has the regressors' letter", left.span)
-        return Model(response, (family,), intercept, symbolic=True)
+        return Model(response, (family,), intercept, symbolic=True, effects=effects)
 
     listed = terms.listed(nodes)
     names: set[str] = set()
@@ -66,8 +79,9 @@ def _formula(parser: Parser) -> Model:
             continue
         raise parser.refusal(cause, node.span)
     if not (listed or intercept):
-        raise parser.refusal("there is no regressor and no intercept to estimate", right.span)
-    return Model(response, tuple(term for term, _ in listed), intercept)
+        beside = "beside the effects" if effects else "and no intercept"
+        raise parser.refusal(f"there is no regressor {beside} to estimate", right.span)
+    return Model(response, tuple(term for term, _ in listed), intercept, effects=effects)
 
 
 def _has_intercept(parser: Parser, right: Node) -> bool:

@@ -7,7 +7,7 @@ and `/`, they are arithmetic.
 import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from itertools import product
 
@@ -27,11 +27,23 @@ from derive.formula.tree import (
 )
 from derive.model.grammar import Parser
 from derive.model.model import Term
-from derive.model.quantity import EACH, Applied, Observed, Plus, Quantity, Times, lift
+from derive.model.quantity import (
+    EACH,
+    Applied,
+    Observed,
+    Plus,
+    Quantity,
+    Times,
+    descend,
+    lift,
+    substituted,
+)
 
 MOST_TERMS = 1000
 HIGHEST_POWER = 100
-CATEGORICAL = ("C", "factor", "as.factor")
+CATEGORICAL = ("C", "factor", "as.factor", "relevel")
+NAMING_A_BASE = ("base=", "ref=", "reference=", "Treatment", "contr.treatment")
+"""As in C(g, base="a"), R's relevel(g, ref="a") and patsy's C(g, Treatment(reference="a"))."""
 FUNCTIONS: dict[str, Callable[[Quantity], Quantity]] = {
     "I": lambda x: x,
     "abs": lambda x: Applied("abs", x),
@@ -99,6 +111,8 @@ def _written(node: Node) -> str:
             return f"{_written(base)}^{_written(exponent)}"
         case Bracket(body):
             return f"({_written(body)})"
+        case Call("lag" | "diff" as name, (body, Number("1"))):
+            return f"{name}({_written(body)})"
         case Call(name, arguments):
             return f"{name.removeprefix('np.')}({', '.join(map(_written, arguments))})"
     return "..."
@@ -109,16 +123,66 @@ class Terms:
     """Reads terms from the trees of one parser, which points at what is wrong with them."""
 
     parser: Parser
+    lags: dict[str, tuple[str, int]] = field(default_factory=dict)
 
     def single(self, node: Node) -> Term:
         """A response, a column of weights, or one factor of a regressor."""
-        match node:
-            case Call(name, (Symbol(variable),)) if name in CATEGORICAL:
-                return Term(f"C({variable})", Observed(variable), frozenset({variable}))
+        if isinstance(node, Call) and node.name in CATEGORICAL:
+            return self._category(node)
         term = Term(spelled(node), self._column(node))
         if not term.variables:
             raise self.parser.refusal(f"{term.name} has no variable in it", node.span)
-        return term
+        return replace(
+            term, lags=frozenset((v, *self.lags[v]) for v in self.lags.keys() & term.variables)
+        )
+
+    def _category(self, node: Call) -> Term:
+        first, *options = node.arguments
+        term = self.single(first)
+        if not isinstance(term.column, Observed) or options[1:]:
+            cause = f'{node.name}(...) takes one column\'s name, and perhaps a base="level"'
+            raise self.parser.refusal(cause, node.span)
+        name = term.column.name
+        bases = term.bases | {(name, self._base(option)) for option in options}
+        return Term(f"C({name})", term.column, frozenset({name}), bases, term.lags)
+
+    def _base(self, node: Node) -> str:
+        match node:
+            case Call(name, (inner,)) if name in NAMING_A_BASE:
+                # A shell may have taken the quotes off.
+                return inner.name if isinstance(inner, Symbol) else self._base(inner)
+            case Call('"', (Symbol(level),)):
+                return level
+            case Number() | Minus(Number()):
+                return _written(node)
+        raise self.parser.refusal('expected a base level, as in C(g, base="north")', node.span)
+
+    def effects(self, node: Node) -> tuple[Term, ...]:
+        """Those of `| firm + year`. A level of `a:b`, or of fixest's `a^b`, is a pair of theirs."""
+
+        def crossing(part: Node) -> Iterator[str]:
+            match part:
+                case Symbol(name):
+                    yield name
+                case Call(name, (Symbol() as inner,)) if name in CATEGORICAL:
+                    yield inner.name
+                case Product(factors, ":"):
+                    yield from (name for factor in factors for name in crossing(factor))
+                case Power(base, exponent):
+                    yield from (*crossing(base), *crossing(exponent))
+                case _:
+                    cause = (
+                        "an effect is a column's name, or a:b for each pair of two columns' levels"
+                    )
+                    raise self.parser.refusal(cause, part.span)
+
+        found: dict[frozenset[str], Term] = {}
+        for part in summands(node):
+            names = dict.fromkeys(crossing(part))
+            if frozenset(names) in found:
+                raise self.parser.refusal("this effect is repeated", part.span)
+            found[frozenset(names)] = _interaction(tuple(Term(n, Observed(n)) for n in names))
+        return tuple(found.values())
 
     def listed(self, nodes: Sequence[Node]) -> list[tuple[Term, Node]]:
         """The terms of a sum, in order, each with the node that brought it in."""
@@ -256,17 +320,39 @@ class Terms:
                 return below**-1 if number(top) == 1 else self._column(top) / below
             case Power():
                 return self._power(node)
+            case Call("lag" | "diff"):
+                return self._lagged(node)
             case Call(name, arguments):
                 function = FUNCTIONS.get(name.removeprefix("np."))
                 if function and len(arguments) == 1:
                     return function(self._column(arguments[0]))
-                cause = f"{name} is not a known function; those are C, {', '.join(FUNCTIONS)}"
+                known = ", ".join(["C", *FUNCTIONS, "lag", "diff"])
+                cause = f"{name} is not a known function; those are {known}"
                 if name in CATEGORICAL:
                     cause = f"{name}(...) takes one column's name, and is not used in arithmetic"
+                elif not name[-1].isalnum():
+                    cause = "text and keywords are for C(...); a name goes between backticks"
                 elif function:
                     cause = f"{name} takes one argument"
                 raise self.parser.refusal(cause, node.span)
         raise self.parser.refusal("dots stand only between two terms of a sum", node.span)
+
+    def _lagged(self, node: Call) -> Quantity:
+        """The lag of a function is that function of lags, so only the data's columns have them."""
+        body, *rest = node.arguments
+        periods = number(rest[0]) if rest else 1
+        if rest[1:] or periods is None or periods.denominator > 1 or not 0 < periods <= 10**6:
+            cause = f"write {node.name}(x), or {node.name}(x, 2) with a positive whole number"
+            raise self.parser.refusal(cause, node.span)
+        column, earlier = self._column(body), {}
+        for part in descend(column):
+            if isinstance(part, Observed):
+                source, already = self.lags.get(part.name, (part.name, 0))
+                total = already + int(periods)
+                name = f"lag({source}, {total})" if total > 1 else f"lag({source})"
+                self.lags[name], earlier[part] = (source, total), Observed(name)
+        lagged = substituted(column, earlier)
+        return lagged if node.name == "lag" else column - lagged
 
     def _power(self, node: Power) -> Quantity:
         base, exponent = self._column(node.base), number(node.exponent)
@@ -291,4 +377,6 @@ def _interaction(crossing: Crossing) -> Term:
         ":".join(term.name for term in crossing),
         Times(tuple(term.column for term in crossing)),
         frozenset().union(*(term.factors for term in crossing)),
+        frozenset().union(*(term.bases for term in crossing)),
+        frozenset().union(*(term.lags for term in crossing)),
     )

@@ -169,10 +169,10 @@ def as_categories(cells: Column) -> Categories:
     if cells.dtype.kind == "f" and (cells.round().clip(-WHOLE, WHOLE) == cells).all():
         cells = cells.astype(int)
     if cells.dtype.kind in "iub":
-        values, codes = _distinct(cells)
+        values, codes = distinct_codes(cells)
         return Categories(codes.reshape(cells.shape), tuple(values.tolist()))
     if cells.dtype.kind in "fMm":
-        values, codes = _distinct(cells)
+        values, codes = distinct_codes(cells)
         dates = cells.dtype.kind == "M"
         distinct = list(np.datetime_as_string(values, "auto") if dates else values)
     else:
@@ -189,14 +189,15 @@ def as_categories(cells: Column) -> Categories:
     return Categories(ranked[codes].reshape(cells.shape), tuple(levels))
 
 
-def _distinct(cells: Array) -> tuple[Array, Array]:
+def distinct_codes(cells: Array) -> tuple[Array, Array]:
     """As `np.unique` with its inverse, but with no sorting for integers in a narrow range."""
     if cells.dtype.kind == "i" and cells.size:
         lowest = int(cells.min())
-        if int(cells.max()) - lowest < cells.size:
+        if int(cells.max()) - lowest < 2 * cells.size:
             steps = np.subtract(cells.ravel(), lowest, dtype=int)
             taken = np.bincount(steps) > 0
-            return np.flatnonzero(taken) + lowest, (np.cumsum(taken) - 1)[steps]
+            codes = steps if taken.all() else (np.cumsum(taken) - 1)[steps]
+            return np.flatnonzero(taken) + lowest, codes
     return np.unique(cells, return_inverse=True)
 
 

@@ -1,6 +1,5 @@
 """Find a column that others make up to within the rounding of the inputs, and say how."""
 
-import math
 from collections.abc import Callable
 from dataclasses import replace
 from decimal import Decimal
@@ -11,16 +10,13 @@ import numpy as np
 
 from numeric.kernel.attempt import Attempt
 from numeric.kernel.decimals import LARGE
-from numeric.kernel.design import Design, name_of, variables_of
-from numeric.kernel.double import EXACT_INTEGERS, Array, Double, as_decimals
+from numeric.kernel.design import Design, name_of
+from numeric.kernel.double import Array, as_decimals
 from numeric.kernel.moments import Moments, merged
-from numeric.kernel.sample import Sample
-from numeric.kernel.slices import LONGEST
+from numeric.kernel.sample import Sample, graininess
 
 SUSPECT, SINGULAR = 1e11, 1e30
 """The least inflation that collinearity leaves: to within single precision, and when exact."""
-ULPS = 2
-"""How far a value may be from what was meant, having been typed, or worked out from others."""
 NOISE = Decimal("1e-38")
 """Below this share of a sum of squares, the most precise sums cannot tell it from zero."""
 
@@ -42,9 +38,12 @@ def failures(attempt: Attempt, resolved: bool) -> Any:
     reasons = np.full(inflation.shape, "", object)
     if suspect.any():
         width = sums.shape[-1]
-        grains = reduce(np.maximum, attempt.source.each(_graininess)).reshape(-1, width)
+        grains = attempt.absorbed.grains
+        if grains is None:
+            grains = reduce(np.maximum, attempt.source.each(graininess))
+        grains = grains.reshape(-1, width)
         if resolved or grains.max() >= np.finfo(np.float32).eps:
-            if design.weights:
+            if design.weights and not design.effects:
                 job = partial(_unweighted, moments=attempt.precision.moments)
                 sums = merged(attempt.source.each(job, origin=attempt.origin)).sums
             tables = sums.reshape(-1, width, width), attempt.start.reshape(-1, width), grains
@@ -73,31 +72,6 @@ def _sign(compute: Any, *operands: Any) -> Any:
     return np.sign(compute(*operands) if compute else operands[0])
 
 
-def _graininess(sample: Sample) -> Array:
-    """For each column, by what share of its size rounding may have moved it; shape (..., p).
-
-    Whole numbers are taken as exact, and so are their powers and products.
-    """
-    grains = {}
-    for name, values in sample.variables.items():
-        cells = np.asarray(values)
-        precision = np.finfo(cells.dtype if cells.dtype.kind == "f" else float)
-        limit = math.inf if isinstance(values, Double) else min(EXACT_INTEGERS, 2 / precision.eps)
-        inexact: Any = False
-        for span in sample.spans(LONGEST):
-            part = cells[..., span].astype(float)
-            inexact = inexact | ((np.floor(part) < part) | (np.abs(part) > limit)).any(-1)
-            if inexact.all():
-                break
-        grains[name] = inexact * ULPS * float(precision.eps)
-    eps = np.finfo(float).eps
-    found = np.zeros((*sample.shape[:-1], len(sample.design.columns) + 1))
-    for j, term in enumerate(sample.design.columns, 1):
-        own = ULPS * eps if any(factor.rounded for factor in term) else eps**2
-        found[..., j] = np.max([own + grains[name] for name in variables_of(term)], axis=0)
-    return found
-
-
 def _collinearities(design: Design, sums: Array, origin: Array, grains: Array) -> list[str]:
     """For each member of a stack of precise sums, why it cannot be fitted, or ""."""
     squares = np.diagonal(sums, 0, -2, -1)
@@ -107,6 +81,9 @@ def _collinearities(design: Design, sums: Array, origin: Array, grains: Array) -
     names = ["", *map(name_of, design.columns)]
     reasons = [""] * len(sums)
     for family, advice in _ADVICE.items():
+        if design.effects:
+            effects = " and ".join(map(name_of, design.effects))
+            advice = f"apart from the effects of {effects}, {advice}"
         places = [0] * design.intercept + design.places[family]
         residuals, relations = _orthogonalised(sums[:, places][:, :, places], origin[:, places])
         noise = (relations**2 * rounding[:, None, places]).sum(-1)
@@ -116,7 +93,7 @@ def _collinearities(design: Design, sums: Array, origin: Array, grains: Array) -
             # A share of the relation that is no larger than its noise is not worth naming.
             shares = relations[member, j, :j] ** 2 * sizes[member, places[:j]]
             named = np.flatnonzero(shares > 100 * noise[member, j])
-            digits = 12 if grains[member].max() < np.finfo(np.float32).eps else 5
+            digits = int(np.clip(-np.log10(grains[member].max()) - 2, 5, 12))
             terms = {
                 names[places[m]]: float(f"{-relations[member, j, m]:.{digits}g}") for m in named
             }

@@ -52,7 +52,7 @@ def _refined_inverse(matrix: Double) -> Array:
     if not np.abs(found.high).max() < WORST_CONDITION:
         raise np.linalg.LinAlgError
     for _ in range(5):
-        miss = np.asarray(identity - _sliced_product(matrix, found))
+        miss = np.asarray(identity - sliced_product(matrix, found))
         found = found + found.high @ miss
         if np.abs(miss).max() < 1e-14:
             break
@@ -73,11 +73,11 @@ def times(left: Array, right: Array, inflation: Array) -> Array:
     inner = np.sqrt(largest(right, -1) / largest(left, -2).mT)
     left, right = left * inner.mT, right / inner
     rows, columns = largest(left, -1), largest(right, -2)
-    found = _sliced_product(Double.of(left / rows), Double.of(right / columns))
+    found = sliced_product(Double.of(left / rows), Double.of(right / columns))
     return (as_decimals(found.high) + as_decimals(found.low)) * rows * columns  # type: ignore[no-any-return]
 
 
-def _sliced_product(left: Double, right: Double) -> Double:
+def sliced_product(left: Double, right: Double) -> Double:
     firsts, seconds = (
         cut(left, PRODUCT_SLICES),
         cut(right.each(np.matrix_transpose), PRODUCT_SLICES),

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from numeric.kernel.cells import DataError
+from numeric.kernel.variance import Variance, listed_columns
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,8 @@ class Factor:
     compute      takes the variables in order; None for a column as it stands
     rounded      whether `compute` takes a logarithm or an exponential, which keep only 16 digits
     categorical  whether `C(...)` marks it
+    base         the level that it chooses to leave out
+    lags         those of the variables that are lags: each with its column, and its periods
     """
 
     name: str
@@ -25,6 +28,8 @@ class Factor:
     compute: Callable[..., Any] | None = None
     rounded: bool = False
     categorical: bool = False
+    base: str | None = None
+    lags: tuple[tuple[str, str, int], ...] = ()
 
     @property
     def arithmetic(self) -> bool:
@@ -74,6 +79,17 @@ def variables_of(*terms: Product) -> tuple[str, ...]:
     return tuple(dict.fromkeys(v for term in terms for factor in term for v in factor.variables))
 
 
+def lags_of(*terms: Product) -> dict[str, tuple[str, int]]:
+    factors = (factor for term in terms for factor in term)
+    return {name: (column, periods) for f in factors for name, column, periods in f.lags}
+
+
+def sources_of(*terms: Product) -> tuple[str, ...]:
+    """The data's columns behind their variables."""
+    lags = lags_of(*terms)
+    return tuple(dict.fromkeys(lags[v][0] if v in lags else v for v in variables_of(*terms)))
+
+
 @dataclass(frozen=True)
 class Formulas:
     """Generated from the derivation.
@@ -97,6 +113,11 @@ class Design:
 
     Each restriction lists a multiplier for every coefficient, then the value; they are in reduced
     row echelon form. `levels` are those of the categories, once they have become dummies.
+
+    effects     are absorbed; there is then no intercept. The data shows their `effect_levels`
+    panel       the columns of units and of times
+    bystanders  columns that are no part of the model, though a row that lacks one is dropped
+    hypotheses  reads their text, given the coefficients' names
     """
 
     response: Product
@@ -108,6 +129,28 @@ class Design:
     instruments: tuple[Product, ...] = ()
     restrictions: tuple[tuple[Fraction, ...], ...] = ()
     levels: Mapping[str, Sequence[Any]] = field(default_factory=dict)
+    effects: tuple[Product, ...] = ()
+    effect_levels: Mapping[str, Sequence[Any]] = field(default_factory=dict)
+    variance: Variance = field(default_factory=Variance)
+    panel: tuple[str, ...] = ()
+    bystanders: tuple[Product, ...] = ()
+    hypotheses: Callable[[str, Sequence[str]], Any] | None = None
+
+    def under(
+        self, se: Any = None, cluster: Any = None, hac: Any = None, panel: Any = None
+    ) -> "Design":
+        """With the options of a fit."""
+        if se is cluster is hac is panel is None:
+            return self
+        order = () if panel is None else listed_columns(panel, (2,), "panel names UNIT,TIME: two")
+        key = Variance.of(se, cluster, hac), order
+        if key not in self._variants:
+            self._variants[key] = replace(self, variance=key[0], panel=order)
+        return self._variants[key]
+
+    @cached_property
+    def _variants(self) -> dict[Any, "Design"]:
+        return {}
 
     def __getstate__(self) -> dict[str, Any]:
         return {each.name: getattr(self, each.name) for each in fields(self)}
@@ -120,15 +163,31 @@ class Design:
     def columns(self) -> tuple[Product, ...]:
         """Those whose sums of products are taken, after the constant. The response is last."""
         outside = (term for term in self.instruments if term not in self.regressors)
-        return (*self.regressors, *outside, self.response)
+        return (*self.regressors, *outside, *self.bystanders, self.response)
 
     @cached_property
     def terms(self) -> tuple[Product, ...]:
         return (*self.columns, self.weights) if self.weights else self.columns
 
     @cached_property
+    def lags(self) -> dict[str, tuple[str, int]]:
+        return lags_of(*self.terms)
+
+    @cached_property
+    def labels(self) -> tuple[str, ...]:
+        """The columns that name the effects' levels, the clusters and the units."""
+        named = (*variables_of(*self.effects), *self.variance.clusters, *self.panel[:1])
+        return tuple(dict.fromkeys(named))
+
+    @cached_property
     def variables(self) -> tuple[str, ...]:
-        return variables_of(*self.terms)
+        """The data's columns that it reads."""
+        return tuple(dict.fromkeys((*sources_of(*self.terms), *self.labels, *self.panel)))
+
+    @cached_property
+    def rowwise(self) -> bool:
+        """Whether each row's terms and scores are made from that row alone."""
+        return not (self.labels or self.lags or self.variance.lags)
 
     @cached_property
     def categorical(self) -> frozenset[str]:
@@ -156,8 +215,9 @@ class Design:
     @cached_property
     def precomputed(self) -> "Design":
         """The same model, for columns that already hold the terms' values."""
-        if self.categorical:
-            raise DataError("a model with C(...) needs named columns, not the arrays X and y")
+        if self.categorical or self.labels:
+            needy = "C(...)" if self.categorical else "effects, clusters or a panel"
+            raise DataError(f"a model with {needy} needs named columns, not the arrays X and y")
 
         def given(term: Product, role: str = "") -> Product:
             return as_given(role + name_of(term))
@@ -213,6 +273,33 @@ class Design:
         return {places[0]: row[-1] for places, row in pairs if len(places) == 1}
 
     @cached_property
+    def instrumented(self) -> tuple[Product, ...]:
+        """The regressors that are not their own instruments."""
+        own = set(map(_unordered_name, self.instruments))
+        return tuple(t for t in self.regressors if own and _unordered_name(t) not in own)
+
+    def freed(self) -> "Design":
+        return replace(self, restrictions=())
+
+    def first_stage(self, place: int) -> "Design":
+        """Of one regressor on the instruments, which are their own, so that it is least squares."""
+        response = self.regressors[place]
+        others = tuple(t for t in self.columns if t != response and t not in self.instruments)
+        plain = replace(self, penalty=Fraction(0), restrictions=(), bystanders=others)
+        return replace(plain, response=response, regressors=self.instruments)
+
+    @cached_property
+    def excluded(self) -> list[int]:
+        """The places of the outside instruments among a first stage's coefficients."""
+        own = set(map(_unordered_name, self.regressors))
+        instruments = enumerate(self.instruments, self.intercept)
+        return [j for j, term in instruments if _unordered_name(term) not in own]
+
+    @cached_property
     def free(self) -> int:
         """How many coefficients the data must determine."""
         return len(self.names) - len(self.restrictions)
+
+
+def _unordered_name(term: Product) -> frozenset[str]:
+    return frozenset(name_of(term).removeprefix("instrument ").split(":"))

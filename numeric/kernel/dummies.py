@@ -8,6 +8,7 @@ from functools import partial
 from itertools import chain, product
 from typing import Any
 
+from numeric.categories import number_in
 from numeric.kernel.cells import DataError
 from numeric.kernel.design import Design, Dummy, Factor, Product, name_of, variables_of
 from numeric.tables.names import not_a_category
@@ -19,16 +20,17 @@ def with_dummies(
     design: Design, levels: Mapping[str, Sequence[Any]], text: frozenset[str]
 ) -> Design:
     """With each category replaced by dummies. The `text` columns need no `C(...)`."""
-    coding = _Coding(levels, text)
+    levels = {name: _base_first(design, name, found) for name, found in levels.items()}
+    coding, constant = _Coding(levels, text), design.intercept or bool(design.effects)
     for term in filter(None, (design.response, design.weights)):
         for name in text.intersection(variables_of(term)):
             raise DataError(f'column "{name}" must hold numbers, but all its cells are text')
     for name in sorted(text):
         if cause := not_a_category(levels[name]):
             raise DataError(f'column "{name}": "{levels[name][0]}" {cause}')
-    groups = coding.expanded(design.regressors, design.intercept)
+    groups = coding.expanded(design.regressors, constant)
     regressors = tuple(chain(*groups))
-    instruments = tuple(chain(*coding.expanded(design.instruments, design.intercept)))
+    instruments = tuple(chain(*coding.expanded(design.instruments, constant)))
     if 0 < len(instruments) < len(regressors):
         raise DataError(
             f"the model is under-identified: with a dummy for each category it has "
@@ -54,6 +56,24 @@ def with_dummies(
         restrictions=tuple(tuple(widened(row)) for row in design.restrictions),
         levels=levels,
     )
+
+
+def _base_first(design: Design, name: str, levels: Sequence[Any]) -> Sequence[Any]:
+    factors = (f for term in design.terms for f in term if f.variables == (name,))
+    bases = {factor.base for factor in factors if factor.base is not None}
+    if len(bases) > 1:
+        raise DataError(f"the model gives {name} two bases: {' and '.join(sorted(bases))}")
+    for base in bases:
+        number = number_in(base)
+        same = [level for level in levels if str(level) == base]
+        same += [level for level in levels if number is not None and number_in(level) == number]
+        if not same:
+            shown = ", ".join(map(str, levels[:12])) + ", ..." * (len(levels) > 12)
+            raise DataError(
+                f'"{base}" cannot be the base of {name}, whose complete rows have {shown}'
+            )
+        return [same[0], *(level for level in levels if level is not same[0])]
+    return levels
 
 
 def codes_key(name: str) -> str:
@@ -125,5 +145,5 @@ class _Coding:
         if len(levels) < 2:
             found = f"only the category {levels[0]!r}" if levels else "no category"
             raise DataError(f'column "{name}" has {found} in the complete rows; drop it')
-        dummy = partial(Factor, variables=(codes_key(name),))
+        dummy = partial(Factor, variables=(codes_key(name),), lags=factor.lags)
         return [dummy(f"{name}[{level}]", compute=Dummy(j)) for j, level in enumerate(levels)]

@@ -8,18 +8,16 @@ from typing import Any
 
 import numpy as np
 
-from numeric.kernel.attempt import quietly
 from numeric.kernel.cells import DataError, columns_of, places_in
 from numeric.kernel.design import Design
 from numeric.kernel.moments import LONG_BLOCK_CELLS
+from numeric.kernel.precision import quietly
 from numeric.kernel.reading import flattened, read_arrays, read_columns
 from numeric.kernel.result import Fit
 from numeric.kernel.sample import RUN_CELLS, Sample, Source
 from numeric.kernel.short import short_arrays, short_columns
 from numeric.kernel.threads import in_threads
 from numeric.kernel.workings import Workings, glimpse_of
-
-STANDARD_ERRORS = {"classical": False, "hc1": True}
 
 
 class Estimator:
@@ -37,33 +35,28 @@ class Estimator:
         data: Any,
         y: Any = None,
         *,
-        se: str = "classical",
         weights: Any = None,
         instruments: Any = None,
+        **options: Any,
     ) -> Fit:
-        design, robust = self.design, is_robust(se)
+        """The `options` are `se`, `cluster`, `hac` and `panel`."""
+        design = self.design.under(**options) if options else self.design
         if y is not None:
-            if instruments is None and (fit := short_arrays(design, data, y, weights, robust)):
+            if instruments is None and (fit := short_arrays(design, data, y, weights)):
                 return fit
-            return fit_sample(read_arrays(design, data, y, weights, instruments), se)
+            return fit_sample(read_arrays(design, data, y, weights, instruments))
         if weights is not None or instruments is not None:
             raise DataError("weights= and instruments= go with X and y; a model names its columns")
         columns = columns_of(data, design.variables)
-        if fit := short_columns(design, list(columns.values()), robust):
+        if fit := short_columns(design, list(columns.values())):
             return fit
-        return fit_sample(read_columns(design, columns, places_in(data)), se)
+        return fit_sample(read_columns(design, columns, places_in(data)))
 
 
-def is_robust(se: str) -> bool:
-    if se not in STANDARD_ERRORS:
-        raise DataError(f"se must be {' or '.join(map(repr, STANDARD_ERRORS))}, not {se!r}")
-    return STANDARD_ERRORS[se]
-
-
-def fit_sample(sample: Sample, se: str = "classical") -> Fit:
+def fit_sample(sample: Sample) -> Fit:
     if len(sample.shape) == 1:
-        return fit_source(sample, se)
-    robust, stack = is_robust(se), flattened(sample)
+        return fit_source(sample)
+    stack = flattened(sample)
     with quietly():
         (count, n), hasty = stack.shape, stack.is_near_zero()
 
@@ -71,15 +64,15 @@ def fit_sample(sample: Sample, se: str = "classical") -> Fit:
         return replace(stack.take(run), hasty=hasty)
 
     parts = [(run, partial(part, run)) for run in member_runs(count, n, stack.design)]
-    return Fit.of(worked_in_parts(stack, parts, sample.shape[:-1], robust))
+    return Fit.of(worked_in_parts(stack, parts, sample.shape[:-1]))
 
 
-def fit_source(source: Source, se: str = "classical") -> Fit:
-    workings = Workings.of(source, is_robust(se))
+def fit_source(source: Source) -> Fit:
+    workings = Workings.of(source)
     last = workings.last
     if last.failures:
         raise DataError(last.failures)
-    if last.precision.gain > 1 or last.df < 1:
+    if last.precision.gain > 1 or last.df < 1 or source.design.labels:
         return Fit.of(workings)
     n, rows, solution = int(last.moments.n), last.moments.rows, last.solution
     sandwich = last.variances if last.robust else None
@@ -103,7 +96,6 @@ def worked_in_parts(
     whole: Sample,
     parts: Sequence[tuple[Any, Callable[[], Sample]]],
     stack: tuple[int, ...],
-    robust: bool,
 ) -> Workings:
     """Each part gives some members' places in the stack, and makes the smaller stack of them."""
     places = np.arange(math.prod(stack))
@@ -112,7 +104,7 @@ def worked_in_parts(
         run, make = part
         return [
             (run if members is ... else places[run][members], attempt)
-            for members, attempt in Workings.of(make(), robust).parts[0]
+            for members, attempt in Workings.of(make()).parts[0]
         ]
 
     return Workings(whole, in_threads(work, parts), stack, glimpse_of(whole))

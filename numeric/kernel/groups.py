@@ -12,11 +12,12 @@ from typing import Any
 import numpy as np
 
 from numeric.categories import Categories
+from numeric.errors import Error
 from numeric.kernel.cells import DataError, as_categories, columns_of, places_in
 from numeric.kernel.design import Design
 from numeric.kernel.double import Array
-from numeric.kernel.estimator import fit_source, is_robust, member_runs, worked_in_parts
-from numeric.kernel.reading import read_columns
+from numeric.kernel.estimator import fit_source, member_runs, worked_in_parts
+from numeric.kernel.reading import common_shape, read_columns
 from numeric.kernel.result import Fit
 from numeric.kernel.sample import Sample, Source
 from numeric.kernel.table import as_html, as_text
@@ -55,9 +56,7 @@ class Groups(Mapping[Any, Fit]):
         stacked, apart = Fit.of(workings), {}
         for group in np.flatnonzero(stacked.failed).tolist() if stacked.design.levels else ():
             with suppress(DataError):
-                apart[labels[group]] = fit_source(
-                    alone(group), "hc1" if stacked.robust else "classical"
-                )
+                apart[labels[group]] = fit_source(alone(group))
         places = dict(zip(labels, range(len(labels)), strict=True))
         return Groups(column, places, stacked, unlabelled, apart, source_of)
 
@@ -72,25 +71,40 @@ class Groups(Mapping[Any, Fit]):
             return self.apart[label]
         place, stacked = self.places[label], self.stacked
         arrays = ("coefficients", "standard_errors")
-        numbers = ("residual_sd", "unexplained", "n", "dropped")
+        numbers = Fit.NUMBERS
         own = {name: getattr(stacked, name)[place] for name in arrays}
-        own |= {name: getattr(stacked, name)[place].item() for name in numbers}
+        own |= {
+            name: np.broadcast_to(getattr(stacked, name), len(self))[place].item()
+            for name in numbers
+        }
         rows = partial(self.source_of, place)
-        return replace(stacked, **own, rework=lambda: Workings.of(rows(), stacked.robust))
+        return replace(stacked, **own, rework=lambda: Workings.of(rows()))
 
-    def as_dict(self) -> dict[Any, dict[str, Any]]:
+    def as_dict(self, hypotheses: Sequence[str] = ()) -> dict[Any, dict[str, Any]]:
         def split(values: Any) -> list[Any]:
             if isinstance(values, dict):
                 members = zip(*map(split, values.values()), strict=True)
                 return [dict(zip(values, member, strict=True)) for member in members]
-            return values.tolist()  # type: ignore[no-any-return]
+            if isinstance(values, list):
+                return list(map(list, zip(*map(split, values), strict=True)))
+            return np.broadcast_to(values, len(self)).tolist()  # type: ignore[no-any-return]
 
         failures = np.where(self.stacked.failed, self.stacked.failure, None)
-        found = dict(zip(self, split(self.stacked.as_dict() | {"failure": failures}), strict=True))
-        return found | {key: fit.as_dict() | {"failure": None} for key, fit in self.apart.items()}
+        numbers = self.stacked.as_dict(hypotheses=hypotheses) | {"failure": failures}
+        found = dict(zip(self, split(numbers), strict=True))
+        for label, fit in self.apart.items():
+            try:
+                found[label] = fit.as_dict(hypotheses=hypotheses) | {"failure": None}
+            except Error as fault:
+                # A hypothesis may name a category that this group lacks.
+                found[label]["failure"] = str(fault).partition("\n")[0]
+        return found
+
+    def summary(self, hypotheses: Sequence[str] = ()) -> str:
+        return "\n\n".join(self._sections(None, "{}\n{}", str, as_text, hypotheses))
 
     def __str__(self) -> str:
-        return "\n\n".join(self._sections(None, "{}\n{}", str, as_text))
+        return self.summary()
 
     def __repr__(self) -> str:
         return "\n\n".join(self._sections(SHOWN, "{}\n{}", str, as_text))
@@ -98,14 +112,14 @@ class Groups(Mapping[Any, Fit]):
     def _repr_html_(self) -> str:
         return "".join(self._sections(SHOWN, "<h4>{}</h4>{}", escape, as_html))
 
-    def _sections(self, most: int | None, form: str, text: Any, table: Any) -> Iterator[str]:
-        for label, numbers in list(self.as_dict().items())[:most]:
+    def _sections(
+        self, most: int | None, form: str, text: Any, table: Any, hypotheses: Sequence[str] = ()
+    ) -> Iterator[str]:
+        for label, numbers in list(self.as_dict(hypotheses).items())[:most]:
             if numbers["failure"]:
                 body = text(f"not fitted: {numbers['failure']}")
             else:
-                body = table(
-                    self.apart.get(label, self.stacked).design, self.stacked.robust, numbers
-                )
+                body = table(self.apart.get(label, self.stacked).design, numbers)
             yield form.format(text(f"{self.column} = {label}"), body)
         if most and len(self) > most:
             yield text(f"... and {len(self) - most:,} more groups")
@@ -148,18 +162,18 @@ class GroupedRows:
         )
 
 
-def fit_groups(design: Design, data: Any, column: str, se: str = "classical") -> Groups:
+def fit_groups(design: Design, data: Any, column: str) -> Groups:
     columns, place = columns_of(data, design.variables), places_in(data)
-    sample = read_columns(design, columns, place)
-    # A group's further results are worked out on request, when the data may have been edited.
-    sample = replace(sample, variables=deepcopy(sample.variables))
     labels = group_labels(data, column)
-    if len(sample.shape) > 1 or labels.codes.shape != sample.shape:
+    if len(labels.shape) > 1 or labels.shape != common_shape(columns):
         raise DataError(f'to fit by "{column}", it and each other column must have one value a row')
     count = count_groups(labels.levels, column)
+    sample = read_columns(design, columns, place, labels.codes)
+    # A group's further results are worked out on request, when the data may have been edited.
+    sample = replace(sample, variables=deepcopy(sample.variables))
     rows = GroupedRows.by(labels.codes, count, sample)
     parts = [(groups, partial(rows.of, groups)) for groups in rows.stacks()]
-    workings = worked_in_parts(sample, parts, (count,), is_robust(se))
+    workings = worked_in_parts(sample, parts, (count,))
 
     def alone(group: int) -> Sample:
         own = rows.order[rows.starts[group] :][: rows.sizes[group]]

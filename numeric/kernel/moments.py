@@ -41,12 +41,18 @@ def merged(parts: Iterable[Moments]) -> Moments:
     return reduce(Moments.__add__, parts)
 
 
-def fast_moments(
-    sample: Sample, origin: Array, line: Array | None = None, strip: int = STRIP
-) -> Moments:
-    """With a `line` for the residual û, each row's weight w becomes (w û)²."""
-    shared = line is None and strip == STRIP and _with_shared_regressors(sample, origin)
-    return shared or _moments(sample, origin, line, origin.shape[-1], strip)
+def fast_moments(sample: Sample, origin: Array, strip: int = STRIP) -> Moments:
+    shared = strip == STRIP and _with_shared_regressors(sample, origin)
+    return shared or _moments(sample, origin, None, strip)
+
+
+def float_block(sample: Sample, rows: slice, origin: Array) -> Array:
+    block = np.empty((origin.shape[-1], *sample.shape[:-1], rows.stop - rows.start))
+    block[0] = 1
+    sample.load(block, rows, origin.T[..., None] if np.count_nonzero(origin) else None)
+    if not math.isfinite(block.sum()):
+        np.copyto(block, 0, where=sample.missing(block, rows))
+    return block
 
 
 def _with_shared_regressors(sample: Sample, origin: Array) -> Moments | None:
@@ -70,11 +76,11 @@ def _with_shared_regressors(sample: Sample, origin: Array) -> Moments | None:
 
 def residual_moments(sample: Sample, origin: Array, line: Array) -> Moments:
     """Of the residual alone, which the `line`'s multipliers make from the columns."""
-    return _moments(sample, origin, line, 1, STRIP)
+    return _moments(sample, origin, line, STRIP)
 
 
-def _moments(sample: Sample, origin: Array, line: Array | None, size: int, strip: int) -> Moments:
-    """Of `size` columns: all of them, or the one residual."""
+def _moments(sample: Sample, origin: Array, line: Array | None, strip: int) -> Moments:
+    """Of all the columns, or of the one residual that a `line` makes."""
     *stack, n = sample.shape
     width = origin.shape[-1]
     length = min(n, STRIP * max(4, LONG_BLOCK_CELLS // (width * STRIP)))
@@ -83,6 +89,7 @@ def _moments(sample: Sample, origin: Array, line: Array | None, size: int, strip
     if length >= STRIP:
         # numpy would pass rows shorter than its buffer through it, which doubles their cost.
         np.setbufsize(TILE)
+    size = width if line is None else 1
     sums = np.zeros((size, size, *stack))
     if not stack:
         used, rows = _add_up(sample, origin, line, space, sums, strip)
@@ -120,8 +127,7 @@ def _add_up(
 
     def multiply(block: Array, count: int | None, out: Array) -> None:
         if line is not None:
-            residual = np.einsum("...p,p...r->...r", line, block)
-            block, count = block * residual if len(out) > 1 else residual[None], None
+            block, count = np.einsum("...p,p...r->...r", line, block)[None], None
         triangle(block, count, out, strip)
 
     used = present = 0

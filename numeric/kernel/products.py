@@ -31,13 +31,13 @@ _EXTENSIONS = np.show_config("dicts").get("SIMD Extensions", {}).get("found", ()
 TUNING = SMALL_KERNELS if {"AVX512_SKX", "X86_V4"} & {*_EXTENSIONS} else PLAIN_KERNELS
 
 
-def gram(block: Array, first: float | None = None) -> Array:
+def gram(block: Array, first: float | None = None, strip: int = STRIP) -> Array:
     """Shape (..., p, p), from (p, ..., rows). `first` counts the rows, if row 0 is ones."""
-    if block.ndim == 2 and block.size < 25_000 and block.shape[1] <= STRIP:
+    if block.ndim == 2 and block.size < 25_000 and block.shape[1] <= strip:
         # Given the same array twice, numpy would call the symmetric kernel.
         return block.dot((block if block.size < 300 else block.copy()).T)  # type: ignore[no-any-return]
     sums = np.zeros((len(block), *block.shape[:-1]))
-    triangle(block, first, sums)
+    triangle(block, first, sums, strip)
     return mirrored(sums).T
 
 

@@ -1,7 +1,8 @@
 """From named columns, or from the arrays X and y, to a sample."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -20,17 +21,30 @@ from numeric.kernel.cells import (
     read_cells,
     refuse_misaligned,
 )
-from numeric.kernel.design import Design, name_of, variables_of
+from numeric.kernel.design import Design, Product, lags_of, name_of, variables_of
 from numeric.kernel.double import Array, Double
 from numeric.kernel.dummies import codes_key, with_dummies
+from numeric.kernel.labels import TIME, Timeline, label_key
 from numeric.kernel.sample import Sample
+from numeric.kernel.variance import Variance
 
 Variables = dict[str, Numbers]
 
 
-def read_columns(design: Design, columns: Mapping[str, Column], place: Place) -> Sample:
-    """The sample's own design has dummies in the place of categories."""
-    shape = common_shape(columns)
+def read_columns(
+    design: Design, columns: Mapping[str, Column], place: Place, groups: Array | None = None
+) -> Sample:
+    """The sample's own design has dummies in the place of categories. Lags keep within `groups`."""
+    shape, labels = common_shape(columns), {}
+    if design.lags or design.variance.lags or design.panel:
+        timeline = Timeline.of(design, columns, shape[-1], place, groups)
+        columns, place = with_lags(design.lags, columns, place, timeline)
+        labels[TIME] = timeline.times
+    if design.labels:
+        absorbed = variables_of(*design.effects)
+        found = {n: as_categories(columns[n]) for n in {*absorbed, *design.variance.clusters}}
+        labels |= {label_key(n): own.codes.astype(int, copy=False) for n, own in found.items()}
+        design = replace(design, effect_levels={name: found[name].levels for name in absorbed})
     design = design.with_categories([n for n, c in columns.items() if type(c) is Categories])
     numbers, categories = read_variables(design, columns, place)
     if categories:
@@ -41,8 +55,34 @@ def read_columns(design: Design, columns: Mapping[str, Column], place: Place) ->
                     f'column "{name}" is neither numbers nor categories: each cell is '
                     f"different text, such as {levels[0]!r}"
                 )
-        design = with_dummies(design, levels_in_use(numbers, categories, shape), text)
-    return Sample(design, numbers | coded(categories, design.levels), shape, place)
+        effects = (labels[label_key(name)] for name in variables_of(*design.effects))
+        design = with_dummies(design, levels_in_use(numbers, categories, shape, *effects), text)
+    return Sample(design, numbers | coded(categories, design.levels) | labels, shape, place)
+
+
+def with_lags(
+    lags: Mapping[str, tuple[str, int]],
+    columns: Mapping[str, Column],
+    place: Place,
+    timeline: Timeline,
+) -> tuple[dict[str, Column], Place]:
+    """With a column for each lag, whose cells are placed where they came from."""
+    found = dict(columns)
+    rows = {periods: timeline.before(periods) for periods in {lag[1] for lag in lags.values()}}
+    for name, (source, periods) in lags.items():
+        cells, earlier = columns[source], rows[periods]
+        if isinstance(cells, Categories):
+            found[name] = replace(cells, codes=np.where(earlier < 0, -1, cells.codes[..., earlier]))
+            continue
+        plain = cells.dtype.kind in "fiub" and read_cells(cells, source, place) is cells
+        found[name] = np.where(earlier < 0, np.nan if plain else None, cells[..., earlier])  # type: ignore[arg-type]
+
+    def placed(index: tuple[int, ...], name: str) -> str:
+        if name not in lags:
+            return place(index, name)
+        return place((*index[:-1], rows[lags[name][1]][index[-1]]), lags[name][0])
+
+    return found, placed
 
 
 def read_variables(
@@ -73,14 +113,14 @@ def common_shape(columns: Mapping[str, Any]) -> tuple[int, ...]:
 
 
 def levels_in_use(
-    numbers: Variables, categories: Mapping[str, Categories], shape: tuple[int, ...]
+    numbers: Variables, categories: Mapping[str, Categories], shape: tuple[int, ...], *labels: Array
 ) -> dict[str, list[Any]]:
     """A level that only dropped rows have would make a dummy of zeros."""
     complete = np.ones(shape, bool)
     for values in numbers.values():
         complete &= ~np.isnan(values)
-    for found in categories.values():
-        complete &= found.codes >= 0
+    for codes in (*(found.codes for found in categories.values()), *labels):
+        complete &= codes >= 0
     counts = {
         name: np.bincount(np.broadcast_to(found.codes, shape)[complete])
         for name, found in categories.items()
@@ -170,16 +210,22 @@ def flattened(sample: Sample) -> Sample:
     return Sample(sample.design, variables, shape, place, matrix)
 
 
-def read_regressors(design: Design, data: Any) -> Iterable[Numbers]:
-    """The regressors' columns in new data, as `Double`s."""
+def read_terms(design: Design, terms: Sequence[Product], data: Any) -> list[Numbers]:
+    """Their columns in new data, as `Double`s. An array holds them all."""
     place = places_in(data)
-    if isinstance(data, list | tuple) or (isinstance(data, np.ndarray) and not data.dtype.names):
-        names = design.names[design.intercept :]
+    if is_matrix(data):
+        names = list(map(name_of, terms))
         matrix = by_column(as_matrix(data, names, "X"))
         return [Double.of(_numbers(*column, place)) for column in zip(matrix, names, strict=True)]
 
-    keys = variables_of(*design.regressors)
-    columns = columns_of(data, [key.lstrip("\0") for key in keys])
+    keys, lags = variables_of(*terms), lags_of(*terms)
+    own = [key.lstrip("\0") for key in keys]
+    sources = [lags[name][0] if name in lags else name for name in own]
+    columns = columns_of(data, [*sources, *(design.panel if lags else ())])
+    if lags:
+        ordered = replace(design, variance=Variance())
+        timeline = Timeline.of(ordered, columns, common_shape(columns)[-1], place, None)
+        columns, place = with_lags(lags, columns, place, timeline)
     categories = {key[1:]: as_categories(columns[key[1:]]) for key in keys if key[0] == "\0"}
     for name, found in categories.items():
         used = (found.levels[code] for code in np.unique(found.codes) if code >= 0)
@@ -188,7 +234,11 @@ def read_regressors(design: Design, data: Any) -> Iterable[Numbers]:
     numbers = {key: _numbers(columns[key], key, place) for key in keys if key[0] != "\0"}
     shape = common_shape(columns) if columns else ()
     sample = Sample(design, numbers | coded(categories, design.levels), shape, place)
-    return (sample.column(term, exact=True) for term in design.regressors)
+    return [sample.column(term, exact=True) for term in terms]
+
+
+def is_matrix(data: Any) -> bool:
+    return isinstance(data, list | tuple) or (isinstance(data, np.ndarray) and not data.dtype.names)
 
 
 def _numbers(cells: Column, name: str, place: Place) -> Numbers:

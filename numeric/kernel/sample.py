@@ -2,14 +2,14 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Protocol, TypeVar
 
 import numpy as np
 
 from numeric.kernel.cells import DataError, Numbers, Place, plain_place
 from numeric.kernel.design import Design, Product, evaluated, is_given, name_of, variables_of
-from numeric.kernel.double import Array, Double
+from numeric.kernel.double import EXACT_INTEGERS, Array, Double
 from numeric.kernel.threads import in_threads
 
 STRIP = 1024
@@ -21,6 +21,8 @@ WIDE = 120
 """Past this many columns, BLAS does best with whole matrices and its own threads."""
 TILE = 256
 PROBES = 31
+ULPS = 2
+"""How far a value may be from what was meant, having been typed, or worked out from others."""
 EVERY = slice(None)
 
 _Result = TypeVar("_Result")
@@ -41,6 +43,9 @@ class Source(Protocol):
         """The job's results on samples that share out the rows. `own` has a row for each member."""
 
     def take(self, members: Any) -> "Source": ...
+
+    def under(self, design: Design) -> "Source":
+        """The same rows, for another model of the same variables."""
 
 
 @dataclass(slots=True)
@@ -178,6 +183,15 @@ class Sample:
             lambda index, name: self.place((kept[index[0]], index[1]), name),
         )
 
+    def member(self, place: int) -> "Sample":
+        """One sample of a stack."""
+        return self._part(
+            (place, EVERY), self.shape[1:], lambda index, name: self.place((place, *index), name)
+        )
+
+    def under(self, design: Design) -> "Sample":
+        return replace(self, design=design, matrix=None)
+
     def _part(self, index: tuple[Any, ...], shape: tuple[int, ...], place: Place) -> "Sample":
         variables = {name: values[index] for name, values in self.variables.items()}
         matrix = None if self.matrix is None else self.matrix[(EVERY, *index)]
@@ -198,6 +212,33 @@ class Sample:
             return job(self._part((rows,), (rows.stop - rows.start,), place), **own)
 
         return in_threads(run, list(self.spans(STRIP * math.ceil(n / (runs * STRIP)))))
+
+
+def graininess(sample: Sample) -> Array:
+    """For each column, by what share of its size rounding may have moved it; shape (..., p).
+
+    Whole numbers are taken as exact, and so are their powers and products.
+    """
+    grains = {}
+    for name in variables_of(*sample.design.columns):
+        values = sample.variables[name]
+        cells = np.asarray(values)
+        precision = np.finfo(cells.dtype if cells.dtype.kind == "f" else float)
+        limit = math.inf if isinstance(values, Double) else min(EXACT_INTEGERS, 2 / precision.eps)
+        inexact: Any = False
+        # Integers that a float would round have been read as Doubles.
+        for span in sample.spans(16 * STRIP) if cells.dtype.kind == "f" else ():
+            part = cells[..., span].astype(float)
+            inexact = inexact | ((np.floor(part) < part) | (np.abs(part) > limit)).any(-1)
+            if inexact.all():
+                break
+        grains[name] = inexact * ULPS * float(precision.eps)
+    eps = np.finfo(float).eps
+    found = np.zeros((*sample.shape[:-1], len(sample.design.columns) + 1))
+    for j, term in enumerate(sample.design.columns, 1):
+        own = ULPS * eps if any(factor.rounded for factor in term) else eps**2
+        found[..., j] = np.max([own + grains[name] for name in variables_of(term)], axis=0)
+    return found
 
 
 def _put(block: Array, place: int | slice, values: Numbers, shift: Array | None) -> None:

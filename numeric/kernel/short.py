@@ -14,6 +14,7 @@ from numeric.categories import Categories
 from numeric.kernel.cells import Column, as_array, plain_place, refuse_misaligned
 from numeric.kernel.design import Design, evaluated
 from numeric.kernel.double import EXACT_INTEGERS, Array
+from numeric.kernel.meat import sandwich
 from numeric.kernel.moments import BLOCK_CELLS
 from numeric.kernel.products import gram
 from numeric.kernel.reading import as_matrix, read_columns
@@ -27,7 +28,7 @@ PLAIN = "dfe?bBhHiIlLqQ"
 REPEAT_PROBES = 128
 
 
-def short_arrays(design: Design, X: Any, y: Any, weights: Any, robust: bool) -> Fit | None:
+def short_arrays(design: Design, X: Any, y: Any, weights: Any) -> Fit | None:
     design, k = design.precomputed, len(design.regressors)
     if type(X) is not np.ndarray or type(y) is not np.ndarray or X.ndim != 2 or weights is not None:
         refuse_misaligned((X, y, weights))
@@ -36,17 +37,16 @@ def short_arrays(design: Design, X: Any, y: Any, weights: Any, robust: bool) -> 
     plain = design.bare and not design.instruments and X.dtype.char in PLAIN
     if not plain or X.shape != (*y.shape, k):
         return None
-    return short_columns(design, others, robust, X.T)
+    return short_columns(design, others, X.T)
 
 
-def short_columns(
-    design: Design, columns: Sequence[Column], robust: bool, matrix: Any = ()
-) -> Fit | None:
+def short_columns(design: Design, columns: Sequence[Column], matrix: Any = ()) -> Fit | None:
     """The design's variables are the rows of the `matrix`, and then the `columns`."""
     width, shape, first = len(design.variables) + 1, columns[0].shape, len(matrix) + 1
     height = len(design.columns) + 1
     short = len(shape) == 1 and height <= shape[0] <= BLOCK_CELLS // height
-    if not short or design.categorical or first + len(columns) != width:
+    plain = design.rowwise and not (design.categorical or design.variance.leverage_power)
+    if not (short and plain) or first + len(columns) != width:
         return None
     # One allocation is reused, where two may not be.
     room = np.empty((width + height, *shape))
@@ -61,12 +61,12 @@ def short_columns(
         ):
             return None
         room[j] = column
-    return _fit_block(design, room[:width], room[width:], robust)
+    return _fit_block(design, room[:width], room[width:])
 
 
 @np.errstate(all="ignore")
-def _fit_block(design: Design, given: Array, block: Array, robust: bool) -> Fit | None:
-    n, terms = given.shape[1], given
+def _fit_block(design: Design, given: Array, block: Array) -> Fit | None:
+    n, terms, robust = given.shape[1], given, design.variance.robust
     if not design.bare:
         # Long integers have been rounded, and 1/x would hide an infinity.
         if not np.abs(given).max() < EXACT_INTEGERS:
@@ -87,22 +87,24 @@ def _fit_block(design: Design, given: Array, block: Array, robust: bool) -> Fit 
 
     sums = gram(block, None if design.weights else n)
     solution, df, loss = solve(design, sums, origin, robust), n - design.free, allowed_loss(n)
-    rss, sandwich = solution.rss, None
+    rss, errors = solution.rss, None
     if robust or is_close(solution, loss):
         residuals = residual_line(design, solution.coefficients, solution.level).dot(block)
         rss = float(residuals.dot(residuals))
     if robust:
-        moves = np.dot(solution.influences, block[:-1]) * residuals
-        sandwich = [total * n / df for total in np.vecdot(moves, moves).tolist()]
+        covariance, _ = sandwich(
+            design.variance, np.array(solution.influences), block[:-1] * residuals
+        )
+        errors = (covariance.diagonal() * design.variance.correction(n, df, 0)).tolist()
 
-    if not trusted(design, solution, sums, df, min(loss, safe_loss(n)), sandwich):
-        if not trusted(design, solution, sums, df, loss, sandwich):
+    if not trusted(design, solution, sums, df, min(loss, safe_loss(n)), errors):
+        if not trusted(design, solution, sums, df, loss, errors):
             return None
         repeats = safe_loss(n, float(variety(block.take(scattered(n, REPEAT_PROBES), axis=1))))
-        if repeats < loss and not trusted(design, solution, sums, df, repeats, sandwich):
+        if repeats < loss and not trusted(design, solution, sums, df, repeats, errors):
             return None
-    rework = partial(_workings_of, design, given, robust)
-    return Fit.of_floats(design, solution, rss, sandwich, n, 0, rework)
+    rework = partial(_workings_of, design, given)
+    return Fit.of_floats(design, solution, rss, errors, n, 0, rework)
 
 
 def _typical(block: Array) -> Array:
@@ -114,6 +116,6 @@ def _typical(block: Array) -> Array:
     return probes[:, probes.shape[1] // 2]
 
 
-def _workings_of(design: Design, given: Array, robust: bool) -> Workings:
+def _workings_of(design: Design, given: Array) -> Workings:
     columns = dict(zip(design.variables, given[1:], strict=True))
-    return Workings.of(read_columns(design, columns, plain_place), robust)
+    return Workings.of(read_columns(design, columns, plain_place))

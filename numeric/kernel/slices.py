@@ -23,49 +23,39 @@ FULL_DIGITS = 1500
 """Enough for the squares of the largest float and of the smallest in one sum."""
 
 
-def sliced_moments(
-    sample: Sample, origin: Array, slices: int, line: Array | None = None
-) -> Moments:
-    """In Decimals. With a `line` for the residual û, each row's weight w becomes (w û)²."""
-    *stack, n = sample.shape
-    width = origin.shape[-1]
-    cached = BLOCK_CELLS // (slices * width * math.prod(stack))
-    length = max(1, min(n, LONGEST, max(512, 4 * width, cached)))
-    exponents, gaps = _survey(sample, origin, length)
-    # From here on no value, and no root of a weight, is much above 1.
-    root_exponent, exponents[0] = exponents[0] - 1, 0
-    shift = np.ldexp(origin.T, -exponents)[..., None]
-    units = Decimal(2) ** exponents.T.astype(object)
-    if line is not None:
-        multipliers = Double.of((line * units / units[..., -1:]).T[..., None])
-
-    levels = Double(0.0, 0.0)
+def sliced_moments(sample: Sample, origin: Array, slices: int) -> Moments:
+    """In Decimals."""
+    sizes, levels = column_sizes(sample, origin), Double(0.0, 0.0)
     used = rows = 0
-    for span in sample.spans(length):
-        block, root = _exact_block(sample, span, exponents, shift)
-        if root is not None:
-            root = root.each(lambda part: np.ldexp(part, -root_exponent[..., None]))
-            block = block * root
-        if span.start in gaps:
-            missing = sample.missing(block.high, span)
-            block = Double(np.where(missing, 0, block.high), np.where(missing, 0, block.low))
+    for span in sample.spans(_block_length((origin.shape[-1], *sample.shape), slices)):
+        block = double_block(sample, span, origin, sizes)
         used, rows = used + count_used(block.high), rows + rows_present(sample, span)
-        if line is not None:
-            terms = multipliers * block
-            block = block * sum((terms[j] for j in range(1, width)), terms[0])
-        high, lost = two_sum(levels.high, _level_sums(block, slices))
-        levels = Double(high, levels.low + lost)
-
-    sums = sum(as_decimals(part).sum(0) for part in (levels.high, levels.low) if part.any())
-    root_unit = Decimal(2) ** root_exponent[..., None].astype(object)
-    units = units * (root_unit if line is None else root_unit**2 * units[..., -1:])
-    return Moments(sums * units[..., None] * units[..., None, :], used, rows)
+        levels = _with_level_sums(levels, block, slices)
+    units = units_of(sizes)
+    return Moments(_added(levels) * units[..., None] * units[..., None, :], used, rows)
 
 
-def _survey(sample: Sample, origin: Array, length: int) -> tuple[Array, set[int]]:
-    """Exponents that bound √w and each column, and the starts of the blocks that lack a cell."""
-    largest, gaps = np.abs(origin.T), set()
-    for span in sample.spans(length):
+def sliced_gram(block: Double, slices: int) -> Array:
+    levels, length = Double(0.0, 0.0), _block_length(block.shape, slices)
+    for start in range(0, max(1, block.shape[-1]), length):
+        levels = _with_level_sums(levels, block[..., start : start + length], slices)
+    return _added(levels)
+
+
+def _block_length(shape: tuple[int, ...], slices: int) -> int:
+    cached = BLOCK_CELLS // (slices * math.prod(shape[:-1]))
+    return min(LONGEST, max(512, 4 * shape[0], cached))
+
+
+def _added(levels: Double) -> Array:
+    high = as_decimals(levels.high).sum(0)
+    return high + as_decimals(levels.low).sum(0) if levels.low.any() else high  # type: ignore[no-any-return]
+
+
+def column_sizes(sample: Sample, origin: Array) -> Array:
+    """The largest √w, and the largest size in each column; shape (..., p)."""
+    largest = np.abs(origin.T)
+    for span in sample.spans(_block_length((origin.shape[-1], *sample.shape), 1)):
         block = np.ones((*largest.shape, span.stop - span.start))
         sample.fill(block, span)
         if sample.design.weights:
@@ -73,9 +63,33 @@ def _survey(sample: Sample, origin: Array, length: int) -> tuple[Array, set[int]
         sizes = np.abs(block, out=block).max(-1, initial=0)
         if not np.isfinite(sizes).all():
             sizes = np.where(sample.missing(block, span), 0, block).max(-1)
-            gaps.add(span.start)
         largest = np.maximum(largest, sizes)
-    return np.frexp(largest)[1], gaps
+    return largest.T
+
+
+def _exponents(sizes: Array) -> tuple[Array, Array]:
+    """The powers of two that bring √w, and each column, to about 1."""
+    exponents = np.frexp(sizes.T)[1]
+    root_exponent, exponents[0] = exponents[0] - 1, 0
+    return root_exponent, exponents
+
+
+def units_of(sizes: Array) -> Array:
+    """What 1 stands for in each column of a `double_block`, as Decimals."""
+    root_exponent, exponents = _exponents(sizes)
+    return Decimal(2) ** (exponents + root_exponent).T.astype(object)  # type: ignore[no-any-return]
+
+
+def double_block(sample: Sample, rows: slice, origin: Array, sizes: Array) -> Double:
+    """Scaled by its columns' `sizes`, so that no value is much above 1."""
+    root_exponent, exponents = _exponents(sizes)
+    block, root = _exact_block(sample, rows, exponents, np.ldexp(origin.T, -exponents)[..., None])
+    if root is not None:
+        block = block * root.each(lambda part: np.ldexp(part, -root_exponent[..., None]))
+    if math.isfinite(block.high.sum()):
+        return block
+    missing = sample.missing(block.high, rows)
+    return block.each(lambda part: np.where(missing, 0, part))
 
 
 def _exact_block(
@@ -118,36 +132,43 @@ def cut(values: Double, slices: int) -> Array:
     return pieces
 
 
-def _level_sums(block: Double, slices: int) -> Array:
-    """The products of slices i and j, gathered by i + j; shape (slices, ..., p, p)."""
+def _with_level_sums(earlier: Double, block: Double, slices: int) -> Double:
+    """Adds the products of slices i and j, gathered by i + j; shape (slices, ..., p, p)."""
     width, *stack, length = block.shape
     products = gram(cut(block, slices).reshape(slices * width, *stack, length))
     split = products.reshape(*stack, slices, width, slices, width)
     levels = np.zeros((slices, *stack, width, width))
     for i, j in np.ndindex(slices, slices):
         levels[min(i + j, slices - 1)] += split[..., i, :, j, :]
-    return levels
+    high, lost = two_sum(earlier.high, levels)
+    return Double(high, earlier.low + lost)
 
 
-def decimal_moments(sample: Sample, origin: Array, line: Array | None = None) -> Moments:
+def decimal_block(sample: Sample, rows: slice, origin: Array) -> Array:
+    def column(term: Product) -> Any:
+        exact = sample.column(term, rows, exact=True)
+        return np.where(used, as_decimals(exact.high) + as_decimals(exact.low), 0) + Decimal(0)
+
+    floats = np.ones((origin.shape[-1], *sample.shape[:-1], rows.stop - rows.start))
+    sample.load(floats, rows)
+    used = (floats[0] != 0) & ~sample.missing(floats, rows)
+    roots = np.sqrt(column(sample.design.weights)) if sample.design.weights else used
+    block = np.stack([used * Decimal(1), *map(column, sample.design.columns)])
+    return (block - as_decimals(origin.T)[..., None]) * roots  # type: ignore[no-any-return]
+
+
+def decimal_gram(block: Array) -> Array:
+    members = block.swapaxes(0, -2)
+    return members @ members.mT + Decimal(0)  # type: ignore[no-any-return]
+
+
+def decimal_moments(sample: Sample, origin: Array) -> Moments:
     """The same sums, a product at a time. It is slow, but no value is too small to count."""
     stack = sample.shape[:-1]
 
     def of_rows(rows: slice) -> Moments:
-        def column(term: Product) -> Any:
-            exact = sample.column(term, rows, exact=True)
-            return np.where(used, as_decimals(exact.high) + as_decimals(exact.low), 0)
-
-        floats = np.ones((origin.shape[-1], *stack, rows.stop - rows.start))
-        sample.load(floats, rows)
-        used = (floats[0] != 0) & ~sample.missing(floats, rows)
-        weights = column(sample.design.weights) if sample.design.weights else used * Decimal(1)
-        block = np.stack([used * Decimal(1), *map(column, sample.design.columns)], axis=-2)
-        block -= as_decimals(origin)[..., None]
-        if line is not None:
-            weights = (weights * (line[..., None] * block).sum(-2)) ** 2
-        sums = (block * weights[..., None, :]) @ block.mT
-        return Moments(sums, count_used(used[None]), rows_present(sample, rows))
+        block = decimal_block(sample, rows, origin)
+        return Moments(decimal_gram(block), count_used(block), rows_present(sample, rows))
 
     # A worker of a cluster has its own context.
     with localcontext(prec=FULL_DIGITS):

@@ -13,12 +13,12 @@ from typing import Any
 import numpy as np
 
 from numeric.categories import Categories
-from numeric.kernel.attempt import quietly
 from numeric.kernel.batch import Batch, complete_batches, roles_of
 from numeric.kernel.bounded import NoValueError
 from numeric.kernel.cells import DataError, columns_of, places_in
-from numeric.kernel.design import Design, as_given, name_of, variables_of
+from numeric.kernel.design import Design, as_given, name_of, sources_of
 from numeric.kernel.double import Array
+from numeric.kernel.precision import quietly
 from numeric.kernel.reading import read_arrays, read_columns
 from numeric.kernel.sample import Sample
 from numeric.tables.names import TableError
@@ -75,10 +75,10 @@ class CompiledForms:
         """The model's other terms, if the data has them, count towards which rows are complete."""
         own = {name_of(term): term for term in self.design.terms}
         terms = {name: own.get(name) or as_given(name) for name in self.names}
-        columns = columns_of(data, variables_of(*terms.values()))
+        columns = columns_of(data, sources_of(*terms.values()))
         for name, term in own.items():
             with suppress(TableError):
-                columns |= columns_of(data, variables_of(term))
+                columns |= columns_of(data, sources_of(term))
                 terms[name] = term
         first, *others = terms.values() or [self.design.response]
         weights = self.design.weights if self.design.weights in terms.values() else None

@@ -32,7 +32,7 @@ class Solution(NamedTuple):
     influences: Any = None
 
 
-def like(sums: Array, value: Fraction) -> Any:
+def like(sums: Array, value: Fraction | int) -> Any:
     return Decimal(value.numerator) / value.denominator if sums.dtype == object else float(value)
 
 
@@ -61,10 +61,11 @@ class Blocks:
 
         if design.instruments:
             self.sizes["z"], self.places["z"] = len(design.instruments), design.places["z"]
-        if design.penalty:
-            self.penalty = like(sums, design.penalty)
-        if design.restrictions:
-            table = np.array([[like(sums, v) for v in row] for row in design.restrictions])
+        self.penalty = like(sums, design.penalty)
+        if "rr" in design.derived.families:
+            # With no restrictions, the same formulas give the free fit.
+            rows = [[like(sums, value) for value in row] for row in design.restrictions]
+            table = np.array(rows, sums.dtype).reshape(-1, len(design.names) + 1)
             self.R0, self.R = table[:, : design.intercept], table[:, design.intercept : -1]
             self.q = table[:, -1:] * np.eye(1, self.sizes["y"], dtype=int)
             self.sizes["r"] = len(table)
@@ -141,7 +142,7 @@ class System:
             return (lengths[..., blocks.places["x"], :],) * 2
         lengths[lengths == 0] = like(squares, Fraction(1))
         found = {letter: lengths[..., place, :] for letter, place in blocks.places.items()}
-        if design.restrictions:
+        if "r" in blocks.sizes:
             involved = lengths[..., 1 - design.intercept : blocks.sizes["x"] + 1, :]
             shares = np.abs(np.hstack([blocks.R0, blocks.R])) / involved.mT
             found["r"] = shares.max(-1, keepdims=True)
@@ -193,12 +194,12 @@ def solve(design: Design, sums: Array, origin: Array, influences: bool = False) 
 
 def covariance_of(influences: Array, spread: Array, inflation: Any) -> Array:
     """Of some estimates, given the covariance of the response's sums."""
-    return times(times(influences, spread[..., :-1, :-1], inflation), influences.mT, inflation)
+    return times(times(influences, spread, inflation), influences.mT, inflation)
 
 
 def terms_of(influences: Array, spread: Array) -> Array:
     """For each of those estimates, the size of the terms that add up to its variance."""
-    squares = spread.diagonal(0, -2, -1)[..., :-1, None]
+    squares = np.abs(spread.diagonal(0, -2, -1))[..., None]
     return (influences * influences @ squares)[..., 0]  # type: ignore[no-any-return]
 
 

@@ -6,6 +6,7 @@ from html import escape
 from typing import Any
 
 from numeric.kernel.design import Design, name_of
+from numeric.kernel.wald import FTest
 
 _HEADINGS = {
     "coefficients": ("estimate", ".7g"),
@@ -17,23 +18,23 @@ _HEADINGS = {
 }
 
 
-def as_text(design: Design, robust: bool, numbers: Mapping[str, Any]) -> str:
+def as_text(design: Design, numbers: Mapping[str, Any]) -> str:
     rows = _rows(numbers)
     first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
     lines = [
         "  ".join([name.ljust(first), *map(str.rjust, cells, widths)]) for name, *cells in rows
     ]
-    return "\n".join([_title(design, robust), "", *lines, "", *_notes(design, numbers)])
+    return "\n".join([_title(design), "", *lines, "", *_notes(design, numbers)])
 
 
-def as_html(design: Design, robust: bool, numbers: Mapping[str, Any]) -> str:
+def as_html(design: Design, numbers: Mapping[str, Any]) -> str:
     def row(cells: list[str], tag: str) -> str:
         name, *rest = map(escape, cells)
         return f"<tr><th>{name}</th>{''.join(f'<{tag}>{cell}</{tag}>' for cell in rest)}</tr>"
 
     head, *body = _rows(numbers)
     return (
-        f"<table><caption>{escape(_title(design, robust))}</caption>"
+        f"<table><caption>{escape(_title(design))}</caption>"
         f"<thead>{row(head, 'th')}</thead>"
         f"<tbody>{''.join(row(cells, 'td') for cells in body)}</tbody></table>"
         f"<p>{'<br>'.join(map(escape, _notes(design, numbers)))}</p>"
@@ -51,13 +52,14 @@ def _rows(numbers: Mapping[str, Any]) -> list[list[str]]:
     return rows
 
 
-def _title(design: Design, robust: bool) -> str:
+def _title(design: Design) -> str:
     criteria = {
         f", weighted by {name_of(design.weights or ())}": design.weights,
         f", with a ridge penalty of {float(design.penalty):g}": design.penalty,
         f", with the instruments {', '.join(map(name_of, design.instruments))}": design.instruments,
         ", under restrictions": design.restrictions,
-        "; heteroskedasticity-robust standard errors (HC1)": robust,
+        f", absorbing {' and '.join(map(name_of, design.effects))}": design.effects,
+        f"; {design.variance}": design.variance.robust,
     }
     stated = "".join(phrase for phrase, applies in criteria.items() if applies)
     return f"Regression of {name_of(design.response)}{stated}"
@@ -65,21 +67,34 @@ def _title(design: Design, robust: bool) -> str:
 
 def _notes(design: Design, numbers: Mapping[str, Any]) -> list[str]:
     df, restrictions = numbers["degrees_of_freedom"], len(design.restrictions)
+    residual_df = numbers["residual_degrees_of_freedom"]
     cause = "a missing value or no weight" if design.weights else "a missing value"
     dropped = f", after dropping {numbers['dropped']:,} with {cause}" * bool(numbers["dropped"])
     notes = [
         f"n = {numbers['n']:,} rows{dropped}",
         f"residual standard deviation = {_shown(numbers['residual_sd'], '.6g')}, "
-        f"on {max(df, 0):,} degrees of freedom",
+        f"on {max(residual_df, 0):,} degrees of freedom",
         f"R² = {_shown(numbers['r_squared'], '.6f')}, "
         f"adjusted R² = {_shown(numbers['adjusted_r_squared'], '.6f')}"
         + " (uncentred, as there is no intercept)"
-        * (not design.intercept),
+        * (not design.intercept and not design.effects),
     ]
+    if design.effects:
+        count = numbers["n"] - design.free - residual_df
+        notes[0] += f"; the effects take {count:,} degrees of freedom"
+        notes[-1] += f", within R² = {_shown(numbers['within_r_squared'], '.6f')}"
+    if design.variance.clusters:
+        fewer = " in the coarser clustering" * len(design.variance.clusters[1:])
+        notes.append(f"{df + 1:,} clusters{fewer}, so t and F have {df:,} degrees of freedom")
+        if residual_df > 0 and any(map(math.isnan, numbers["standard_errors"].values())):
+            notes.append("a dash marks a negative variance, which two-way clusters can give")
     if not math.isnan(numbers["f_statistic"]):
-        notes.append(
-            f"F({restrictions or len(design.regressors)}, {df - restrictions}) = "
-            f"{numbers['f_statistic']:.6g}, p = {_shown(numbers['f_p_value'], '.3g')}, "
-            + ("for the restrictions" if restrictions else "for all slopes being zero")
-        )
+        below = df - restrictions * (not design.variance.clusters)
+        hypothesis = "the restrictions" if restrictions else "all slopes being zero"
+        tested = restrictions or len(design.regressors)
+        notes.append(str(FTest(hypothesis, numbers["f_statistic"], (tested, below))))
+    if design.instruments:
+        notes.append(f"instrumented: {', '.join(numbers['first_stage']) or 'none'}")
+    for test in (*numbers.get("first_stage", {}).values(), *numbers.get("tests", ())):
+        notes.append(str(FTest(test["hypothesis"], test["statistic"], test["df"])))
     return notes

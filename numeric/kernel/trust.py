@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from numeric.kernel.attempt import FLOATS, SHORT_STRIPS, Attempt, Precision
+from numeric.kernel.attempt import Attempt
 from numeric.kernel.collinearity import SINGULAR
 from numeric.kernel.design import Design
 from numeric.kernel.double import Array
+from numeric.kernel.precision import FLOATS, SHORT_STRIPS, Precision
 from numeric.kernel.sample import Sample
 from numeric.kernel.system import Solution, like, terms_of
 
@@ -40,12 +41,12 @@ def is_trusted(attempt: Attempt, precision: Precision, loss: Any = None) -> Any:
     if precision.gain > 1:
         sound &= np.logical_not(is_close(solution, limit))
     if attempt.robust and np.count_nonzero(sound):
-        parts = attempt.variances, terms_of(attempt.influences, attempt.spread).T
+        parts = np.abs(attempt.variances), terms_of(attempt.bread, attempt.spread).T
         sandwich, terms = (np.asarray(part, float) for part in parts)
-        # Each robust variance is a sum of terms that may cancel.
-        sound &= trusted_sandwich(solution, sandwich, limit) & (terms <= 10 * limit * sandwich).all(
-            0
-        )
+        sound &= trusted_sandwich(solution, sandwich, limit)
+        # Each robust variance is a sum of terms that may cancel, and so is 1 − h.
+        sound &= (terms <= 10 * limit * sandwich).all(0)
+        sound &= solution.inflation * attempt.meat.stretch < 10 * np.minimum(limit, 1e14)
     return sound
 
 
@@ -79,7 +80,7 @@ def is_trusted_in_floats(attempt: Attempt) -> Any:
             break
         members, varieties = open_ if sound.ndim else ..., np.ones(sound.shape)
         job = partial(_probed_sameness, probes=probes)
-        parts = attempt.source.take(members).each(job, origin=attempt.origin[members])
+        parts = attempt.absorbed.source.take(members).each(job, origin=attempt.origin[members])
         varieties[members] = 1 / reduce(np.maximum, parts)
         sound |= is_sound(varieties)
         if varieties.max() < probes / 2:
@@ -94,7 +95,7 @@ def is_resolved(attempt: Attempt) -> Any:
     least = attempt.precision.noise * size * 10**13
     sound = (rss > least) & (tss > least) & (magnification(design, solution, sums) < SINGULAR)
     if attempt.robust:
-        sound &= (attempt.variances >= np.multiply(variances, least * inflation)).all(0)
+        sound &= (np.abs(attempt.variances) >= np.multiply(variances, least * inflation)).all(0)
     return sound & _untied(design, variances, sums, 10**18)
 
 

@@ -2,31 +2,17 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from numeric.kernel.attempt import EDITED, Attempt, quietly
+from numeric.kernel.attempt import EDITED, Attempt
 from numeric.kernel.cells import DataError
-from numeric.kernel.double import Array, Double
+from numeric.kernel.double import Array
+from numeric.kernel.precision import quietly
 from numeric.kernel.sample import Sample, Source
 from numeric.kernel.solving import attempts
 from numeric.kernel.threads import in_threads
-
-
-@dataclass(frozen=True)
-class FittedLine:
-    """The fitted line, evaluated in double-double from the origin, since its terms may cancel."""
-
-    origin: Array
-    multipliers: Double
-
-    def __call__(self, regressors: Any) -> Any:
-        total = self.origin[..., -1, :] - self.multipliers[..., 0, :]
-        for j, column in enumerate(regressors, 1):
-            total = total - self.multipliers[..., j, :] * (column - self.origin[..., j, :])
-        return total
 
 
 def glimpse_of(source: Source) -> bytes:
@@ -47,9 +33,9 @@ class Workings(NamedTuple):
     glimpse: bytes = b""
 
     @staticmethod
-    def of(source: Source, robust: bool) -> "Workings":
+    def of(source: Source) -> "Workings":
         with quietly():
-            return Workings(source, [attempts(source, robust)], (), glimpse_of(source))
+            return Workings(source, [attempts(source)], (), glimpse_of(source))
 
     def refuse_edits(self) -> None:
         """An edit moves the sums, and rows in another order show in the glimpse."""
@@ -83,7 +69,3 @@ class Workings(NamedTuple):
         found: Array = np.empty((math.prod(self.stack), *last.shape[1:]), dtype, order="F")
         in_threads(place, self.parts)
         return found.reshape(*self.stack, *found.shape[1:])
-
-    def line(self) -> FittedLine:
-        high, low = self.gather(lambda a: a.line), self.gather(lambda a: Double.of(a.line).low)
-        return FittedLine(self.gather(lambda a: a.origin)[..., None], Double(high, low)[..., None])

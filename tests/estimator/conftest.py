@@ -26,6 +26,27 @@ def exact_fit():
     return fit
 
 
+@pytest.fixture(scope="session")
+def exact_sandwich():
+    """Coefficients and their covariance, as Σ k(i, j) sᵢ sⱼ' over all pairs of rows, in fractions.
+
+    `power` is that of 1 − h, and `kernel` gives k; by default it is the identity.
+    """
+
+    def fit(columns, y, weights=None, power=0, kernel=None):
+        exact = np.frompyfunc(Fraction, 1, 1)
+        X, y = (exact(np.asarray(v).astype(object)) for v in (columns, y))
+        w = exact(np.ones(len(y)) if weights is None else weights)
+        b = np.array(solve(X.tolist(), y.tolist(), weights=w))
+        pulls = np.array(inverse_gram(X.tolist(), w)) @ (X * w)
+        moves, slack = pulls * (y - b @ X), 1 - (X * pulls).sum(0)
+        if kernel is None:
+            return b, moves / slack**power @ moves.T
+        return b, moves @ exact(np.asarray(kernel).astype(object)) @ moves.T
+
+    return fit
+
+
 @pytest.fixture
 def rng():
     return np.random.default_rng(7)

@@ -167,7 +167,7 @@ def test_bad_data_is_refused_with_its_cause(model, change, message):
         ({"instruments": "z"}, "not identified"),
         ({"instruments": "w, v"}, r"v is 2\*w in every row, so it adds nothing"),
         ({"ridge": "lambda"}, "must be a number"),
-        ({"se": "hc3"}, "se must be 'classical' or 'hc1'"),
+        ({"se": "hc4"}, "se must be one of classical, hc0"),
     ],
 )
 def test_a_criterion_that_the_data_cannot_meet_is_refused(criterion, message):

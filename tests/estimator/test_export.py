@@ -87,3 +87,10 @@ def test_names_stay_text(exported):
         {name: [1, 2, 3, 4], "y": [1, 2, 3, 4]}
     )
     assert found["coefficients"][name] == pytest.approx(1)
+
+
+@pytest.mark.parametrize("options", [{"se": "hc3"}, {"cluster": "g"}, {"hac": 2}], ids=str)
+def test_a_module_has_effects_lags_and_each_variance(exported, survey, options):
+    model = "y ~ x1 + diff(x2) + C(h, base=2) | g"
+    found = exported(model)["fit"](survey, **options)
+    assert found == derive.fit(model, survey, **options).as_dict(tests=False)

@@ -64,3 +64,28 @@ def test_groups_may_span_partitions(survey, options):
         for found, wanted in ((groups.stacked, whole.stacked), (groups["c"], whole["c"])):
             assert getattr(found, key) == pytest.approx(getattr(wanted, key), 1e-9, nan_ok=True)
     assert groups["e"].residuals == pytest.approx(whole["e"].residuals)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"se": "hc3"},
+        {"cluster": "k, g"},
+        {"hac": 3},
+        {"cluster": "k", "by": "h"},
+        {"se": "hc2", "by": "h"},
+    ],
+    ids=str,
+)
+@pytest.mark.parametrize("model", ["y ~ x1 + x2", "y ~ x1 + I(x1 + x2/1e7)"])
+def test_clusters_and_lags_may_span_partitions(survey, model, options):
+    frame = pd.DataFrame(survey).assign(k=[f"firm {j // 9}" for j in range(200)])
+    fits = (derive.fit(model, d, **options) for d in (dd.from_pandas(frame, npartitions=3), frame))
+    fit, whole = (getattr(found, "stacked", found) for found in fits)
+    assert fit.standard_errors == pytest.approx(whole.standard_errors, rel=1e-11)
+    assert np.all(fit.degrees_of_freedom == whole.degrees_of_freedom)
+
+
+def test_what_relates_rows_of_different_partitions_is_refused(survey):
+    with pytest.raises(derive.Error, match=r"call \.compute\(\)"):
+        derive.fit("y ~ x1 | g", dd.from_pandas(pd.DataFrame(survey), npartitions=2))

@@ -1,0 +1,126 @@
+"""Columns that only say where a row belongs: its clusters, its effects' levels and its time."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from numeric.categories import Categories
+from numeric.kernel.cells import Column, DataError, Place, as_categories, distinct_codes, read_cells
+from numeric.kernel.design import Design
+from numeric.kernel.double import Array
+from numeric.kernel.sample import Sample
+
+TIME, EFFECTS_LEVERAGE = "\0\0time", "\0\0leverage"
+"""Keys among a sample's variables."""
+LONGEST_SPAN = 10**9
+
+
+def label_key(name: str) -> str:
+    """Of a column's codes among a sample's variables: integers, and -1 where one is missing."""
+    return f"\0\0label {name}"
+
+
+def labels_of(sample: Sample, rows: slice, used: Array) -> list[Array]:
+    """What the variance's clusterings are made from. Each row that is `used` must have them."""
+    design = sample.design
+    keys = {label_key(name): (name, "its cluster") for name in design.variance.clusters}
+    if design.variance.lags:
+        keys[TIME] = design.panel[1] if design.panel else "", "its unit or its time"
+    labels = [sample.variables[key][..., rows] for key in keys]
+    for codes, (name, what) in zip(labels, keys.values(), strict=True):
+        if codes.min(initial=0) < 0 and (lacking := used & (codes < 0)).any():
+            *member, row = np.argwhere(lacking)[0]
+            place = sample.place((*member, rows.start + row), name)
+            raise DataError(f"{place}: {what} is missing; fill it in, or remove the row")
+    return labels
+
+
+def crossed_codes(*columns: Array) -> Array:
+    """A code for each combination of theirs, and -1 where any is missing."""
+    codes, *others = np.broadcast_arrays(*columns)
+    for other in others:
+        pairs = codes.astype(int) * (other.max(initial=0) + 1) + other
+        known = (codes >= 0) & (other >= 0)
+        codes = np.full(known.shape, -1)
+        codes[known] = distinct_codes(pairs[known])[1]
+    return codes
+
+
+@dataclass(frozen=True)
+class Timeline:
+    """Each row's time, or -1. Units follow one another on it, further apart than any lag."""
+
+    times: Array
+    design: Design
+
+    @staticmethod
+    def of(
+        design: Design, columns: Mapping[str, Column], n: int, place: Place, groups: Array | None
+    ) -> "Timeline":
+        """Without a panel, time is the order of the rows. Each of the `groups` has its own."""
+        reach = max([design.variance.lags or 0, *(periods for _, periods in design.lags.values())])
+        units = np.zeros(n, int) if groups is None else groups.astype(int)
+        if design.panel:
+            unit, time = (columns[name] for name in design.panel)
+            if len(unit.shape) > 1 or len(time.shape) > 1:
+                raise DataError("the samples of a stack must share one column of units and times")
+            units = crossed_codes(units, as_categories(unit).codes)
+            periods = _periods(time, design.panel[1], place)
+        else:
+            periods, order = np.empty(n, int), units.argsort(kind="stable")
+            periods[order] = np.arange(n) - np.searchsorted(units[order], units[order])
+        refuse_long_lag(reach or -1, periods.max(initial=-1) + 1)
+        times = units * (periods.max(initial=0) + reach + 1) + periods
+        timeline = Timeline(np.where((units < 0) | (periods < 0), -1, times), design)
+        if design.panel:
+            timeline._refuse_repeats(place)
+        return timeline
+
+    @cached_property
+    def _order(self) -> Array:
+        return self.times.argsort(kind="stable")
+
+    def _refuse_repeats(self, place: Place) -> None:
+        ordered, (unit, time) = self.times[self._order], self.design.panel
+        for step in np.flatnonzero((ordered[1:] == ordered[:-1]) & (ordered[1:] >= 0))[:1]:
+            raise DataError(
+                f"{place((self._order[step + 1],), time)}: an earlier row has the same {unit} and "
+                f"{time}, but a panel has one row for each"
+            )
+
+    def before(self, periods: int) -> Array:
+        """The row that is so many periods before each, or -1."""
+        ordered, rows = self.times[self._order], np.empty_like(self._order)
+        wanted = ordered - periods
+        steps = np.searchsorted(ordered, wanted)
+        found = (ordered[steps] == wanted) & (wanted >= 0)
+        if self.design.panel and not found.any():
+            unit, time = self.design.panel
+            raise DataError(
+                f"no {unit} has two rows that are {periods} apart in {time}; "
+                "if the periods come in larger steps, number them 1, 2, 3, ..."
+            )
+        rows[self._order] = np.where(found, self._order[steps], -1)
+        return rows
+
+
+def refuse_long_lag(lag: int, periods: int) -> None:
+    if lag >= periods:
+        raise DataError(f"a lag of {lag} reaches past all {periods:,} periods of the data")
+
+
+def _periods(cells: Column, name: str, place: Place) -> Array:
+    """Counted from the first, with -1 where one is missing."""
+    advice = "number the periods, as in 2019, 2020 or 1, 2, 3"
+    dated = not isinstance(cells, Categories) and cells.dtype.kind in "Mm"
+    if dated or isinstance(numbers := read_cells(cells, name, place), Categories):
+        raise DataError(f'column "{name}" holds dates or text, but lags count periods; {advice}')
+    times = np.asarray(numbers, float)
+    known = ~np.isnan(times)
+    with np.errstate(invalid="ignore"):
+        steps = times - times[known].min(initial=np.inf)
+    for row in np.flatnonzero(known & ~((times == times.round()) & (steps < LONGEST_SPAN)))[:1]:
+        raise DataError(f"{place((row,), name)}: {times[row]:.15g} is no period; {advice}")
+    return np.where(known, steps, -1).astype(int)
