@@ -1,5 +1,6 @@
 """Lines from a regression course, by subject: a true one, a slip in it, and what both assume."""
 
+from fractions import Fraction
 from typing import NamedTuple
 
 from derive.calculus.claims import (
@@ -571,3 +572,48 @@ line(
     equal(E(u**2 * r**2), tau * E(r**2)),
 )
 line("conditioning: unbiased", E(slope(outcome, r)), b1, b0, *drawn)
+
+
+line("algebra: extremes", Function("max", (a, b)) + Function("min", (a, b)), a + b, 2 * a)
+events = Variable("c", (N,), Domain.COUNT)(i)
+poisson = S(events * log(tau) - tau - log(Function("factorial", (events,))))
+line("likelihood: Poisson", minimum(poisson, tau)[0], mean(events), S(events))
+line(
+    "conditioning: unbiased vector",
+    E(ols(R, R * beta + errors)),
+    beta,
+    2 * beta,
+    sample(R, u),
+    exogenous[0],
+)
+line(
+    "limits: normal",
+    Limit(mean(r**4), N),
+    3 * sigma**4 + 6 * mu**2 * sigma**2 + mu**4,
+    3 * sigma**4,
+    *normals,
+)
+(claims,) = constants("N", Domain.COUNT, True)
+compound = sigma**2 * E(claims) + mu**2 * variance(claims)
+line(
+    "conditioning: compound",
+    variance(Total(i, r, ONE, claims)),
+    compound,
+    sigma**2 * E(claims),
+    *iid,
+    apart(r, claims),
+)
+line("laws: mean of F", E(U), Fraction(5, 4), 1, Distributed(U, Law("F", (lift(3), lift(10)))))
+one = Index("j", K)
+error = entry(estimator - beta, (0, one)) / entry(s2 * G, (0, one), (0, one)) ** HALF
+law("laws: coefficient", error, ("t", n - k), ("t", n - k - 1), *gaussian)
+change = root * (exp(mean(r)) - exp(mu))
+limit_law("exp", change, ("normal", 0, (exp(mu) * sigma) ** 2), ("normal", 0, sigma**2), *iid)
+least = At(mean((r - a) ** 2), a, mean(r))
+limit_law(
+    "variance",
+    root * (least - sigma**2),
+    ("normal", 0, variance((r - mu) ** 2)),
+    ("normal", 0, 2 * sigma**4),
+    *iid,
+)

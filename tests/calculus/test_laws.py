@@ -22,6 +22,7 @@ from course import (
     gaussian,
     i,
     iid,
+    log,
     mean,
     mu,
     n,
@@ -180,3 +181,9 @@ def test_form_in_a_symmetric_idempotent_matrix_has_its_trace_as_freedom():
 def test_limit_that_depends_on_the_sample_is_skipped():
     claim = limiting(root * away / deviation, Law("t", (n - 1,)))
     assert decide(claim, iid).verdict is Verdict.SKIPPED
+
+
+def test_log_of_a_mean_has_the_variance_of_the_delta_method():
+    term = root * (log(mean(r)) - log(mu))
+    assert holds_in_trials(limiting(term, Law("normal", (ZERO, sigma**2 / mu**2))), iid, 4)
+    assert holds_in_trials(limiting(term, Law("normal", (ZERO, sigma**2 / mu))), iid, 4) is False

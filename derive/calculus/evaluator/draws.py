@@ -25,9 +25,10 @@ def lengths(found: Outline, trial: int, small: bool) -> dict[str, int]:
         before = [size for size in found.sizes if max(axis.tier for axis in size) < tier]
         named = [size for size in before if tier > Tier.REGRESSORS or any(x.name for x in size)]
         widest = max((sum(chosen[x.name] + x.extra for x in size) for size in named), default=1)
-        least = {Tier.ANY: 2 if wide else 3, Tier.ROWS: widest + 2 + (wide and not small)}.get(
-            tier, widest + 1
-        )
+        least = {
+            Tier.ANY: 2 if wide else 3,
+            Tier.ROWS: widest + 2 + (wide and not small and not found.given),
+        }.get(tier, widest + 1)
         names = dict.fromkeys(
             axis.name for axis in axes if axis.tier is tier and axis.name not in chosen
         )
