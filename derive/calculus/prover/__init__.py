@@ -8,22 +8,23 @@ of its sides is zero, or plainly has the right sign, after the premises have rew
 from collections.abc import Callable, Iterator
 from typing import TypeVar
 
-from derive.calculus.claims import Distributed, Premise, Relation
+from derive.calculus.claims import Premise, Relation
 from derive.calculus.prover import order, sums
 from derive.calculus.prover.algebra import Algebra, Frame
+from derive.calculus.prover.expectations import gathered
 from derive.calculus.prover.grids import Grid
+from derive.calculus.prover.inverses import MOST_EXPANDED
+from derive.calculus.prover.networks import offset
 from derive.calculus.prover.normal_form import NormalForms, waits
-from derive.calculus.prover.premises import Assumptions, relations
 from derive.calculus.prover.reading_back import read_back, with_stated_domains
+from derive.calculus.prover.premises import CHOICES, Assumptions, relations
 from derive.calculus.prover.ring import TOO_MUCH
 from derive.calculus.prover.symbols import NoRoom
-from derive.calculus.term import Index, Limit, Solution, Table, Term, Value
+from derive.calculus.term import Expectation, Limit, Solution, Term
 from derive.calculus.walking import descend
 from derive.proof.decision import OutOfReach
 
 ROOMS = (64, 256, 1024, 4096)
-MOST_EXPLICIT = 4
-"""With more listed unknowns than this, a solution is first left implicit."""
 ATTEMPTS = 8
 """How many other ways of turning the premises into rules are tried."""
 
@@ -34,11 +35,12 @@ def prove(
     claim: Relation, premises: tuple[Premise, ...] = (), effort: int = 1
 ) -> frozenset[Premise] | None:
     """The premises that a proof used, or None if none was found."""
-    parts = descend(claim.left, claim.right)
-    unknowns = max((len(part.rows) for part in parts if isinstance(part, Solution)), default=0)
-    for most in (MOST_EXPLICIT, unknowns) if unknowns > MOST_EXPLICIT else (MOST_EXPLICIT,):
+    parts = list(descend(claim.left, claim.right))
+    many = any(isinstance(part, Solution) and len(part.rows) > MOST_EXPANDED for part in parts)
+    moments = any(isinstance(part, Expectation) for part in parts)
+    for implicit in (True, False) if many and not moments else (False,):
         try:
-            found = _with_room(lambda forms: _proof(forms, claim, effort), premises, effort, most)
+            found = _with_room(lambda forms: _proof(forms, claim, effort), premises, effort, implicit)
         except (OutOfReach, RecursionError):
             continue
         if found is not None:
@@ -52,20 +54,19 @@ def simplified(term: Term, premises: tuple[Premise, ...] = ()) -> Term:
     def work(forms: NormalForms) -> Term:
         a = forms.a
         with a.under(next(_frames(forms, [term], 0))):
-            return read_back(forms(term).map(a.refreshed))
+            return read_back(forms(term).map(lambda cell: gathered(a, a.refreshed(cell))))
 
-    unknowns = (len(part.rows) for part in descend(term) if isinstance(part, Solution))
-    found = _with_room(work, premises, 1, max(unknowns, default=0))
+    found = _with_room(work, premises, 1, False)
     return with_stated_domains(found, term, premises)
 
 
 def _with_room(
-    work: Callable[[NormalForms], Result], premises: tuple[Premise, ...], effort: int, most: int
+    work: Callable[[NormalForms], Result], premises: tuple[Premise, ...], effort: int, implicit: bool
 ) -> Result:
     for room in ROOMS:
         a = Algebra(room, effort, premises, sums.SIMPLIFICATIONS)
         try:
-            return work(NormalForms(a, most))
+            return work(NormalForms(a, implicit))
         except NoRoom:
             continue
     raise OutOfReach(TOO_MUCH)
@@ -81,7 +82,11 @@ def _proof(forms: NormalForms, claim: Relation, effort: int) -> frozenset[Premis
     def holds(difference: Grid) -> bool:
         if claim.sign == "=":
             return not difference or not _at_last(difference)
-        return order.holds(difference, claim.sign)
+        return order.holds(
+            difference,
+            claim.sign,
+            [forms(m) for m in descend(*sides) if not m.scalar and not m.indices],
+        )
 
     sides = [claim.left, claim.right]
     late = any(map(waits, descend(*sides)))
@@ -100,7 +105,8 @@ def _proof(forms: NormalForms, claim: Relation, effort: int) -> frozenset[Premis
 
 def _at_last(gap: Grid) -> Grid:
     a = gap.algebra
-    return gap.map(lambda cell: a.refreshed(sums.written_out(a, a.refreshed(cell.numerator))))
+    gap = gap.map(lambda cell: gathered(a, a.refreshed(cell.numerator)))
+    return gap.map(lambda cell: a.refreshed(sums.written_out(a, cell)))
 
 
 def _frames(forms: NormalForms, sides: list[Term], attempts: int) -> Iterator[Frame]:
@@ -108,6 +114,8 @@ def _frames(forms: NormalForms, sides: list[Term], attempts: int) -> Iterator[Fr
     a, stated = forms.a, relations(forms.a.premises)
     parts = list(descend(*sides))
     early = [] if any(map(waits, parts)) else [forms(side) for side in sides]
+    dates = (p for atom in a.atoms for factor in atom.network.factors for p in factor.positions)
+    a.earliest = min(map(offset, dates), default=0)
     pending: list[dict[int, int]] = [{}]
     for choices in pending:
         assumptions = Assumptions(forms, choices)
@@ -125,5 +133,5 @@ def _frames(forms: NormalForms, sides: list[Term], attempts: int) -> Iterator[Fr
         yield assumptions.frame
         if not choices:
             options = list(enumerate(assumptions.options))
-            changed = [{at: c} for c in (1, 2, 3) for at, count in options if c < count]
+            changed = [{at: c} for c in range(1, CHOICES) for at, count in options if c < count]
             pending += changed[:attempts]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from derive.calculus.claims import Premise
@@ -21,7 +21,7 @@ from derive.calculus.prover.networks import (
     plain,
     plus,
 )
-from derive.calculus.prover.ring import Rational
+from derive.calculus.prover.ring import Polynomial, Rational
 from derive.calculus.prover.symbols import INTEGERS, Atom, Kind, Symbols
 from derive.calculus.term import Axis, Domain, Variable
 from derive.proof.decision import OutOfReach
@@ -40,6 +40,17 @@ class Rule:
     rests_on: frozenset[Premise] = frozenset()
     loose: bool = False
     """Whether the pattern is a product of several networks."""
+    dated: bool = False
+    """Whether it has lags. It then holds at all dates, and is used back to the claim's earliest."""
+
+
+class Recursion(NamedTuple):
+    """The variable at this date equals the equation, and is stationary."""
+
+    premise: Premise
+    variable: Variable
+    date: int
+    equation: Rational
 
 
 class Fact(NamedTuple):
@@ -72,10 +83,13 @@ class Algebra(Symbols):
         self.premises, self.simplifications = premises, simplifications
         self.frame = Frame()
         self.identities: list[Rule] = []
+        self.recursions: list[Recursion] = []
+        self.products: list[tuple[int, Polynomial, Rational]] = []
+        """An indeterminate, a product that holds it, and what that product equals."""
+        self.earliest = 0
         self.inverted: list[int] = []
         self.convergent: set[int] = set()
         self.fewest: dict[Axis, Rational] = {}
-        self.in_hand: list[Rule] = []
         delta, _ = self.symbol(Kind.DELTA)
         delta.symmetries, delta.binary = [(1, 0)], True
         self._delta, self._index = delta.number, self.symbol(Kind.INDEX)[0].number
@@ -314,11 +328,25 @@ class Algebra(Symbols):
     def tidy(self, value: Rational) -> Rational:
         """With D² = D, (√a)² = a and δ_ij x_j = δ_ij x_i."""
         while True:
+            value = self._without_leads(value)
             for atom in reversed(self.within(value)):
                 if atom.symbol and (found := self._tidied(value, atom)) is not None:
                     value = found
                     break
             else:
+                return value
+
+    def _without_leads(self, value: Rational) -> Rational:
+        while True:
+            before, present = value, value.above if self.products else {}
+            for number, lead, equal in self.products:
+                if number in present:
+                    self.spend(len(value.top) // 16)
+                    quotient, rest = divmod(value.top, lead)
+                    if quotient:
+                        top = rest * equal.bottom + self.times(quotient, equal.top)
+                        value = self.lowest(top, value.bottom * equal.bottom)
+            if value is before:
                 return value
 
     def _tidied(self, value: Rational, atom: Atom) -> Rational | None:
@@ -337,7 +365,8 @@ class Algebra(Symbols):
                 return top / bottom
         elif symbol.binary:
             self.spend(100)
-            if symbol.kind is not Kind.DELTA and value.above.get(number, 0) < 2:
+            known = self._event(atom) if symbol.label == "=" else None
+            if symbol.kind is not Kind.DELTA and value.above.get(number, 0) < 2 and not known:
                 return None
             try:
                 on, off = (self.substituted(value, {number: v}) for v in (self.one, self.zero))
@@ -346,12 +375,33 @@ class Algebra(Symbols):
                     names = sorted(atom.indices, key=lambda n: (self.axes[n] != INTEGERS, -n))
                     for name, position in self.solved_delta(atom.factor, names[:1]):
                         return self._by_cases(value, atom, on - off, off, {name: position})
+                if known:
+                    on = off + self._at_event(on - off, *known)
             except OutOfReach:
                 self.spend(0)
                 return None
             found = off + atom.value * (on - off)
             return None if found == value else found
         return None
+
+    def _event(self, indicator: Atom) -> tuple[Atom, Rational] | None:
+        """The x and c of the indicator that a random variable x equals a constant c."""
+        with self.operands(indicator.factor) as ((gap,), _):
+            match [atom for atom in self.within(gap) if atom.random]:
+                case [atom] if atom.symbol and atom.symbol.kind is Kind.VARIABLE:
+                    constant, *slopes = gap.by_power(atom.number)
+                    if len(slopes) == 1 and slopes[0].constant:
+                        return atom, -constant / slopes[0]
+        return None
+
+    def _at_event(self, value: Rational, variable: Atom, known: Rational) -> Rational:
+        def change(factor: Factor) -> Rational | None:
+            if factor == variable.factor:
+                return known
+            inside = self.kind(factor) in (Kind.FUNCTION, Kind.POWER, Kind.ROOT, Kind.INDICATOR)
+            return None if inside else self.applied(factor)
+
+        return self.replaced(value, variable.variables, change)
 
     def _by_cases(
         self, value: Rational, delta: Atom, step: Rational, off: Rational, placing: Placing
@@ -458,7 +508,7 @@ class Algebra(Symbols):
         present = {factor.symbol for factor in factors}
         for rule in (*self.identities, *self.frame.rules):
             pattern, axes = rule.pattern.network
-            if rule in self.in_hand or any(factor.symbol not in present for factor in pattern):
+            if any(factor.symbol not in present for factor in pattern):
                 continue
             self.spend(20 * len(factors))
             inner = [-1 - place for place in range(len(axes))]
@@ -471,23 +521,31 @@ class Algebra(Symbols):
                     len(gone.intersection(bound)) == len(inner)
                     and gone.isdisjoint(kept.union(*(factor.names for factor in rest)))
                     and tuple(self.axes[plain(placing[name])] for name in inner) == axes
-                    and all(self.on_axis(outer[name], self.axes[name]) for name in free)
+                    and all(self._reaches(rule, outer[name], self.axes[name]) for name in free)
                     and self.placed(rule.where, outer) == self.one
                 ):
                     remaining = (name for name in bound if name not in gone)
                     return self.sum_of(rest, self.outcome(rule, outer), remaining)
         return None
 
+    def _reaches(self, rule: Rule, position: Position, axis: Axis) -> bool:
+        if rule.dated and self.axes.get(plain(plus(position, fixed(offset(position)), -1))) == axis:
+            return offset(position) > min(self.earliest, -1)
+        return self.on_axis(position, axis)
+
     def outcome(self, rule: Rule, placing: Placing) -> Rational:
         self.frame.used |= rule.rests_on
-        value = rule.value
-        if rule in self.frame.rules:
-            self.in_hand.append(rule)
-            try:
-                value = self.remembered(rule, lambda: self.refreshed(rule.value))
-            finally:
-                self.in_hand.pop()
-        return self.placed(value, placing)
+        if rule not in self.frame.rules:
+            return self.placed(rule.value, placing)
+        if rule.dated:
+            return self.refreshed(self.placed(rule.value, placing))
+
+        def current() -> Rational:
+            others = tuple(other for other in self.frame.rules if other is not rule)
+            with self.under(replace(self.frame, rules=others, known={})):
+                return self.refreshed(rule.value)
+
+        return self.placed(self.remembered(rule, current), placing)
 
     def shifted(self, value: Rational, index: int, by: int) -> Rational:
         return self.placed(value, {index: plus(at(index), fixed(by))})

@@ -47,7 +47,7 @@ def derivative(a: Algebra, value: Rational, unknown: Rational) -> Rational:
         if symbol.kind is Kind.VARIABLE:
             return a.product(map(a.delta, factor.positions, target.positions))
         with a.operands(factor) as (operands, own):
-            first, *others = operands
+            first, *others = operands or [a.zero]
             match symbol.kind:
                 case Kind.RECIPROCAL:
                     return -of_value(first) / first**2
@@ -171,6 +171,7 @@ def _linear(unknowns: Grid, conditions: Grid) -> Grid | None:
     start = (conditions - jacobian * unknowns).map(a.tidy)
     if a.variables(*(row[0] for row in start.cells)) & variables:
         return None
+    inverses.note_rows(jacobian)
     return -(inverses.inverse(jacobian) * start)
 
 
@@ -203,12 +204,8 @@ def implicit(unknowns: Grid, conditions: Grid) -> tuple[Grid, list[Rational]]:
     free = sorted(a.indices(*values) - running)
     key = (*values, *(row[0] for row in unknowns.cells))
     for block, axis in enumerate(unknowns.shape[0]):
-        symbol, new = a.symbol(Kind.SOLVED, block, *key)
-        if new:
-            symbol.variables = a.variables(*values) - variables
-            random = (variable for variable in symbol.variables if variable.random)
-            symbol.leaves = frozenset((v, (None,) * len(v.axes)) for v in random)
+        symbol = a.opaque((block, *key), a.variables(*values) - variables)
         names = [*([] if axis == UNIT else [unknowns.down(axis)]), *free]
-        cells.append([a.bare(Factor(symbol.number, tuple(map(at, names))))])
+        cells.append([a.bare(Factor(symbol, tuple(map(at, names))))])
     point = replace(unknowns, cells=cells)
     return point, [at_point(a, value, unknowns, point) for value in values]

@@ -9,6 +9,7 @@ from functools import partial
 from itertools import combinations
 
 from derive.calculus.claims import Distributed, Normal
+from derive.calculus.prover import series
 from derive.calculus.prover.algebra import Algebra, Rule
 from derive.calculus.prover.independence import (
     Apart,
@@ -24,7 +25,7 @@ from derive.calculus.prover.independence import (
 )
 from derive.calculus.prover.networks import Factor, Position, at, fixed, matches, plain
 from derive.calculus.prover.ring import Rational
-from derive.calculus.prover.symbols import Kind, Symbol
+from derive.calculus.prover.symbols import Atom, Kind, Symbol
 from derive.calculus.term import Axis, Blocks, Index, Number, Table, Value, Variable
 from derive.calculus.walking import descend
 from derive.proof.decision import OutOfReach
@@ -49,6 +50,42 @@ def expectation(
                     continue
             terms.append(coefficient * a.total(Moment(a, factors, known, apart).value(), bound))
     return a.sum(terms)
+
+
+def gathered(a: Algebra, value: Rational) -> Rational:
+    """With sums taken back inside the moments that hold an inverse, where they may cancel."""
+
+    def hard(factor: Factor) -> bool:
+        symbol = a.symbols[factor.symbol]
+        return symbol.kind is Kind.MOMENT and (
+            bool(symbol.operands[0].below)
+            or any(s.kind is Kind.INVERSE for s in a.nested([factor]))
+        )
+
+    def moves(atom: Atom) -> bool:
+        return any(map(hard, atom.network.factors))
+
+    if not any(map(moves, a.within(value))) or any(map(moves, a.within(value.denominator))):
+        return value
+    bodies: dict[tuple[Rational, ...], list[Rational]] = {}
+    terms = []
+    for networks, coefficient in a.pieces(value, moves):
+        with a.opened(*networks) as (factors, bound):
+            for moment in [factor for factor in factors if hard(factor)][:1]:
+                body, given = _parts(a, moment)
+                factors.remove(moment)
+                free = a.indices(*given.values).isdisjoint(bound)
+                if (
+                    free
+                    and given.covers(a, coefficient)
+                    and all(given.knows(a, f) for f in factors)
+                ):
+                    inside = coefficient * a.sum_of(factors, body, bound)
+                    bodies.setdefault(given.values, []).append(inside)
+                    break
+            else:
+                terms.append(coefficient * a.product(map(a.valued, networks)))
+    return a.sum([*terms, *(expectation(a, a.sum(some), given) for given, some in bodies.items())])
 
 
 def _limits(a: Algebra, value: Rational) -> list[Factor]:
@@ -222,7 +259,7 @@ def _by_premise(moment: Moment, rules: Sequence[Rule] | None = None) -> Rational
     rules = a.frame.rules if rules is None else rules
     for number, rule in enumerate(rules):
         symbol = rule.pattern.symbol
-        if not symbol or symbol.kind is not Kind.MOMENT or rule in a.in_hand:
+        if not symbol or symbol.kind is not Kind.MOMENT:
             continue
         pattern = _pattern(a, symbol)
         for placing, rest in matches(pattern, moment.factors, symbol.slots, a.variants, {}):
@@ -296,6 +333,35 @@ def _conditions(a: Algebra, factor: Factor) -> Iterator[Given]:
             yield from _conditions(a, part)
 
 
+def _through_given(moment: Moment) -> Rational | None:
+    """Given s = x + z, E(z f) = s E(f) − E(x f)."""
+    a = moment.a
+    for known in moment.given.opaque if len(moment.given.opaque) == 1 else ():
+        if not running(a, [known]) and len(known.top) == 1 and not known.below:
+            others = moment.body / known
+            if others.bottom.is_constant():
+                return known * moment.of([], others)
+        last = max((atom for atom in a.within(known) if atom.random), key=lambda atom: atom.rank)
+        if last.symbol and last.factor in moment.factors and not running(a, [known]):
+            rest, *slopes = known.by_power(last.number)
+            if (
+                len(slopes) == 1
+                and slopes[0].constant
+                and last.variables.isdisjoint(a.variables(rest))
+            ):
+                others = list(moment.factors)
+                others.remove(last.factor)
+                return (known * moment.of(others) - moment.of(others, rest)) / slopes[0]
+    return None
+
+
+def _stationary(moment: Moment) -> Rational | None:
+    a = moment.a
+    return (
+        None if moment.given.values else series.moment(a, moment.factors, partial(expectation, a))
+    )
+
+
 def _normal(moment: Moment) -> Rational | None:
     """E(z f) = E(z) E(f) + Σ Cov(z, z_k) E(∂f/∂z_k), which gives Isserlis's theorem."""
     a = moment.a
@@ -365,4 +431,14 @@ def _whole(a: Algebra, variable: Variable) -> Rational:
     return a.entry(variable, (at(every(a, x, axes[:p].count(x))) for p, x in enumerate(axes)))
 
 
-STEPS: list[Step] = [_by_cases, _less_given, _split, _identical, _by_premise, _iterated, _normal]
+STEPS: list[Step] = [
+    _by_cases,
+    _less_given,
+    _split,
+    _identical,
+    _stationary,
+    _by_premise,
+    _iterated,
+    _through_given,
+    _normal,
+]

@@ -6,17 +6,19 @@ G, with the rules G A → I and A G → I. So (X'X)⁻¹ never splits: X is not 
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import product
 from typing import NamedTuple
 
 from derive.calculus.prover import functions, signs
 from derive.calculus.prover.algebra import Frame, Rule
 from derive.calculus.prover.grids import Grid
-from derive.calculus.prover.networks import Factor, Network, Position, at, connected
+from derive.calculus.prover.networks import Factor, Network, Position, at, connected, fixed
 from derive.calculus.prover.ring import Rational
-from derive.calculus.prover.symbols import Kind, Symbol
+from derive.calculus.prover.symbols import INTEGERS, Kind, Symbol
 from derive.calculus.term import SCALAR, SINGLE, UNIT, Axis, Domain
 from derive.proof.decision import OutOfReach
 
+MOST_EXPANDED = 4
 SINGULAR = "it inverts a matrix that is always singular"
 
 
@@ -110,6 +112,8 @@ def inverse(matrix: Grid) -> Grid:
     a, size = matrix.algebra, matrix.shape[0]
     if len(size) == 1:
         return _of_block(matrix)
+    if len(size) > MOST_EXPANDED and (found := _unexpanded(matrix)):
+        return found
     blocks, unit = range(len(size)), matrix.identity(size)
     rows = [[side.part([r], [c]) for side in (matrix, unit) for c in blocks] for r in blocks]
     done: dict[int, int] = {}
@@ -126,6 +130,72 @@ def inverse(matrix: Grid) -> Grid:
     return replace(matrix, cells=cells)
 
 
+def _unexpanded(matrix: Grid) -> Grid | None:
+    """A symbol for each entry. In Σ_l A_jl G_lk = δ_jk the term A_jj G_jk is rewritten."""
+    a, places = matrix.algebra, range(len(matrix.cells))
+    cells = [cell for row in matrix.cells for cell in row]
+    corner = matrix.value
+    if set(matrix.shape[0]) != {UNIT} or a.indices(*cells) or not all(matrix.cells[j][j] for j in places):
+        return None
+    if all(atom.symbol for atom in a.within(*cells)):
+        return None  # without sums in it, elimination stays small
+    scale = a.number(a.factors(corner)[0])
+    monic = matrix.map(lambda cell: cell / scale)
+    symmetric = monic.equals(monic.T)
+    key = " ".join(cell.key for row in monic.cells for cell in row)
+    new = a.symbol(Kind.SOLVED, key)[1]
+    variables = a.variables(*cells)
+
+    def entry(j: int, k: int) -> Rational:
+        place = sorted((j, k)) if symmetric else [j, k]
+        return a.bare(Factor(a.opaque((key, *place), variables)))
+
+    found = replace(matrix, cells=[[entry(j, k) for k in places] for j in places])
+    sides = [(monic, found)] if symmetric else [(monic, found), (monic.T, found.T)]
+    for (left, right), k, j in product(sides if new else (), places, places):
+        gap = a.sum(left.cells[j][m] * right.cells[m][k] for m in places) - int(j == k)
+        lead = max(a.pieces(left.cells[j][j].numerator, lambda atom: True), key=lambda term: [a.atom(n).rank for n in term[0]])
+        monomial = a.product(map(a.valued, lead[0])) * right.cells[j][k]
+        slope = a.whole(divmod(gap.top, monomial.top)[0])
+        if slope.constant and (left is monic or j != k):
+            (number,) = right.cells[j][k].above
+            a.products.append((number, monomial.top, monomial - gap.numerator / slope))
+    return found.map(lambda cell: cell / scale)
+
+
+def note_rows(matrix: Grid) -> None:
+    """Σ_i u_i v_i' has an inverse only if it has as many terms as it has rows."""
+    a, size, first = matrix.algebra, matrix.shape[0], fixed(1)
+    atoms = a.within(*(cell for row in matrix.cells for cell in row))
+    axes = {axis for atom in atoms for axis in atom.network.axes}
+    if len(axes) != 1 or (axis := axes.pop()).extra or axis == INTEGERS:
+        return
+    n = a.length(axis)
+
+    def summand(cell: Rational) -> Rational:
+        terms = a.pieces(cell, lambda atom: atom.value == n or bool(atom.network.axes))
+        if len(terms) != 1 or len(terms[0][0]) != 1 or len(terms[0][0][0].axes) > 1:
+            return a.zero
+        ([network], coefficient) = terms[0]
+        factors = network.factors if network.axes else ()
+        return a.product([coefficient, *(a.applied(f.placed({-1: at(row)})) for f in factors)])
+
+    with a.fresh([axis]) as (row,):
+        term, blocks = matrix.map(summand), range(len(size))
+        if not all(map(all, term.cells)):
+            return
+        for r, c in product(blocks, blocks):
+            down, across = map(at, term.part([r], [c]).names)
+            sides = term.part([r], [0]).entry(down, first) * term.part([0], [c]).entry(
+                first, across
+            )
+            if sides != term.cells[r][c] * term.part([0], [0]).entry(first, first):
+                return
+    rows = a.sum(map(a.length, size))
+    if axis not in a.fewest or signs.sign(a, rows - a.fewest[axis]) == 1:
+        a.fewest[axis] = rows
+
+
 def _pivot(matrix: Grid, rows: list[list[Grid]], done: dict[int, int]) -> tuple[int, int]:
     """A block of an invertible matrix may be singular, unless it is all that is left."""
     size = matrix.shape[0]
@@ -135,12 +205,12 @@ def _pivot(matrix: Grid, rows: list[list[Grid]], done: dict[int, int]) -> tuple[
     for row, column in places:
         if size[row] == size[column] and (cell := rows[row][column]):
             alone = not any(rows[other][column] for other in open_rows if other != row)
-            if alone or cell.shape == SCALAR or _regular(matrix.part([row], [column])):
+            if alone or cell.shape == SCALAR or regular(matrix.part([row], [column])):
                 return row, column
     raise OutOfReach(SINGULAR)
 
 
-def _regular(block: Grid) -> bool:
+def regular(block: Grid) -> bool:
     """Whether it is invertible at almost all values, whatever is inverted with it."""
     a, found = block.algebra, words(block)
     if not found or any(a.discrete(word.coefficient) for word in found):
@@ -211,7 +281,7 @@ def _sherman_morrison(block: Grid, found: list[Word]) -> Grid | None:
     """(A + uv')⁻¹ = A⁻¹ − A⁻¹uv'A⁻¹ / (1 + v'A⁻¹u)."""
     a, size, (down, across) = block.algebra, block.shape[0], block.names
     update = a.sum(word.matrix.value * word.coefficient for word in found if word.rank_one)
-    if not update or not _regular(base := block.like(block.value - update)):
+    if not update or not regular(base := block.like(block.value - update)):
         return None
     if any({down, across} & atom.indices for atom in a.within(update.denominator)):
         return None
@@ -257,7 +327,7 @@ def _woodbury(block: Grid, found: list[Word]) -> Grid | None:
     for word in found:
         for u, v in sorted(_cuts(word), key=lambda cut: _width(cut[0].shape[1][0])):
             scale = block.like(word.coefficient, SCALAR)
-            if _width(u.shape[1][0]) < _width(block.shape[0][0]) and _regular(
+            if _width(u.shape[1][0]) < _width(block.shape[0][0]) and regular(
                 base := block - scale * word.matrix
             ):
                 known = _of_block(base)
@@ -358,7 +428,7 @@ def matrix_root(matrix: Grid) -> Grid:
     if not any(factor.symbol == rule.pattern.factor.symbol for rule in a.identities):
         with a.under(Frame(used=a.frame.used)):
             _identity([root, root], monic)
-            commuting = [monic, _of_block(monic)] if _regular(monic) else [monic]
+            commuting = [monic, _of_block(monic)] if regular(monic) else [monic]
             # S A S = A A says the same as A S = S A, and has a direction.
             for first in commuting:
                 if a.sole(first.value):
@@ -379,7 +449,7 @@ def determinant(matrix: Grid) -> Rational:
             terms = zip(matrix.cells[0], minors, strict=True)
             return a.sum(x * determinant(m) * (-1) ** j for j, (x, m) in enumerate(terms) if x)
         corner = matrix.part([0], [0])
-        if not (corner.shape == SCALAR or _regular(corner)):
+        if not (corner.shape == SCALAR or regular(corner)):
             raise OutOfReach("it takes the determinant of blocks that may be singular")
         through = matrix.part(rest, [0]) * _of_block(corner) * matrix.part([0], rest)
         return determinant(corner) * determinant(matrix.part(rest, rest) - through)

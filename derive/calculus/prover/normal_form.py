@@ -8,8 +8,9 @@ from functools import reduce
 from operator import add, mul
 
 from derive.calculus import term as t
+from derive.calculus.claims import Stationary
 from derive.calculus.prover import derivatives, functions, inverses, sums
-from derive.calculus.prover.algebra import Algebra, Frame
+from derive.calculus.prover.algebra import Algebra, Frame, Recursion
 from derive.calculus.prover.expectations import expectation
 from derive.calculus.prover.grids import Grid
 from derive.calculus.prover.independence import every
@@ -30,14 +31,19 @@ def waits(term: t.Term) -> bool:
 
 
 class NormalForms:
-    """A `Solution` for more than `most` listed unknowns stays implicit, with its `conditions`."""
+    """With `implicit`, a solution for many unknowns is known only by its `conditions`."""
 
-    def __init__(self, a: Algebra, most: int) -> None:
-        self.a, self.most, self.plain = a, most, a.frame
+    def __init__(self, a: Algebra, implicit: bool) -> None:
+        self.a, self.implicit, self.plain = a, implicit, a.frame
         self.assumed = a.frame
         self.conditions: list[Rational] = []
         self.lasting: dict[t.Term, Grid] = {}
         self.waiting: dict[t.Term, Grid] = {}
+        for premise in a.premises:
+            match premise:
+                case Stationary(t.Value(variable, (t.Index() as date,)), equation):
+                    found = Recursion(premise, variable, self.name(date), self.value(equation))
+                    a.recursions.append(found)
 
     def assume(self, frame: Frame) -> None:
         self.assumed = frame
@@ -138,7 +144,9 @@ class NormalForms:
         if number is None or number.denominator > 2 or abs(number) > LARGEST_DEGREE:
             raise OutOfReach(TOO_MUCH)
         base = inverses.matrix_root(base) if number.denominator == 2 else base
-        base = inverses.inverse(base) if number < 0 else base
+        if number < 0:
+            inverses.note_rows(base)
+            base = inverses.inverse(base)
         factors = [base] * abs(number.numerator)
         return reduce(mul, factors) if factors else base.identity(base.shape[0])
 
@@ -180,9 +188,8 @@ class NormalForms:
     def _solution(self, unknowns: Grid, conditions: Grid) -> Grid:
         if unknowns.shape[1] != t.SINGLE:
             raise OutOfReach("its unknowns are a matrix")
-        found = (
-            derivatives.solve(unknowns, conditions) if len(unknowns.cells) <= self.most else None
-        )
+        many = self.implicit and len(unknowns.cells) > inverses.MOST_EXPANDED
+        found = None if many else derivatives.solve(unknowns, conditions)
         if found is None:
             found, equations = derivatives.implicit(unknowns, conditions)
             self.conditions += equations

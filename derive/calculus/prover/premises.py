@@ -2,18 +2,21 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import islice
 
 from derive.calculus.claims import Distributed, Premise, Relation
 from derive.calculus.moments import variance
 from derive.calculus.prover import signs
 from derive.calculus.prover.algebra import Algebra, Fact, Frame, Rule
-from derive.calculus.prover.networks import at
+from derive.calculus.prover.networks import at, matches, offset
 from derive.calculus.prover.normal_form import NormalForms
 from derive.calculus.prover.ring import Rational
 from derive.calculus.prover.symbols import Atom, Kind
 from derive.calculus.term import Domain, Expectation, Limit, Power, Rank, Term, lift
 from derive.calculus.walking import descend
 from derive.proof.decision import OutOfReach
+
+CHOICES = 4
 
 
 def relations(premises: Sequence[Premise]) -> list[tuple[Relation, Premise]]:
@@ -81,13 +84,25 @@ class Assumptions:
         a, used = self.a, self.frame.used
         with a.under(self.frame):
             gap = a.refreshed(gap)
-            rules = list(self._rules(gap, where, subject)) if gap else []
+            rules = list(islice(self._rules(gap, where, subject), CHOICES)) if gap else []
         rests_on |= used
         self._extend()
         if rules:
             rule = rules[min(self.choices.get(len(self.options), 0), len(rules) - 1)]
             self.options.append(len(rules))
-            self._extend(rules=(*self.frame.rules, replace(rule, rests_on=rests_on)))
+            symbol = rule.pattern.symbol
+            gone = symbol.variables if symbol and symbol.kind is Kind.VARIABLE else frozenset()
+            stale = [
+                old
+                for old in self.frame.rules
+                if old.pattern.variables & gone and old.pattern.symbol is not symbol
+            ]
+            kept = (old for old in self.frame.rules if old not in stale)
+            self._extend(rules=(*kept, replace(rule, rests_on=rests_on)))
+            for old in stale:
+                with a.opened(old.pattern.network) as (factors, bound):
+                    again = a.sum_of(factors, a.one, bound) - old.value
+                self._equate(again, old.where, old.rests_on, None)
             return
         for delta in a.within(gap):
             if delta.symbol and delta.symbol.kind is Kind.DELTA:
@@ -105,6 +120,9 @@ class Assumptions:
         factors = [f for f, _ in a.factors(gap.numerator)[1] if not signs.nonzero(a, f)]
         gap = a.product(factors)
         indices, atoms = a.indices(gap, where), a.within(gap)
+
+        dates = (p for atom in atoms if atom.symbol for p in atom.factor.positions)
+        dated = any(len(position) == 2 and offset(position) for position in dates)
 
         def safe(slope: Rational) -> bool:
             parts = (f for f, _ in a.factors(slope)[1] if f not in divisors)
@@ -125,14 +143,15 @@ class Assumptions:
             if atom.indices >= indices and gap.above[atom.number] == 1 and _rewritable(a, atom):
                 constant, slope = gap.by_power(atom.number)
                 if safe(slope) and (value := _settled(a, atom, -constant / slope)) is not None:
-                    yield Rule(atom, value, where)
+                    if dated or not _recurs(a, atom, value):
+                        yield Rule(atom, value, where, dated=dated)
         terms = a.pieces(gap, lambda atom: not a.counts(atom))
         terms.sort(key=lambda term: sum(len(network.factors) for network in term[0]))
         for networks, slope in terms[::-1][:2]:
             if len(networks) > 1 and safe(slope):
                 with a.opened(*networks) as (parts, bound):
                     pattern = a.atom(a.network(parts, bound))
-                if pattern.indices >= indices and pattern.symbol is None:
+                if pattern.indices >= indices and Kind.DELTA not in map(a.kind, parts):
                     value = a.product(map(a.valued, networks)) - gap / slope
                     yield Rule(pattern, value, where, loose=True)
 
@@ -155,6 +174,15 @@ def _settled(a: Algebra, atom: Atom, value: Rational) -> Rational | None:
         ):
             return a.entry(variable._replace(domain=Domain.SYMMETRIC), atom.factor.positions)
     return None
+
+
+def _recurs(a: Algebra, pattern: Atom, value: Rational) -> bool:
+    factors, axes = pattern.network
+    wild = {*pattern.indices, *range(-len(axes), 0)}
+    larger = (
+        atom.network.factors for atom in a.within(value) if len(atom.network.factors) > len(factors)
+    )
+    return any(any(matches(factors, other, wild, a.variants, {})) for other in larger)
 
 
 def _rewritable(a: Algebra, atom: Atom) -> bool:

@@ -25,6 +25,7 @@ class Ring:
     def __init__(self, room: int, effort: int) -> None:
         self.context = fmpz_mpoly_ctx.get(("a", room), "lex")
         self.room, self.left = room, BUDGET * effort
+        self._factored: dict[str, tuple[int, list[tuple[Rational, int]]]] = {}
         self.unit = self.context.constant(1)
         self.zero, self.one = self.number(0), self.number(1)
 
@@ -107,10 +108,28 @@ class Ring:
 
     def factors(self, value: Rational) -> tuple[Fraction, list[tuple[Rational, int]]]:
         """A number, and irreducible polynomials with their powers."""
-        self.spend(100 * (len(value.top) + len(value.bottom)))
-        (above, top), (below, bottom) = value.top.factor(), value.bottom.factor()
-        found = [*top, *((factor, -power) for factor, power in bottom)]
-        return Fraction(int(above), int(below)), [(self.whole(f), int(p)) for f, p in found]
+        above, top = self._factors(value.top, value.above)
+        below, bottom = self._factors(value.bottom, value.below)
+        return Fraction(above, below), [*top, *((factor, -power) for factor, power in bottom)]
+
+    def _factors(
+        self, polynomial: Polynomial, degrees: dict[int, int]
+    ) -> tuple[int, list[tuple[Rational, int]]]:
+        if len(polynomial) < 2:
+            powers = [(self.whole(self.context.gen(k)), power) for k, power in degrees.items()]
+            return int(polynomial.leading_coefficient()), powers
+        key = str(polynomial)
+        if key not in self._factored:
+            self.spend(100 * len(polynomial))
+            # FLINT's time grows with the indeterminates of the ring, even those that do not occur.
+            small, back = fmpz_mpoly_ctx.get(("b", len(degrees)), "lex"), dict(enumerate(degrees))
+            there = {k: place for place, k in back.items()}
+            content, found = polynomial.project_to_context(small, there).factor()
+            self._factored[key] = (
+                int(content),
+                [(self.whole(f.project_to_context(self.context, back)), int(p)) for f, p in found],
+            )
+        return self._factored[key]
 
 
 class Rational:

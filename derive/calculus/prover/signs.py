@@ -6,13 +6,14 @@ and D every variance and Gram determinant, and so Cauchy–Schwarz, is plainly a
 
 from collections import Counter
 from collections.abc import Callable, Iterator
-from itertools import count
+from functools import partial
+from itertools import chain, count
 from math import prod
 
 from derive.calculus.prover.algebra import Algebra
 from derive.calculus.prover.networks import Factor, at, connected, plain
 from derive.calculus.prover.ring import Rational
-from derive.calculus.prover.symbols import INTEGERS, Atom, Kind
+from derive.calculus.prover.symbols import INTEGERS, Atom, Kind, Symbol
 from derive.calculus.term import Domain, Variable
 
 LARGEST_GRAM = 5
@@ -23,6 +24,10 @@ Inner = Callable[[Rational, Rational], Rational]
 
 def positive(a: Algebra, value: Rational) -> bool:
     """Whether it is above zero wherever it is defined."""
+    for atom in a.within(value):
+        if atom.symbol and atom.symbol.binary:
+            both = value.numerator * value.denominator
+            return all(positive(a, a.substituted(both, {atom.number: v})) for v in (a.zero, a.one))
     if not value or sign(a, value) != 1:
         return False
     return all(_nonzero(a, factor) for factor, _ in a.factors(value.numerator)[1])
@@ -84,8 +89,9 @@ def _arguments(a: Algebra, factor: Rational) -> Iterator[int]:
                 larger = sign(a, a.tidy(x * x - (y * atom.value) ** 2))
                 yield {1: first, -1: second, 0: 0}[larger]
             return
-    for changed in _in_squares(a, factor):
-        yield _plain(a, _bounded(a, changed))
+    for start in chain([factor], _off_designs(a, factor)):
+        for changed in chain([start] * (start is not factor), _in_squares(a, start)):
+            yield _plain(a, _bounded(a, changed))
 
 
 def _scratch(a: Algebra, label: object, domain: Domain) -> Rational:
@@ -147,16 +153,17 @@ def _definite(a: Algebra, operand: Rational) -> bool:
 
 
 def _weak(a: Algebra, atom: Atom) -> bool:
-    return all(
-        times % 2 == 0 or _weak_factor(a, factor)
-        for factor, times in Counter(atom.network.factors).items()
-    )
+    factors = Counter(atom.network.factors).items()
+    squares = all(times % 2 == 0 or _weak_factor(a, factor) for factor, times in factors)
+    return squares or bool(halves(a, atom))
 
 
 def _weak_factor(a: Algebra, factor: Factor) -> bool:
     symbol = a.symbols[factor.symbol]
     if symbol.kind is Kind.MOMENT:
         return sign(a, symbol.operands[0]) == 1
+    if symbol.kind is Kind.INVERSE:
+        return factor.positions[0] == factor.positions[1] and _semidefinite(a, symbol)
     return symbol.binary or symbol.kind is Kind.ROOT or _strict_factor(a, factor)
 
 
@@ -197,8 +204,54 @@ def _in_squares(a: Algebra, value: Rational) -> Iterator[Rational]:
         yield changed
 
 
+def _off_designs(a: Algebra, value: Rational) -> Iterator[Rational]:
+    """For each (X'X)⁻¹ in it, p'q = p'X(X'X)⁻¹X'q + p'Mq, and the p'Mq form a Gram matrix."""
+    atoms = a.within(value)
+    for number in sorted({f.symbol for atom in atoms for f in atom.network.factors}):
+        symbol = a.symbols[number]
+        gram = (
+            a.sole(symbol.operands[0]) if symbol.kind is Kind.INVERSE and not symbol.slots else None
+        )
+        if (
+            not gram
+            or not symbol.symmetries
+            or (len(gram.network.factors), len(gram.network.axes)) != (2, 1)
+        ):
+            continue
+        index, (first, second) = a.index("gram", gram.network.axes[0]), gram.network.factors
+        if (
+            index in a.indices(value)
+            or first.placed({symbol.own[0]: at(symbol.own[1]), symbol.own[1]: at(symbol.own[0])})
+            != second
+            or len(first.names.intersection(symbol.own)) != 1
+        ):
+            continue
+        column = a.index("gram column", a.axes[symbol.own[0]])
+        design = a.applied(first.placed({-1: at(index), **dict.fromkeys(symbol.own, at(column))}))
+
+        def fitted(
+            p: Rational,
+            q: Rational,
+            x: Rational = design,
+            i: int = index,
+            c: int = column,
+            g: int = number,
+        ) -> Rational:
+            return _through(a, c, g, a.total(p * x, [i]), a.total(q * x, [i]))
+
+        spaces = (space for atom in atoms for space in _squares(a, atom))
+        vectors = [v for space, _, some in spaces if space == (index, a.one) for v in some]
+        if len(basis := list(dict.fromkeys([a.one, *vectors]))) <= LARGEST_GRAM:
+            inner = _weighted(a, index, a.one)
+            yield a.substituted(value, _decomposed(a, inner, basis, count(-1, -1), fitted))
+
+
 def _decomposed(
-    a: Algebra, inner: Inner, basis: list[Rational], numbers: Iterator[int]
+    a: Algebra,
+    inner: Inner,
+    basis: list[Rational],
+    numbers: Iterator[int],
+    fitted: Inner | None = None,
 ) -> dict[int, Rational]:
     changes: dict[int, Rational] = {}
     pivots: list[Rational] = []
@@ -210,8 +263,9 @@ def _decomposed(
         for column, other in enumerate(basis[: row + 1]):
             entry, theirs = inner(vector, other), loadings[column]
             rest = a.sum(mine[p] * pivots[p] * theirs[p] for p in range(column))
+            rest += fitted(vector, other) if fitted else 0
             atom = a.sole(entry)
-            if atom and not a.counts(atom) and atom.number not in {*changes, *kept}:
+            if atom and (fitted or not a.counts(atom)) and atom.number not in {*changes, *kept}:
                 domain = Domain.POSITIVE if row == column else Domain.REAL
                 new = _scratch(a, next(numbers), domain)
                 changes[atom.number] = rest + (new if row == column else new * pivots[column])
@@ -253,6 +307,58 @@ def _squares(a: Algebra, atom: Atom) -> Iterator[tuple[object, Inner, list[Ratio
                 found.append((index, weight, half))
     for index, weight, half in found:
         yield (index, weight), _weighted(a, index, weight), [a.one, half]
+    for index, half, middle in halves(a, atom):
+        if middle is not None:
+            yield (index, middle), partial(_through, a, index, middle), [half]
+
+
+def _through(a: Algebra, index: int, middle: int, first: Rational, second: Rational) -> Rational:
+    with a.fresh([a.axes[index]]) as (other,):
+        ends = first * a.renamed(second, {index: other})
+        return a.sum_of([Factor(middle, (at(index), at(other)))], ends, [index, other])
+
+
+def halves(a: Algebra, atom: Atom) -> list[tuple[int, Rational, int | None]]:
+    """Each way to write it as p'p or as p'Ωp: the index of p, p, and the symbol of a definite Ω."""
+    found: list[tuple[int, Rational, int | None]] = []
+    with a.opened(atom.network) as (factors, bound):
+        cuts: list[tuple[Factor | None, set[int]]] = [(None, {joint}) for joint in bound]
+        cuts += [(f, f.names) for f in factors if f.names <= set(bound) and _metric(a, f)]
+        for middle, joints in cuts:
+            rest = list(factors)
+            if middle:
+                rest.remove(middle)
+            index = a.index("gram", a.axes[min(joints)])
+            groups = connected(rest, set(bound) - joints)
+            ends = [{name for f in members for name in f.names} & joints for members, _ in groups]
+            if index in atom.indices or len(groups) != 2 or [len(end) for end in ends] != [1, 1]:
+                continue
+            placing = dict.fromkeys(joints, at(index))
+            first, second = (
+                a.sum_of((f.placed(placing) for f in members), a.one, names)
+                for members, names in groups
+            )
+            if first == second and ends[0] | ends[1] == joints:
+                found.append((index, first, middle.symbol if middle else None))
+    return found
+
+
+def _metric(a: Algebra, factor: Factor) -> bool:
+    """Whether it is an entry of a definite matrix, of X'X's inverse, or of their like."""
+    symbol = a.symbols[factor.symbol]
+    if len(factor.positions) != 2 or not all(map(plain, factor.positions)) or len(factor.names) < 2:
+        return False
+    if symbol.kind is Kind.VARIABLE:
+        return symbol.label.domain is Domain.DEFINITE
+    return symbol.kind is Kind.INVERSE and _semidefinite(a, symbol)
+
+
+def _semidefinite(a: Algebra, symbol: Symbol) -> bool:
+    """Whether z'Az ≥ 0 for the matrix A that is its operand."""
+    (operand,), own = symbol.operands, symbol.own
+    down, across = (a.entry(Variable("·z", (a.axes[name],)), [at(name)]) for name in own)
+    symmetric = operand == a.renamed(operand, dict(zip(own, own[::-1], strict=True)))
+    return symmetric and sign(a, a.total(down * operand * across, own)) == 1
 
 
 def _weighted(a: Algebra, index: int, weight: Rational) -> Inner:

@@ -21,8 +21,11 @@ def up_to(a: Algebra, position: Rational, limit: Rational) -> Rational:
             return a.zero
         if spare is not None and a.at_least(plus((), spare, -1), 1):
             return a.zero
-        if spare is not None and a.at_least(where, 1) and a.at_least(spare, 0):
-            return a.one
+        if spare is not None and a.at_least(where, 1):
+            if a.at_least(spare, 0):
+                return a.one
+            if a.at_least(plus((), spare, -1), 0):
+                return a.delta(spare, ())
     return a.bare(a.call(Kind.UP_TO, None, [position, limit], lambda both, *_: up_to(a, *both)))
 
 
@@ -182,12 +185,16 @@ def mirrored(a: Algebra, factors: list[Factor], bound: list[int]) -> Rational | 
         return None
     with a.operands(limits[0]) as (operands, _):
         first, second = (plain(a.position(operand) or ()) for operand in operands)
-    if not (first and second and INTEGERS != a.axes.get(first) == a.axes.get(second) is not None):
+    if not (second in bound and INTEGERS != a.axes.get(first) == a.axes[second]):
         return None
     rest = [factor for factor in factors if factor != limits[0]]
     twin = [*rest, limits[0].placed({first: at(second), second: at(first)})]
     mine, theirs = a.network(factors, bound), a.network(twin, bound)
-    if mine < theirs:
+    # Where only numbers depend on the limit, the twin can be worked out.
+    easy = [
+        all(a.kind(f) is Kind.INDEX for f in rest if name in f.names) for name in (first, second)
+    ]
+    if not (easy[1] and not easy[0]) and (first not in bound or mine < theirs or easy[0]):
         return None
     both = a.sum_of(rest, a.delta(at(first), at(second)) + 1, bound)
     return both / 2 if mine == theirs else both - a.summed(twin, bound)

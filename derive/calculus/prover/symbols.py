@@ -169,6 +169,14 @@ class Symbols(Ring):
                 symbol.symmetries = [(1, 0)]
         return symbol.number
 
+    def opaque(self, label: Hashable, variables: frozenset[Variable]) -> int:
+        """A symbol for some function of all the entries of these variables."""
+        symbol, new = self.symbol(Kind.SOLVED, label)
+        if new:
+            symbol.variables = variables
+            symbol.leaves = frozenset((v, (None,) * len(v.axes)) for v in variables if v.random)
+        return symbol.number
+
     def variants(self, factor: Factor) -> list[Factor]:
         found = [factor]
         for order in self.symbols[factor.symbol].symmetries:
