@@ -81,7 +81,7 @@ from course import (
     z,
 )
 
-from derive.calculus.claims import Normal, Relation
+from derive.calculus.claims import Distributed, Law, Normal, Relation
 from derive.calculus.matrices import (
     added,
     blocks_of,
@@ -599,3 +599,5 @@ line(
     S(size) * sigma**2,
     *noise,
 )
+lognormal = Distributed(U, Law("normal", (mu, sigma**2)))
+line("moments: lognormal", E(exp(a - U)), exp(a - mu + sigma**2 / 2), exp(a - mu), lognormal)

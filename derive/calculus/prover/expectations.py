@@ -9,7 +9,7 @@ from functools import partial
 from itertools import combinations
 
 from derive.calculus.claims import Distributed, Normal
-from derive.calculus.prover import series
+from derive.calculus.prover import functions, series, signs
 from derive.calculus.prover.algebra import Algebra, Rule
 from derive.calculus.prover.independence import (
     Apart,
@@ -338,9 +338,9 @@ def _through_given(moment: Moment) -> Rational | None:
     a = moment.a
     for known in moment.given.opaque if len(moment.given.opaque) == 1 else ():
         if not running(a, [known]) and len(known.top) == 1 and not known.below:
-            others = moment.body / known
-            if others.bottom.is_constant():
-                return known * moment.of([], others)
+            quotient = moment.body / known
+            if quotient.bottom.is_constant():
+                return known * moment.of([], quotient)
         last = max((atom for atom in a.within(known) if atom.random), key=lambda atom: atom.rank)
         if last.symbol and last.factor in moment.factors and not running(a, [known]):
             rest, *slopes = known.by_power(last.number)
@@ -376,6 +376,9 @@ def _normal(moment: Moment) -> Rational | None:
             continue
         plain_normal = [f for f in moment.factors if a.symbols[f.symbol].label in variables]
         rest = [factor for factor in moment.factors if factor not in plain_normal]
+        if not given and not moment.given.values and (found := _lognormal(moment, variables)):
+            a.frame.used.add(premise)
+            return found
         if len(plain_normal) < 3:
             continue
         whole = Given.of(a, (_whole(a, variable) for variable in sorted(given, key=str)))
@@ -412,6 +415,24 @@ def _normal_variable(premise: Distributed) -> frozenset[Variable]:
         if len(indices) == len(term.positions) and plain_given:
             return term.variables
     return frozenset()
+
+
+def _lognormal(moment: Moment, variables: frozenset[Variable]) -> Rational | None:
+    """E exp(z) = exp(E z + Var z / 2)."""
+    a = moment.a
+    if not any(symbol.label == "exp" for symbol in a.nested(moment.factors)):
+        return None
+    if not signs.positive(a, moment.body):
+        return None
+    z = functions.log(a, moment.body)
+    for networks, _ in a.pieces(z, lambda atom: atom.random):
+        symbols = [
+            a.symbols[factor.symbol] for n in networks for factor in n.factors if a.leaves(factor)
+        ]
+        if len(symbols) > 1 or any(symbol.label not in variables for symbol in symbols):
+            return None
+    mean = expectation(a, z)
+    return functions.exp(a, mean + (expectation(a, z * z) - mean * mean) / 2)
 
 
 def _isserlis(moment: Moment, z: Factor, others: list[Factor]) -> Rational:

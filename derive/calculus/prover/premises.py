@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
 
-from derive.calculus.claims import Distributed, Premise, Relation
+from derive.calculus.claims import Distributed, Law, Premise, Relation
 from derive.calculus.moments import variance
 from derive.calculus.prover import signs
 from derive.calculus.prover.algebra import Algebra, Fact, Frame, Rule
@@ -12,7 +12,7 @@ from derive.calculus.prover.networks import at, matches, offset
 from derive.calculus.prover.normal_form import NormalForms
 from derive.calculus.prover.ring import Rational
 from derive.calculus.prover.symbols import Atom, Kind
-from derive.calculus.term import Domain, Expectation, Limit, Power, Rank, Term, lift
+from derive.calculus.term import ZERO, Domain, Expectation, Limit, Power, Rank, Term, lift
 from derive.calculus.walking import descend
 from derive.proof.decision import OutOfReach
 
@@ -25,11 +25,8 @@ def relations(premises: Sequence[Premise]) -> list[tuple[Relation, Premise]]:
     for premise in premises:
         if isinstance(premise, Relation):
             found.append((premise, premise))
-        elif isinstance(premise, Distributed) and premise.law.name == "normal":
-            term, given, (mean, spread) = premise.term, premise.given, premise.law.parameters
-            if premise.growing is None:
-                found.append((Relation(Expectation(term, given), "=", mean), premise))
-                found.append((Relation(variance(term, given), "=", spread), premise))
+        elif isinstance(premise, Distributed) and premise.growing is None:
+            found += [(Relation(left, "=", right), premise) for left, right in _moments(premise)]
 
     def order(pair: tuple[Relation, Premise]) -> tuple[bool, bool, int]:
         parts = list(descend(pair[0].left, pair[0].right))
@@ -37,6 +34,23 @@ def relations(premises: Sequence[Premise]) -> list[tuple[Relation, Premise]]:
         return pair[0].sign == "=", late, sum(isinstance(part, Expectation) for part in parts)
 
     return sorted(found, key=order)
+
+
+def _moments(premise: Distributed) -> Iterator[tuple[Term, Term]]:
+    """The first few that its law gives, where they exist."""
+    term, given = premise.term, premise.given
+    match premise.law:
+        case Law("normal", (mean, spread)):
+            yield Expectation(term, given), mean
+            yield variance(term, given), spread
+        case Law("chi-squared", (freedom,)):
+            yield Expectation(term, given), freedom
+            yield variance(term, given), 2 * freedom
+        case Law("t", (freedom,)):
+            yield Expectation(term, given), ZERO
+            yield variance(term, given), freedom / (freedom - 2)
+        case Law("F", (_, freedom)):
+            yield Expectation(term, given), freedom / (freedom - 2)
 
 
 class Assumptions:
@@ -142,9 +156,9 @@ class Assumptions:
         for atom in sorted(atoms, key=preference, reverse=True):
             if atom.indices >= indices and gap.above[atom.number] == 1 and _rewritable(a, atom):
                 constant, slope = gap.by_power(atom.number)
-                if safe(slope) and (value := _settled(a, atom, -constant / slope)) is not None:
-                    if dated or not _recurs(a, atom, value):
-                        yield Rule(atom, value, where, dated=dated)
+                value = _settled(a, atom, -constant / slope) if safe(slope) else None
+                if value is not None and (dated or not _recurs(a, atom, value)):
+                    yield Rule(atom, value, where, dated=dated)
         terms = a.pieces(gap, lambda atom: not a.counts(atom))
         terms.sort(key=lambda term: sum(len(network.factors) for network in term[0]))
         for networks, slope in terms[::-1][:2]:

@@ -45,7 +45,7 @@ class Ring:
             return Rational(self, top, bottom)
         if not bottom:
             raise OutOfReach("it divides by something that is always zero")
-        self.spend(5 * (len(top) + len(bottom)))
+        self.spend(5 * (len(top) + len(bottom)) + len(top) * len(bottom) // 4)
         common = top.gcd(bottom)
         if bottom.leading_coefficient() < 0:
             common = -common
@@ -122,8 +122,9 @@ class Ring:
         if key not in self._factored:
             self.spend(100 * len(polynomial))
             # FLINT's time grows with the indeterminates of the ring, even those that do not occur.
-            small, back = fmpz_mpoly_ctx.get(("b", len(degrees)), "lex"), dict(enumerate(degrees))
-            there = {k: place for place, k in back.items()}
+            small = fmpz_mpoly_ctx.get(("b", len(degrees)), "lex")
+            there: dict[str | int, str | int] = {k: place for place, k in enumerate(degrees)}
+            back = {place: k for k, place in there.items()}
             content, found = polynomial.project_to_context(small, there).factor()
             self._factored[key] = (
                 int(content),
