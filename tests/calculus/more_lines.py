@@ -601,3 +601,17 @@ line(
 )
 lognormal = Distributed(U, Law("normal", (mu, sigma**2)))
 line("moments: lognormal", E(exp(a - U)), exp(a - mu + sigma**2 / 2), exp(a - mu), lognormal)
+xs = [Variable(f"x{place}", (N,))(i) for place in range(5)]
+noisy, left = fitted(a + b * xs[0] + u, ONE, *xs)
+precisions = joined([[S(row * column) for column in (ONE, *xs)] for row in (ONE, *xs)]) ** -1
+line("many: unbiased", E(noisy[1]), b, a, *classical)
+line("many: s²", E(S(left**2)), (n - 6) * sigma**2, (n - 5) * sigma**2, *classical)
+line(
+    "many: variance",
+    variance(noisy[1]),
+    sigma**2 * entry(precisions, (1, None), (1, None)),
+    sigma**2,
+    *classical,
+)
+below("signs: absolute value", a, absolute(a), absolute(b))
+below("signs: chance", E(D), 1, HALF)

@@ -16,8 +16,8 @@ from derive.calculus.prover.grids import Grid
 from derive.calculus.prover.inverses import MOST_EXPANDED
 from derive.calculus.prover.networks import offset
 from derive.calculus.prover.normal_form import NormalForms, waits
-from derive.calculus.prover.reading_back import read_back, with_stated_domains
 from derive.calculus.prover.premises import CHOICES, Assumptions, relations
+from derive.calculus.prover.reading_back import read_back, with_stated_domains
 from derive.calculus.prover.ring import TOO_MUCH
 from derive.calculus.prover.symbols import NoRoom
 from derive.calculus.term import Expectation, Limit, Solution, Term
@@ -40,7 +40,9 @@ def prove(
     moments = any(isinstance(part, Expectation) for part in parts)
     for implicit in (True, False) if many and not moments else (False,):
         try:
-            found = _with_room(lambda forms: _proof(forms, claim, effort), premises, effort, implicit)
+            found = _with_room(
+                lambda forms: _proof(forms, claim, effort), premises, effort, implicit
+            )
         except (OutOfReach, RecursionError):
             continue
         if found is not None:
@@ -61,9 +63,12 @@ def simplified(term: Term, premises: tuple[Premise, ...] = ()) -> Term:
 
 
 def _with_room(
-    work: Callable[[NormalForms], Result], premises: tuple[Premise, ...], effort: int, implicit: bool
+    work: Callable[[NormalForms], Result],
+    premises: tuple[Premise, ...],
+    effort: int,
+    implicit: bool,
 ) -> Result:
-    for room in ROOMS:
+    for room in ROOMS[2 if implicit else 0 :]:
         a = Algebra(room, effort, premises, sums.SIMPLIFICATIONS)
         try:
             return work(NormalForms(a, implicit))

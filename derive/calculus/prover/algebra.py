@@ -300,7 +300,16 @@ class Algebra(Symbols):
                 return self.applied(factor)
             return self.remembered(("anew", factor), lambda: self.rebuilt(factor, self.refreshed))
 
+        patterns = [{f.symbol for f in rule.pattern.network.factors} for rule in self.frame.rules]
+
         def of_atom(atom: Atom) -> Rational:
+            factors = atom.network.factors
+            if all(
+                self.kind(f) in (Kind.VARIABLE, Kind.SOLVED)
+                and self.quantities.keys().isdisjoint(f.names)
+                for f in factors
+            ) and not any(map({f.symbol for f in factors}.issuperset, patterns)):
+                return atom.value
             return self.remembered(atom, lambda: self.changed(atom, of_factor))
 
         return self._without_products(self.tidy(self.mapped(value, of_atom)))

@@ -370,7 +370,9 @@ def _normal(moment: Moment) -> Rational | None:
             variables, given = premise.variables, premise.given
         elif isinstance(premise, Distributed) and (variables := _normal_variable(premise)):
             given = frozenset().union(*(term.variables for term in premise.given))
-            if premise.term.indices and len(moment.leaves) > 1:
+            # A law at each position says nothing of several positions together.
+            several = len(moment.leaves) > 1 or any(None in leaf[1] for leaf in moment.leaves)
+            if premise.term.indices and several:
                 continue
         else:
             continue

@@ -135,7 +135,11 @@ def _unexpanded(matrix: Grid) -> Grid | None:
     a, places = matrix.algebra, range(len(matrix.cells))
     cells = [cell for row in matrix.cells for cell in row]
     corner = matrix.value
-    if set(matrix.shape[0]) != {UNIT} or a.indices(*cells) or not all(matrix.cells[j][j] for j in places):
+    if (
+        set(matrix.shape[0]) != {UNIT}
+        or a.indices(*cells)
+        or not all(matrix.cells[j][j] for j in places)
+    ):
         return None
     if all(atom.symbol for atom in a.within(*cells)):
         return None  # without sums in it, elimination stays small
@@ -154,7 +158,10 @@ def _unexpanded(matrix: Grid) -> Grid | None:
     sides = [(monic, found)] if symmetric else [(monic, found), (monic.T, found.T)]
     for (left, right), k, j in product(sides if new else (), places, places):
         gap = a.sum(left.cells[j][m] * right.cells[m][k] for m in places) - int(j == k)
-        lead = max(a.pieces(left.cells[j][j].numerator, lambda atom: True), key=lambda term: [a.atom(n).rank for n in term[0]])
+        lead = max(
+            a.pieces(left.cells[j][j].numerator, lambda atom: True),
+            key=lambda term: [a.atom(n).rank for n in term[0]],
+        )
         monomial = a.product(map(a.valued, lead[0])) * right.cells[j][k]
         slope = a.whole(divmod(gap.top, monomial.top)[0])
         if slope.constant and (left is monic or j != k):

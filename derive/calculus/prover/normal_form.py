@@ -129,7 +129,7 @@ class NormalForms:
                     lambda cell: derivatives.at_point(a, cell, old, new)
                 )
             case t.Solution(unknowns, conditions):
-                return self._solution(self(unknowns), self(conditions))
+                return self._solution(self(unknowns), self._body(conditions, unknowns))
             case t.Expectation():
                 return self._expectation(term)
             case t.Limit(body, axis):
@@ -170,6 +170,10 @@ class NormalForms:
     def _body(self, body: t.Term, unknowns: t.Term) -> Grid:
         """E(y | x) is worked out before x varies, by the premises that do not restrict x."""
         a, grid = self.a, self(body)
+        if body in self.waiting and any(
+            unknowns.variables & a.variables(r.pattern.value, r.value) for r in self.assumed.rules
+        ):
+            raise OutOfReach("a premise restricts what is varied outside a limit")
         if not unknowns.random:
             return grid
         rules = tuple(

@@ -73,11 +73,12 @@ class Assumptions:
             left, right = _turned(relation)
             gap = forms(right) - forms(left)
             where = forms.value(relation.where) if relation.where else a.one
+            rests_on, subject = frozenset([premise, *self.frame.used]), a.sole(forms.value(left))
             for cell in (cell for row in gap.cells for cell in row):
                 if relation.sign == "=":
-                    self._equate(cell, where, frozenset([premise]), a.sole(forms.value(left)))
+                    self._equate(cell, where, rests_on, subject)
                 elif relation.left.scalar and where == a.one:
-                    fact = Fact(cell, relation.sign, frozenset([premise]))
+                    fact = Fact(cell, relation.sign, rests_on)
                     self._extend(facts=(*self.frame.facts, fact))
         except OutOfReach:
             a.spend(0)  # A premise that is beyond the prover is not used.

@@ -81,7 +81,7 @@ class Ring:
         pending: list[tuple[tuple[int, ...], Polynomial, int]] = [((), polynomial, 0)]
         while pending:
             monomial, rest, at = pending.pop()
-            self.spend(len(rest) + len(among))
+            self.spend((len(rest) + 8) * (len(among) - at + 8) // 16)
             while at < len(among) and rest and not rest.is_constant():
                 quotient, rest = divmod(rest, generators[at])
                 if quotient:

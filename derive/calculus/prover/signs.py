@@ -76,7 +76,15 @@ def _arguments(a: Algebra, factor: Rational) -> Iterator[int]:
     for fact in a.frame.facts:
         for direction in (1, -1) if fact.sign != "≠" else ():
             spare = factor * direction - fact.gap
-            if _plain(a, _bounded(a, spare)) == 1 or _plain(a, factor * direction / fact.gap) == 1:
+            ratio = factor * direction / fact.gap if fact.gap else spare
+            scaled = _plain(a, ratio) == 1 and (
+                fact.sign == "<"
+                or (
+                    all(_strict(a, atom) for atom in a.within(ratio.denominator))
+                    and len(ratio.bottom) == 1
+                )
+            )
+            if scaled or _plain(a, _bounded(a, spare)) == 1:
                 a.frame.used |= fact.rests_on
                 yield direction
     for atom in a.within(factor):
@@ -86,8 +94,8 @@ def _arguments(a: Algebra, factor: Rational) -> Iterator[int]:
             if x and (first := sign(a, x)) == (second := sign(a, y)) != 0:
                 yield first
             elif x and (first or second):
-                larger = sign(a, a.tidy(x * x - (y * atom.value) ** 2))
-                yield {1: first, -1: second, 0: 0}[larger]
+                excess = a.tidy(x * x - (y * atom.value) ** 2)
+                yield {1: first, -1: second, 0: 0}[sign(a, excess)] if excess else first or second
             return
     for start in chain([factor], _off_designs(a, factor)):
         for changed in chain([start] * (start is not factor), _in_squares(a, start)):
@@ -104,7 +112,8 @@ def _bounded(a: Algebra, value: Rational, strictly: bool = False) -> Rational:
     for place, atom in enumerate(a.within(value)):
         if symbol := atom.symbol:
             domain = symbol.label.domain if symbol.kind is Kind.VARIABLE else None
-            if domain in (Domain.FRACTION, Domain.CORRELATION) or (symbol.binary and not strictly):
+            chance = symbol.binary or (symbol.kind is Kind.MOMENT and _event(a, symbol.operands[0]))
+            if domain in (Domain.FRACTION, Domain.CORRELATION) or (chance and not strictly):
                 odds = _scratch(a, f"odds{place}", Domain.POSITIVE)
                 share = odds / (odds + 1)
                 changes[atom.number] = share * 2 - 1 if domain is Domain.CORRELATION else share
@@ -116,6 +125,10 @@ def _bounded(a: Algebra, value: Rational, strictly: bool = False) -> Rational:
         value = a.substituted(value, lengths)
         changes |= {b.number: b.value + 1 for b in a.within(value) if a.counts(b)}
     return a.substituted(value, changes)
+
+
+def _event(a: Algebra, value: Rational) -> bool:
+    return a.discrete(value) and a.tidy(value * value) == value
 
 
 def _strict(a: Algebra, atom: Atom) -> bool:
