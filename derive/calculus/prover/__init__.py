@@ -3,6 +3,9 @@
 A term is taken entry by entry to a rational function. Its indeterminates are networks, such as
 Σ_j a_ij x_j, of variables, functions, inverses and moments. A claim is proved when the difference
 of its sides is zero, or plainly has the right sign, after the premises have rewritten it.
+
+Start at `normal_form`, which has one case for each kind of term. `algebra` sums and substitutes,
+`premises` makes the rules, and `inverses`, `expectations`, `limits` and `signs` hold the subjects.
 """
 
 from collections.abc import Callable, Iterator
@@ -10,7 +13,7 @@ from typing import TypeVar
 
 from derive.calculus.claims import Premise, Relation
 from derive.calculus.prover import order, sums
-from derive.calculus.prover.algebra import Algebra, Frame
+from derive.calculus.prover.algebra import Algebra
 from derive.calculus.prover.expectations import gathered
 from derive.calculus.prover.grids import Grid
 from derive.calculus.prover.inverses import MOST_EXPANDED
@@ -19,6 +22,7 @@ from derive.calculus.prover.normal_form import NormalForms, waits
 from derive.calculus.prover.premises import CHOICES, Assumptions, relations
 from derive.calculus.prover.reading_back import read_back, with_stated_domains
 from derive.calculus.prover.ring import TOO_MUCH
+from derive.calculus.prover.rules import Frame
 from derive.calculus.prover.symbols import NoRoom
 from derive.calculus.term import Expectation, Limit, Solution, Term
 from derive.calculus.walking import descend

@@ -10,7 +10,7 @@ from itertools import combinations
 
 from derive.calculus.claims import Distributed, Normal
 from derive.calculus.prover import functions, series, signs
-from derive.calculus.prover.algebra import Algebra, Rule
+from derive.calculus.prover.algebra import Algebra
 from derive.calculus.prover.independence import (
     Apart,
     Given,
@@ -25,6 +25,7 @@ from derive.calculus.prover.independence import (
 )
 from derive.calculus.prover.networks import Factor, Position, at, fixed, matches, plain
 from derive.calculus.prover.ring import Rational
+from derive.calculus.prover.rules import Rule
 from derive.calculus.prover.symbols import Atom, Kind, Symbol
 from derive.calculus.term import Axis, Blocks, Index, Number, Table, Value, Variable
 from derive.calculus.walking import descend

@@ -9,14 +9,15 @@ from operator import add, mul
 
 from derive.calculus import term as t
 from derive.calculus.claims import Stationary
-from derive.calculus.prover import derivatives, functions, inverses, sums
-from derive.calculus.prover.algebra import Algebra, Frame, Recursion
+from derive.calculus.prover import derivatives, determinants, functions, inverses, sums
+from derive.calculus.prover.algebra import Algebra
 from derive.calculus.prover.expectations import expectation
 from derive.calculus.prover.grids import Grid
 from derive.calculus.prover.independence import every
 from derive.calculus.prover.limits import Limits
 from derive.calculus.prover.networks import Position, at, plus
 from derive.calculus.prover.ring import LARGEST_DEGREE, TOO_MUCH, Rational
+from derive.calculus.prover.rules import Frame, Recursion
 from derive.calculus.prover.symbols import INTEGERS, Kind
 from derive.calculus.walking import placed
 from derive.proof.decision import OutOfReach
@@ -116,10 +117,10 @@ class NormalForms:
             case t.Transposed(body):
                 return self(body).T
             case t.Determinant(body):
-                return inverses.determinant(self(body))
+                return determinants.determinant(self(body))
             case t.Rank(body):
                 with a.under(self.assumed):
-                    return inverses.rank(self(body).map(a.refreshed))
+                    return determinants.rank(self(body).map(a.refreshed))
             case t.Derivative(body, entry):
                 unknown = self.value(entry)
                 return self._body(body, entry).map(lambda c: derivatives.derivative(a, c, unknown))
@@ -143,7 +144,7 @@ class NormalForms:
         number = exponent.constant
         if number is None or number.denominator > 2 or abs(number) > LARGEST_DEGREE:
             raise OutOfReach(TOO_MUCH)
-        base = inverses.matrix_root(base) if number.denominator == 2 else base
+        base = determinants.matrix_root(base) if number.denominator == 2 else base
         if number < 0:
             inverses.note_rows(base)
             base = inverses.inverse(base)

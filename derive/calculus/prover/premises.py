@@ -7,10 +7,11 @@ from itertools import islice
 from derive.calculus.claims import Distributed, Law, Premise, Relation
 from derive.calculus.moments import variance
 from derive.calculus.prover import signs
-from derive.calculus.prover.algebra import Algebra, Fact, Frame, Rule
+from derive.calculus.prover.algebra import Algebra
 from derive.calculus.prover.networks import at, matches, offset
 from derive.calculus.prover.normal_form import NormalForms
 from derive.calculus.prover.ring import Rational
+from derive.calculus.prover.rules import Fact, Frame, Rule
 from derive.calculus.prover.symbols import Atom, Kind
 from derive.calculus.term import ZERO, Domain, Expectation, Limit, Power, Rank, Term, lift
 from derive.calculus.walking import descend

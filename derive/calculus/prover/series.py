@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from itertools import product
 
 from derive.calculus.prover import functions, inverses
-from derive.calculus.prover.algebra import Algebra, Recursion
+from derive.calculus.prover.algebra import Algebra
 from derive.calculus.prover.grids import Grid
 from derive.calculus.prover.networks import Factor, Position, at, fixed, offset, plus
 from derive.calculus.prover.ring import TOO_MUCH, Rational
+from derive.calculus.prover.rules import Recursion
 from derive.calculus.term import SINGLE, Variable
 from derive.proof.decision import OutOfReach
 
