@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from derive.calculus.prover import functions, signs
-from derive.calculus.prover.algebra import Frame
 from derive.calculus.prover.grids import Grid
 from derive.calculus.prover.inverses import inverse, of_block, regular
 from derive.calculus.prover.ring import Rational
+from derive.calculus.prover.rules import Frame
 from derive.calculus.prover.symbols import Kind
 from derive.calculus.prover.words import (
     Word,

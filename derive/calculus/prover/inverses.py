@@ -8,10 +8,10 @@ from dataclasses import replace
 from itertools import product
 
 from derive.calculus.prover import signs
-from derive.calculus.prover.algebra import Frame
 from derive.calculus.prover.grids import Grid
 from derive.calculus.prover.networks import Factor, at, fixed
 from derive.calculus.prover.ring import Rational
+from derive.calculus.prover.rules import Frame
 from derive.calculus.prover.symbols import INTEGERS, Kind
 from derive.calculus.prover.words import (
     Word,

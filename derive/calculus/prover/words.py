@@ -4,10 +4,10 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from derive.calculus.prover import signs
-from derive.calculus.prover.algebra import Rule
 from derive.calculus.prover.grids import Grid
 from derive.calculus.prover.networks import Factor, Network, Position, at, connected
 from derive.calculus.prover.ring import Rational
+from derive.calculus.prover.rules import Rule
 from derive.calculus.prover.symbols import Kind, Symbol
 
 
