@@ -93,25 +93,23 @@ def loaded_effects(sample: Sample) -> tuple[Array, list[Array], Array | None, Ar
     Those have zeros in all three.
     """
     design, codes = sample.design, effect_codes(sample)
-    block = np.empty((len(design.columns) + 1, *sample.shape))
+    block = np.empty((len(design.columns), *sample.shape))
     sample.fill(block, EVERY)
     weights = np.array(sample.column(design.weights), float) if design.weights else None
-    sound = math.isfinite(block[1:].sum()) and all(own.min(initial=0) >= 0 for own in codes)
-    if (
-        sound
-        and sample.present is None
-        and (weights is None or 0 < weights.min(initial=1) <= weights.max(initial=1) < math.inf)
-    ):
-        return block[1:], codes, weights, None
-    block[0] = 1 if weights is None else np.sqrt(weights)
     dropped = np.any([own < 0 for own in codes], axis=0)
-    block[:, dropped] = 0
-    dropped |= sample.missing(block, slice(0, None)) | (block[0] == 0)
     if sample.present is not None:
         dropped |= ~sample.present
     block[:, dropped] = 0
+    if not math.isfinite(block.sum()):
+        dropped |= sample.missing(block, slice(0, None))
+    if weights is not None:
+        roots = np.where(dropped, 0, np.sqrt(weights))
+        dropped |= sample.missing(roots[None], slice(0, None)) | (roots == 0)
+    if not dropped.any():
+        return block, codes, weights, None
+    block[:, dropped] = 0
     weights = np.where(dropped, 0.0, 1.0 if weights is None else weights)
-    return block[1:], [np.where(dropped, 0, own) for own in codes], weights, dropped
+    return block, [np.where(dropped, 0, own) for own in codes], weights, dropped
 
 
 def _absorbed(sample: Sample, exact: bool) -> tuple[Any, ...]:

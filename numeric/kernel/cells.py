@@ -1,7 +1,7 @@
 """From the columns of a mapping or a frame to numbers and categories, with NaN where missing."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from decimal import Decimal
 from typing import Any
 
@@ -31,7 +31,8 @@ class DataError(Error):
     """The model cannot be fitted to these data."""
 
 
-def columns_of(data: Any, names: Sequence[str]) -> dict[str, Column]:
+def columns_of(data: Any, names: Sequence[str], labels: Collection[str] = ()) -> dict[str, Column]:
+    """The `labels` are wanted only to tell rows apart."""
     if type(data) is dict:
         plain: dict[str, Any] = {name: data.get(name) for name in names}
         if all(type(column) is np.ndarray and column.ndim == 1 for column in plain.values()):
@@ -50,9 +51,25 @@ def columns_of(data: Any, names: Sequence[str]) -> dict[str, Column]:
     if isinstance(data, dict):
         refuse_misaligned(columns.values())
     return {
-        name: declared_categories(column, data) or _upright(as_array(column))
+        name: declared_categories(column, data)
+        or (_hashed(column) if name in labels else None)
+        or _upright(as_array(column))
         for name, column in columns.items()
     }
+
+
+def _hashed(column: Any) -> Categories | None:
+    """pandas finds the distinct cells of a column of text many times faster than Python does."""
+    if getattr(getattr(column, "dtype", None), "kind", None) != "O" or not hasattr(
+        column, "factorize"
+    ):
+        return None
+    try:
+        codes, distinct = column.factorize()
+    except TypeError:
+        return None
+    found = as_categories(as_array(distinct), in_order=False)
+    return Categories(np.append(found.codes, -1)[codes], found.levels)
 
 
 def refuse_misaligned(columns: Iterable[Any]) -> None:
@@ -162,8 +179,8 @@ def read_cells(cells: Column, name: str, place: Place) -> Numbers | Categories:
     return (Double.of(table) if exact else table)[categories.codes]
 
 
-def as_categories(cells: Column) -> Categories:
-    """With the levels in their declared order, or else sorted."""
+def as_categories(cells: Column, in_order: bool = True) -> Categories:
+    """With the levels in their declared order, or else sorted if they must be `in_order`."""
     if isinstance(cells, Categories):
         return cells
     if cells.dtype.kind == "f" and (cells.round().clip(-WHOLE, WHOLE) == cells).all():
@@ -183,7 +200,9 @@ def as_categories(cells: Column) -> Categories:
             raise DataError("a cell holds several values, where one is expected") from None
         distinct, codes = list(places), np.fromiter(map(places.__getitem__, listed), int)
     labels = [_label(cell) for cell in distinct]
-    levels = sorted(set(labels) - {None}, key=level_order)
+    levels = [label for label in dict.fromkeys(labels) if label is not None]
+    if in_order:
+        levels.sort(key=level_order)
     ranks = {level: rank for rank, level in enumerate(levels)}
     ranked = np.array([ranks.get(label, -1) for label in labels], np.int32)
     return Categories(ranked[codes].reshape(cells.shape), tuple(levels))
@@ -203,6 +222,8 @@ def distinct_codes(cells: Array) -> tuple[Array, Array]:
 
 def _label(cell: Any) -> Any:
     """The cell as a plain number or tidy text, and None if it is missing."""
+    if type(cell) is str:
+        return None if (text := cell.strip()) in ABSENT else text
     if isinstance(cell, np.float32) and not cell.is_integer():
         cell = float(str(cell))  # 0.1, where its value is 0.10000000149
     if isinstance(cell, np.number | np.bool_):

@@ -180,6 +180,10 @@ class Design:
         return tuple(dict.fromkeys(named))
 
     @cached_property
+    def mere_labels(self) -> frozenset[str]:
+        return frozenset(self.labels).difference(sources_of(*self.terms), self.panel[1:])
+
+    @cached_property
     def variables(self) -> tuple[str, ...]:
         """The data's columns that it reads."""
         return tuple(dict.fromkeys((*sources_of(*self.terms), *self.labels, *self.panel)))

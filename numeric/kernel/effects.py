@@ -43,11 +43,9 @@ class Effects:
 
         `length` is that of the column as a vector, which bounds the rounding in its totals.
         """
-        weighted = column if self.weights is None else column * self.weights
-        first, *rest = (
-            np.asarray(totals_by(codes, len(size), weighted[None]))[0]
-            for codes, size in zip(self.codes, self.sizes, strict=True)
-        )
+        weighted = self._weighted(column)
+        first, *rest = (self._totals(weighted, e) for e in range(len(self.codes)))
+        del weighted
         values = [first * self.shares[0]]
         if rest:
             totals = np.hstack(rest)
@@ -64,19 +62,23 @@ class Effects:
             if isinstance(column, Double):
                 column = column - own[codes]
             else:
-                column -= own.take(codes, mode="clip")
+                column -= own[codes]
         return column, [values[self.order.index(e)] for e in range(len(values))]
 
     def _weighted(self, rows: Array) -> Array:
         return rows if self.weights is None else rows * self.weights
 
+    def _totals(self, rows: Any, e: int) -> Array:
+        """In each level of one effect."""
+        return np.asarray(totals_by(self.codes[e], len(self.sizes[e]), rows[None]))[0]  # type: ignore[no-any-return]
+
     def _means(self, rows: Array) -> Array:
         """In each level of the first effect."""
-        return np.bincount(self.codes[0], self._weighted(rows)) * self.shares[0]  # type: ignore[no-any-return]
+        return self._totals(self._weighted(rows), 0) * self.shares[0]  # type: ignore[no-any-return]
 
     def _other_totals(self, rows: Array) -> Array:
         weighted = self._weighted(rows)
-        return np.hstack([np.bincount(codes, weighted) for codes in self.codes[1:]])
+        return np.hstack([self._totals(weighted, e) for e in range(1, len(self.codes))])
 
     def _by_row(self, values: Array) -> Array:
         """The sum of the other effects in each row."""
@@ -195,12 +197,14 @@ class Effects:
 
 def _linked_sets(first: Array, second: Array) -> int:
     """Into how many sets two effects' levels fall, with no row between any two sets."""
-    a, b = first, second + (first.max() + 1)
-    roots, starts = np.arange(b.max() + 1), np.flatnonzero(np.bincount(first))
-    while len(a):
-        np.minimum.at(roots, np.maximum(a, b), np.minimum(a, b))
-        while not np.array_equal(roots, above := roots[roots]):
-            roots = above
-        a, b = roots[a], roots[b]
-        a, b = a[apart := a != b], b[apart]
-    return len(np.unique(roots[starts]))
+    offset = first.max() + 1
+    roots = np.arange(offset + second.max() + 1)
+    # In blocks, since the first few rows often link most of the levels.
+    for start in range(0, len(first), step := max(len(roots), 2**16)):
+        a, b = first[start : start + step], second[start : start + step] + offset
+        while (apart := (a := roots[a]) != (b := roots[b])).any():
+            a, b = a[apart], b[apart]
+            np.minimum.at(roots, np.maximum(a, b), np.minimum(a, b))
+            while not np.array_equal(roots, above := roots[roots]):
+                roots = above
+    return len(np.unique(roots[np.flatnonzero(np.bincount(first))]))

@@ -47,7 +47,7 @@ class Estimator:
             return fit_sample(read_arrays(design, data, y, weights, instruments))
         if weights is not None or instruments is not None:
             raise DataError("weights= and instruments= go with X and y; a model names its columns")
-        columns = columns_of(data, design.variables)
+        columns = columns_of(data, design.variables, design.mere_labels)
         if fit := short_columns(design, list(columns.values())):
             return fit
         return fit_sample(read_columns(design, columns, places_in(data)))

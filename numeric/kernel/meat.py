@@ -4,6 +4,7 @@ The meat is Σ s s' over independent units. A unit is a row, or a cluster with i
 up. Scores have the shape (p, rows) or (p, members, rows), as floats, `Double`s or Decimals.
 """
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -15,6 +16,8 @@ from numeric.kernel.double import Array, Double
 from numeric.kernel.products import gram
 from numeric.kernel.slices import cut
 from numeric.kernel.variance import Variance
+
+MOST_CELLS = 8 * 10**6
 
 Products = Callable[[Any], Array]
 """Σ s s' along the last axis, such as `gram`."""
@@ -30,15 +33,24 @@ def sandwich(
 
 @dataclass(frozen=True)
 class ClusterTotals:
-    """`sums` has a column for each of the `keys`, which are cluster × members + member."""
+    """`sums` has a column for each of the `keys`, which are cluster × members + member.
+
+    A key may repeat until they have been `gathered`.
+    """
 
     keys: Array
     sums: Any
 
     @staticmethod
     def of(keys: Array, scores: Any) -> "ClusterTotals":
-        distinct, codes = distinct_codes(keys)
-        return ClusterTotals(distinct, totals_by(codes, len(distinct), scores))
+        """Gathered now only if that is sure to shorten them, or if they take much room."""
+        found = ClusterTotals(keys, scores)
+        crowded = len(keys) and 3 * np.ptp(keys) < len(keys)
+        return found.gathered() if crowded or math.prod(scores.shape) > MOST_CELLS else found
+
+    def gathered(self) -> "ClusterTotals":
+        distinct, codes = distinct_codes(self.keys)
+        return ClusterTotals(distinct, totals_by(codes, len(distinct), self.sums))
 
     def __add__(self, other: "ClusterTotals") -> "ClusterTotals":
         """A cluster may have rows in any block, thread or partition."""
@@ -93,8 +105,8 @@ def meat_of(
     """From the `summed_scores` of all the rows: the meat, and the smaller number of clusters."""
     if not variance.signs:
         return parts[0], 0
-    meat, counts = 0, []
-    for sign, part in zip(variance.signs, parts, strict=True):
+    meat, counts = 0, list[Any]()
+    for sign, part in zip(variance.signs, map(ClusterTotals.gathered, parts), strict=True):
         sums, count = (part.sums, len(part.keys)) if members is None else part.by_member(members)
         meat += sign * products(sums)
         counts.append(count)

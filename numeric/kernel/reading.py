@@ -42,7 +42,10 @@ def read_columns(
         labels[TIME] = timeline.times
     if design.labels:
         absorbed = variables_of(*design.effects)
-        found = {n: as_categories(columns[n]) for n in {*absorbed, *design.variance.clusters}}
+        found = {
+            n: as_categories(columns[n], in_order=False)
+            for n in {*absorbed, *design.variance.clusters}
+        }
         labels |= {label_key(n): own.codes.astype(int, copy=False) for n, own in found.items()}
         design = replace(design, effect_levels={name: found[name].levels for name in absorbed})
     design = design.with_categories([n for n, c in columns.items() if type(c) is Categories])

@@ -108,7 +108,7 @@ class Sample:
     def _probed(self, rows: slice) -> Array:
         *stack, n = self.shape
         probes = np.zeros((len(self.design.columns) + 1, *stack, len(range(n)[rows])))
-        self.fill(probes, rows)
+        self.fill(probes[1:], rows)
         return probes
 
     def is_near_zero(self) -> bool:
@@ -125,7 +125,7 @@ class Sample:
 
     def load(self, block: Array, rows: Any, shift: Array | None = None) -> None:
         """Fill a block whose row 0 is ones: the shifted columns, and all of it times √weight."""
-        self.fill(block, rows, shift)
+        self.fill(block[1:], rows, None if shift is None else shift[1:])
         if self.design.weights:
             np.sqrt(np.asarray(self.column(self.design.weights, rows)), out=block[0])
             if self.present is not None:
@@ -137,11 +137,11 @@ class Sample:
         block[1:] *= block[0]
 
     def fill(self, block: Array, rows: slice, shift: Array | None = None) -> None:
-        """Put the columns in the block, from its row 1 on."""
+        """Put the columns, but not the constant, in the block."""
         done = 0 if self.matrix is None else len(self.matrix)
         if self.matrix is not None:
-            _put(block, slice(1, done + 1), self.matrix[..., rows], shift)
-        for j, term in enumerate(self.design.columns[done:], done + 1):
+            _put(block, slice(done), self.matrix[..., rows], shift)
+        for j, term in enumerate(self.design.columns[done:], done):
             given = self.variables[term[0].variables[0]] if is_given(term) else None
             _put(block, j, self.column(term, rows) if given is None else given[..., rows], shift)
 

@@ -57,7 +57,7 @@ def column_sizes(sample: Sample, origin: Array) -> Array:
     largest = np.abs(origin.T)
     for span in sample.spans(_block_length((origin.shape[-1], *sample.shape), 1)):
         block = np.ones((*largest.shape, span.stop - span.start))
-        sample.fill(block, span)
+        sample.fill(block[1:], span)
         if sample.design.weights:
             block[0] = np.sqrt(np.asarray(sample.column(sample.design.weights, span)))
         sizes = np.abs(block, out=block).max(-1, initial=0)
@@ -97,7 +97,7 @@ def _exact_block(
 ) -> tuple[Double, Double | None]:
     """The scaled and shifted columns, and the roots of the weights."""
     high = np.ones((*exponents.shape, rows.stop - rows.start))
-    sample.fill(high, rows)
+    sample.fill(high[1:], rows)
     rest = {}
     for j, term in enumerate(sample.design.columns, 1):
         plain = len(term) == 1 and isinstance(term[0].compute, Dummy | None)
