@@ -615,3 +615,15 @@ line(
 )
 below("signs: absolute value", a, absolute(a), absolute(b))
 below("signs: chance", E(D), 1, HALF)
+unexplained = S(fitted(xs[0], ONE, *xs[1:])[1] ** 2)
+line(
+    "many: inflation",
+    variance(noisy[1]),
+    sigma**2 / unexplained,
+    sigma**2 / S(xs[0] ** 2),
+    *classical,
+)
+line("signs: defined roots", (sigma**2 / a) ** HALF, sigma / a**HALF, sigma / a)
+line("signs: defined logarithm", exp(log(a)), a, -a)
+in_cell = [E(V, (), Indicator(D, "=", value)) for value in (ZERO, ONE)]
+line("conditioning: on a dummy", E(V, (D,)), D * in_cell[1] + (1 - D) * in_cell[0], in_cell[1])

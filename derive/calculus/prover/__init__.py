@@ -14,7 +14,7 @@ from typing import TypeVar
 from derive.calculus.claims import Premise, Relation
 from derive.calculus.prover import order, sums
 from derive.calculus.prover.algebra import Algebra
-from derive.calculus.prover.expectations import gathered
+from derive.calculus.prover.expectations import by_cells, gathered
 from derive.calculus.prover.grids import Grid
 from derive.calculus.prover.inverses import MOST_EXPANDED
 from derive.calculus.prover.networks import offset
@@ -24,7 +24,7 @@ from derive.calculus.prover.reading_back import read_back, with_stated_domains
 from derive.calculus.prover.ring import TOO_MUCH
 from derive.calculus.prover.rules import Frame
 from derive.calculus.prover.symbols import NoRoom
-from derive.calculus.term import Expectation, Limit, Solution, Term
+from derive.calculus.term import Expectation, Limit, Power, Solution, Term
 from derive.calculus.walking import descend
 from derive.proof.decision import OutOfReach
 
@@ -99,9 +99,15 @@ def _proof(forms: NormalForms, claim: Relation, effort: int) -> frozenset[Premis
 
     sides = [claim.left, claim.right]
     late = any(map(waits, descend(*sides)))
+    if not late and not forms.implicit:
+        # A smaller regression may be read off the inverse of a larger one.
+        inverted = (part for part in descend(*sides) if isinstance(part, Solution | Power))
+        for part in sorted(inverted, key=lambda part: -len(part.rows)):
+            if len(part.rows) > MOST_EXPANDED and not part.indices:
+                forms(part)
     if not late and claim.sign == "=" and not gap().map(a.tidy):
         return frozenset(a.frame.used)
-    for frame in _frames(forms, sides, ATTEMPTS * effort):
+    for frame in _frames(forms, sides, ATTEMPTS * effort, claim.where is None):
         try:
             difference = gap()
             with a.under(frame):
@@ -114,11 +120,13 @@ def _proof(forms: NormalForms, claim: Relation, effort: int) -> frozenset[Premis
 
 def _at_last(gap: Grid) -> Grid:
     a = gap.algebra
-    gap = gap.map(lambda cell: gathered(a, a.refreshed(cell.numerator)))
+    gap = gap.map(lambda cell: by_cells(a, gathered(a, a.refreshed(cell.numerator))))
     return gap.map(lambda cell: a.refreshed(sums.written_out(a, cell)))
 
 
-def _frames(forms: NormalForms, sides: list[Term], attempts: int) -> Iterator[Frame]:
+def _frames(
+    forms: NormalForms, sides: list[Term], attempts: int, everywhere: bool = True
+) -> Iterator[Frame]:
     """The premises as rules: in the likeliest way first, and then with one choice changed."""
     a, stated = forms.a, relations(forms.a.premises)
     parts = list(descend(*sides))
@@ -131,6 +139,8 @@ def _frames(forms: NormalForms, sides: list[Term], attempts: int) -> Iterator[Fr
         forms.assume(assumptions.frame)
         for cell in (cell for grid in early for row in grid.cells for cell in row):
             assumptions.divide_by(cell.denominator)
+        for side in sides if early and everywhere else ():
+            assumptions.define(side)
         for relation, premise in stated:
             assumptions.assume(relation, premise)
         for limit in (part for part in parts if isinstance(part, Limit)):

@@ -45,6 +45,8 @@ class Algebra(Symbols):
         self.recursions: list[Recursion] = []
         self.products: list[tuple[int, Polynomial, Rational]] = []
         """An indeterminate, a product that holds it, and what that product equals."""
+        self.unexpanded: list[tuple[Sequence[Sequence[Rational]], ...]] = []
+        """Each large matrix of listed entries, and its inverse."""
         self.earliest = 0
         self.inverted: list[int] = []
         self.convergent: set[int] = set()
@@ -296,7 +298,10 @@ class Algebra(Symbols):
     def tidy(self, value: Rational) -> Rational:
         """With D² = D, (√a)² = a and δ_ij x_j = δ_ij x_i."""
         while True:
-            value = self._without_leads(value)
+            if self.products:
+                value = self._without_leads(value.numerator) / self._without_leads(
+                    value.denominator
+                )
             for atom in reversed(self.within(value)):
                 if atom.symbol and (found := self._tidied(value, atom)) is not None:
                     value = found
@@ -306,7 +311,7 @@ class Algebra(Symbols):
 
     def _without_leads(self, value: Rational) -> Rational:
         while True:
-            before, present = value, value.above if self.products else {}
+            before, present = value, value.above
             for number, lead, equal in self.products:
                 if number in present:
                     self.spend(len(value.top) // 16)

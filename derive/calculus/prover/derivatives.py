@@ -172,7 +172,7 @@ def _linear(unknowns: Grid, conditions: Grid) -> Grid | None:
     if a.variables(*(row[0] for row in start.cells)) & variables:
         return None
     inverses.note_rows(jacobian)
-    return -(inverses.inverse(jacobian) * start).map(a.tidy)
+    return inverses.auxiliary(jacobian, start) or -(inverses.inverse(jacobian) * start).map(a.tidy)
 
 
 def _single(unknowns: Grid, conditions: Grid) -> Grid | None:

@@ -89,6 +89,25 @@ def gathered(a: Algebra, value: Rational) -> Rational:
     return a.sum([*terms, *(expectation(a, a.sum(some), given) for given, some in bodies.items())])
 
 
+def by_cells(a: Algebra, value: Rational) -> Rational:
+    """E(y | D) = D E(y | D = 1) + (1 − D) E(y | D = 0)."""
+
+    def change(atom: Atom) -> Rational:
+        if atom.symbol and atom.symbol.kind is Kind.MOMENT and not atom.symbol.own:
+            body, given = _parts(a, atom.factor)
+            for dummy in given.values:
+                if a.sole(dummy) and a.discrete(dummy):
+                    rest = [other for other in given.values if other != dummy]
+                    cells = (
+                        cell * expectation(a, body * cell, rest) / expectation(a, cell, rest)
+                        for cell in (dummy, a.one - dummy)
+                    )
+                    return by_cells(a, a.sum(cells))
+        return atom.value
+
+    return a.mapped(value, change)
+
+
 def _limits(a: Algebra, value: Rational) -> list[Factor]:
     return [f for atom in a.within(value) for f in atom.network.factors if a.kind(f) is Kind.UP_TO]
 

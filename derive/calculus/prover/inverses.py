@@ -82,6 +82,7 @@ def unexpanded(matrix: Grid) -> Grid | None:
         return a.bare(Factor(a.opaque((key, *place), variables)))
 
     found = replace(matrix, cells=[[entry(j, k) for k in places] for j in places])
+    a.unexpanded += [(monic.cells, found.cells)] * new
     sides = [(monic, found)] if symmetric else [(monic, found), (monic.T, found.T)]
     for (left, right), k, j in product(sides if new else (), places, places):
         gap = a.sum(left.cells[j][m] * right.cells[m][k] for m in places) - int(j == k)
@@ -95,6 +96,23 @@ def unexpanded(matrix: Grid) -> Grid | None:
             (number,) = right.cells[j][k].above
             a.products.append((number, monomial.top, monomial - gap.numerator / slope))
     return found.map(lambda cell: cell / scale)
+
+
+def auxiliary(matrix: Grid, start: Grid) -> Grid | None:
+    """The δ with Aδ + start = 0, if those are the rows but the j-th of an unexpanded matrix.
+
+    It is column j of that matrix's inverse, over −G_jj: one regressor's regression on the others.
+    """
+    for whole, found in matrix.algebra.unexpanded:
+        for j in range(len(whole)) if len(whole) == len(matrix.cells) + 1 else ():
+            others = [k for k in range(len(whole)) if k != j]
+            if not (scale := (matrix.value / whole[others[0]][others[0]]).constant):
+                continue
+            rows = [[whole[k][m] * scale for m in others] + [whole[k][j] * -scale] for k in others]
+            pairs = zip(matrix.cells, start.cells, strict=True)
+            if set(matrix.shape[0]) == {UNIT} and rows == [[*row, *end] for row, end in pairs]:
+                return replace(start, cells=[[-found[k][j] / found[j][j]] for k in others])
+    return None
 
 
 def note_rows(matrix: Grid) -> None:

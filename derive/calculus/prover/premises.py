@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from fractions import Fraction
 from itertools import islice
 
 from derive.calculus.claims import Distributed, Law, Premise, Relation
@@ -13,7 +14,20 @@ from derive.calculus.prover.normal_form import NormalForms
 from derive.calculus.prover.ring import Rational
 from derive.calculus.prover.rules import Fact, Frame, Rule
 from derive.calculus.prover.symbols import Atom, Kind
-from derive.calculus.term import ZERO, Domain, Expectation, Limit, Power, Rank, Term, lift
+from derive.calculus.term import (
+    HALF,
+    ZERO,
+    Domain,
+    Expectation,
+    Function,
+    Limit,
+    Plus,
+    Power,
+    Rank,
+    Term,
+    Times,
+    lift,
+)
 from derive.calculus.walking import descend
 from derive.proof.decision import OutOfReach
 
@@ -62,11 +76,28 @@ class Assumptions:
         self.frame = Frame()
         self.options: list[int] = []
         self.conditions_met = 0
+        self.defined: set[Term] = set()
 
     def divide_by(self, value: Rational) -> None:
         """The claim is not defined where this is zero."""
         if value.constant is None and not self.a.indices(value):
             self._extend(facts=(*self.frame.facts, Fact(value, "≠")))
+
+    def define(self, term: Term) -> None:
+        """The claim is defined only where what it takes a root or a logarithm of is positive."""
+        match term:
+            case Power(base, exponent) if exponent in (HALF, lift(Fraction(-1, 2))):
+                self._never_negative(base)
+            case Function("log", (base,)):
+                self._never_negative(base)
+        for part in term.parts if isinstance(term, Plus | Times | Power | Function) else ():
+            if part not in self.defined:
+                self.defined.add(part)
+                self.define(part)
+
+    def _never_negative(self, term: Term) -> None:
+        if term.scalar and not term.random and (value := self.forms.value(term)).constant is None:
+            self._extend(facts=(*self.frame.facts, Fact(value, "≤")))
 
     def assume(self, relation: Relation, premise: Premise) -> None:
         a, forms = self.a, self.forms
