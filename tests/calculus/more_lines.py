@@ -222,7 +222,7 @@ line(
     n * sigma**2,
     *classical,
 )
-for count in (3, 8):
+for count in (3, 5):
     xs = [Variable(f"x{place}", (N,))(i) for place in range(count)]
     many, left = fitted(y, ONE, *xs)
     line(f"many {count}: orthogonal", S(left * xs[1]), 0, 1)

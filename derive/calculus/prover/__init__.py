@@ -72,7 +72,7 @@ def _with_room(
     effort: int,
     implicit: bool,
 ) -> Result:
-    for room in ROOMS[2 if implicit else 0 :]:
+    for room in ROOMS[1:] if implicit else ROOMS:
         a = Algebra(room, effort, premises, sums.SIMPLIFICATIONS)
         try:
             return work(NormalForms(a, implicit))

@@ -299,9 +299,7 @@ class Algebra(Symbols):
         """With D² = D, (√a)² = a and δ_ij x_j = δ_ij x_i."""
         while True:
             if self.products:
-                value = self._without_leads(value.numerator) / self._without_leads(
-                    value.denominator
-                )
+                value = self._without_leads(value)
             for atom in reversed(self.within(value)):
                 if atom.symbol and (found := self._tidied(value, atom)) is not None:
                     value = found

@@ -97,7 +97,7 @@ class NormalForms:
             case t.Indicator(left, sign, right):
                 return functions.indicator(a, self.value(left) - self.value(right), sign)
             case t.Total(index, body, None, None):
-                return self(body).map(lambda cell: a.total(cell, [self.name(index)]))
+                return self(body).map(lambda cell: a.tidy(a.total(cell, [self.name(index)])))
             case t.Total():
                 return self._between(term)
             case t.Product(index, body):

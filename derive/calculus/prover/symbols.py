@@ -23,7 +23,7 @@ from derive.calculus.prover.networks import (
     moved,
     plain,
 )
-from derive.calculus.prover.ring import TOO_MUCH, Rational, Ring
+from derive.calculus.prover.ring import BUDGET, TOO_MUCH, Rational, Ring
 from derive.calculus.term import Axis, Domain, Variable
 from derive.proof.decision import OutOfReach
 
@@ -138,6 +138,7 @@ class Symbols(Ring):
         self._in_use, self._depth = self._in_use + len(names), self._depth + 1
         try:
             if self._depth > DEEPEST:
+                self.spend(BUDGET // 3)  # Rules that go round in a circle get few more tries.
                 raise OutOfReach(TOO_MUCH)
             yield names
         finally:
