@@ -129,7 +129,7 @@ class Limits:
                     if names[0] not in a.indices(mean := expectation(a, body)):
                         return 2, mean
         whole = a.total(body, names)
-        if random:
+        if a.leaves_in([body]):
             try:
                 mean = expectation(a, whole)
                 degree, spread = self._growth(expectation(a, whole * whole) - mean * mean)
