@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -11,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from derive.handout.compose import Handout, Plan, compose, unambiguously
 from derive.handout.prose import load_prose
+from derive.model.model import ModelError
 from derive.model.notation import DEFAULT, load_notation
 from derive.model.specification import read_model
 from derive.render import formats
@@ -28,23 +28,15 @@ def least_squares(
     *,
     method: str = "least-squares",
     form: str = "scalar",
-    weights: str | None = None,
-    ridge: float | str | None = None,
-    instruments: str | Iterable[str] | None = None,
-    subject_to: str | Iterable[str] | None = None,
+    **criterion: Any,
 ) -> LeastSquares:
     """The derivation for a formula, `y ~ x1 + x2`, or an equation, `Y = a + b*X + u`.
 
-    `notation` is a preset's name or a TOML file. At most one criterion may be given.
+    `notation` is a preset's name or a TOML file. The `criterion` is as for `fit`.
     """
-    stated = read_model(
-        model,
-        weights=weights,
-        ridge=ridge,
-        instruments=instruments,
-        subject_to=subject_to,
-        absorbing=True,
-    )
+    if criterion.pop("unknowns", None):
+        raise ModelError("a handout needs a model, such as y ~ x")
+    stated = read_model(model, **criterion, absorbing=True)
     return LeastSquares(Plan(stated, load_notation(notation), method, form))
 
 

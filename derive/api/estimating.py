@@ -4,19 +4,23 @@ import os
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
-from typing import Any, overload
+from typing import TYPE_CHECKING, Any, overload
 
 from derive.estimator.compiled import design_of
 from derive.estimator.partitions import Partitions, fit_partitioned_groups, is_partitioned
-from derive.model.criterion import Penalty, Texts
+from derive.model.criterion import Texts
 from derive.model.model import Model
-from derive.model.specification import read_model
+from derive.model.specification import read_criterion
 from numeric.kernel.cells import DataError, columns_of, places_in
 from numeric.kernel.estimator import Estimator, fit_source
 from numeric.kernel.groups import Groups, fit_groups
 from numeric.kernel.reading import read_columns
 from numeric.kernel.result import Fit
 from numeric.kernel.sample import Sample
+
+if TYPE_CHECKING:
+    from derive.api.criteria import CompiledCriterion
+    from derive.model.stated import Stated
 
 
 class CompiledEstimator(Estimator):
@@ -74,19 +78,24 @@ def compile_model(model: Model) -> CompiledEstimator:
     return CompiledEstimator(model)
 
 
+def compile_criterion(stated: "Model | Stated") -> "CompiledEstimator | CompiledCriterion":
+    if isinstance(stated, Model):
+        return compile_model(stated)
+    from derive.api.criteria import CompiledCriterion
+
+    return CompiledCriterion(stated)
+
+
 @lru_cache(maxsize=256, typed=True)
-def _compile_text(model: str, weights: Any, ridge: Any, instruments: Any, subject_to: Any) -> Any:
-    criterion = {"instruments": instruments, "subject_to": subject_to}
-    return compile_model(
-        read_model(model, weights=weights, ridge=ridge, **criterion, absorbing=True)
-    )
+def _compile_text(text: str, **criterion: Any) -> "CompiledEstimator | CompiledCriterion":
+    return compile_criterion(read_criterion(text, **criterion, absorbing=True))
 
 
 @overload
 def fit(model: str, data: Any, *, by: str, **options: Any) -> Groups: ...
 @overload
 def fit(model: str, data: Any, *, by: None = None, **options: Any) -> Fit: ...
-def fit(  # type: ignore[misc]
+def fit(
     model: str,
     data: Any,
     *,
@@ -95,23 +104,23 @@ def fit(  # type: ignore[misc]
     cluster: Texts | None = None,
     hac: int | None = None,
     panel: Texts | None = None,
-    weights: str | None = None,
-    ridge: Penalty | None = None,
-    instruments: Texts | None = None,
-    subject_to: Texts | None = None,
+    **criterion: Any,
 ) -> Any:
     """Derive the model's estimator, once, and apply it.
 
     `data` is a path, a mapping of columns, or a pandas, polars, Arrow or Dask frame. With `by`,
     the result maps each value of that column to the fit of its rows. Standard errors are classical
     unless `se`, `cluster` or `hac` says otherwise.
+
+    The `criterion` is any of `weights`, `ridge`, `instruments` and `subject_to`. With `unknowns`,
+    the model is an objective or moment conditions, and the standard errors are the sandwich.
     """
-    stated = model, weights, ridge, _frozen(instruments), _frozen(subject_to)
+    stated = {name: _frozen(value) for name, value in criterion.items()}
     try:
-        estimator = _compile_text(*stated)
+        estimator = _compile_text(model, **stated)
     except TypeError:
         # What cannot be a key of the cache is no model either, and the reader says why.
-        estimator = _compile_text.__wrapped__(*stated)
+        estimator = _compile_text.__wrapped__(model, **stated)
     return estimator(data, by=by, se=se, cluster=cluster, hac=hac, panel=panel)
 
 

@@ -23,13 +23,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from derive.api.estimating import compile_model
-    from derive.model.specification import read_model
+    from derive.api.estimating import compile_criterion
+    from derive.model.specification import read_criterion
 
     if arguments.output and arguments.output.suffix != ".py":
         raise Error(f"{arguments.output} must end in .py, since it will be a Python module")
-    estimator = compile_model(
-        read_model(arguments.model, **options.criterion(arguments), absorbing=True)
+    estimator = compile_criterion(
+        read_criterion(arguments.model, **options.criterion(arguments), absorbing=True)
     )
     source = estimator.source(arguments.formulas)
     if arguments.output:

@@ -37,12 +37,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     with _progress("deriving the estimator") as doing:
-        from derive.api.estimating import compile_model
-        from derive.model.specification import read_model
+        from derive.api.estimating import CompiledEstimator, compile_criterion
+        from derive.model.specification import read_criterion
 
-        estimator = compile_model(
-            read_model(arguments.model, **options.criterion(arguments), absorbing=True)
+        estimator = compile_criterion(
+            read_criterion(arguments.model, **options.criterion(arguments), absorbing=True)
         )
+        regression = isinstance(estimator, CompiledEstimator)
+        if arguments.check and not regression:
+            raise Error("--check solves a regression exactly; an optimum is always checked")
         chosen = options.variance(arguments) | {"panel": arguments.panel}
         doing(f"reading {arguments.data}")
         table = estimator.load(arguments.data, arguments.by, **chosen)
@@ -53,7 +56,7 @@ def run(arguments: argparse.Namespace) -> int:
 
     notes = list(table.notes)
     if arguments.by is not None:
-        if result.stacked.failed.all() and not result.apart:
+        if regression and result.stacked.failed.all() and not result.apart:
             raise Error(f"no group can be fitted; in the first, {result.stacked.failure[0]}")
         notes += [f"{result.unlabelled:,} rows are in no group"] * bool(result.unlabelled)
     for note in notes:

@@ -4,6 +4,8 @@ import argparse
 from pathlib import Path
 from typing import Any
 
+from derive.model.criterion import OPTIONS
+
 
 def add_model(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
@@ -11,25 +13,27 @@ def add_model(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_unknowns(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--for",
+        dest="unknowns",
+        metavar="a,b",
+        help="the unknowns, where MODEL is an objective or moment conditions of your own",
+    )
+
+
 def add_criterion(parser: argparse.ArgumentParser) -> None:
-    group = parser.add_argument_group("criterion (ordinary least squares unless one is given)")
-    group.add_argument("--weights", metavar="COLUMN", help="minimise the weighted sum of squares")
-    group.add_argument("--ridge", metavar="PENALTY", help="add PENALTY times the squared slopes")
-    group.add_argument(
-        "--instruments", metavar="LIST", help="all the instruments, exogenous regressors included"
-    )
-    group.add_argument(
-        "--subject-to",
-        metavar="EQUATION",
-        action="append",
-        help='a linear restriction such as "x1 + x2 = 1"; may be repeated',
-    )
+    add_unknowns(parser)
+    group = parser.add_argument_group("criterion (ordinary least squares unless some are given)")
+    for name, option in OPTIONS.items():
+        action = "append" if option.repeated else "store"
+        flag = f"--{name.replace('_', '-')}"
+        group.add_argument(flag, metavar=option.metavar, help=option.help, action=action)
 
 
 def criterion(arguments: argparse.Namespace) -> dict[str, Any]:
     """The criterion's options, as the Python functions take them."""
-    names = ("weights", "ridge", "instruments", "subject_to")
-    return {name: getattr(arguments, name) for name in names}
+    return {name: getattr(arguments, name) for name in ("unknowns", *OPTIONS)}
 
 
 def add_variance(parser: argparse.ArgumentParser) -> None:

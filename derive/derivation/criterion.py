@@ -4,6 +4,8 @@ The built-in criteria are stated for a typical regressor j out of k. Each option
 one criterion to another, and so they combine.
 """
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -132,6 +134,21 @@ def conditions(regression: Regression) -> Conditions:
     criterion = criterion_of(regression)
     moments = dict(zip(criterion.unknowns, criterion.moments, strict=False))
     return {c: moments.get(c, 0) - slope / 2 for c, slope in derivatives(regression).items()}
+
+
+def degree(expression: Expr, unknowns: Sequence[Expr]) -> float:
+    """As a polynomial in the unknowns, without multiplying out. Infinite if it is none."""
+    if not expression.has(*unknowns):
+        return 0
+    if isinstance(expression, Sum):
+        return degree(expression.function, unknowns)
+    if expression.is_Add or expression.is_Mul:
+        degrees = [degree(part, unknowns) for part in expression.args]
+        return max(degrees) if expression.is_Add else sum(degrees)
+    base, exponent = expression.as_base_exp()
+    if exponent.is_Integer and exponent > 1:
+        return degree(base, unknowns) * int(exponent)
+    return 1 if expression in unknowns else math.inf
 
 
 # The line

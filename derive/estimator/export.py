@@ -9,8 +9,10 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from derive.estimator.algebra import formulas_source
+from derive.estimator.equations import equations_source
 from derive.estimator.source import design_source
 from derive.model.model import Model, ModelError
+from derive.model.stated import Stated
 
 _IMPORT = re.compile(r"^(?:from (\S+) import (?:\([^)]*\)|.*)|import .*)\n", re.MULTILINE)
 _RULE = "# " + "=" * 98
@@ -41,6 +43,26 @@ def formulas(k, instruments):
     return Formulas(FAMILIES, equations, intercept_from, written_out if k == {k} else None)
 '''
 
+_CRITERION_HEAD = '''"""The estimator of a criterion, written by derive. It needs only numpy.
+
+fit(data) takes a mapping of columns, and returns a dict of the estimates.
+estimator()(data) returns the whole result, which prints as a table.
+
+The criterion and its derivatives come first: c are its columns, b its unknowns, and e what is
+linear in them. Below the first rule is what reads the data and runs Newton's method.
+"""
+'''
+
+_CRITERION_FIT = """from numeric.newton.estimator import CriterionEstimator
+
+def fit(data, se=None, cluster=None, hac=None):
+    return estimator()(data, se=se, cluster=cluster, hac=hac).as_dict(tests=False)
+
+
+def estimator():
+    return CriterionEstimator(EQUATIONS)
+"""
+
 
 def module_source(model: Model, functions: Iterable[str] = ()) -> str:
     """`functions` are further sources to include. What they import from `numeric` is copied too."""
@@ -55,6 +77,14 @@ def module_source(model: Model, functions: Iterable[str] = ()) -> str:
         _FIT.format(k=k),
         *functions,
     ]
+    return _standalone(_HEAD, own)
+
+
+def criterion_module_source(stated: Stated) -> str:
+    return _standalone(_CRITERION_HEAD, [equations_source(stated), _CRITERION_FIT])
+
+
+def _standalone(head: str, own: Iterable[str]) -> str:
     imports: set[str] = set()
     kernel: dict[str, str] = {}
 
@@ -69,7 +99,7 @@ def module_source(model: Model, functions: Iterable[str] = ()) -> str:
 
     parts = [part for source in own if (part := without_imports(source))]
     parts += (f"{_RULE}\n# {module}\n{_RULE}\n\n{source}" for module, source in kernel.items())
-    module = "\n".join([_HEAD, _gathered(imports), "", "\n\n\n".join(parts), ""])
+    module = "\n".join([head, _gathered(imports), "", "\n\n\n".join(parts), ""])
     _refuse_clashes(module)
     return module
 

@@ -1,10 +1,10 @@
 """Criteria other than ordinary least squares, as the user states them."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from fractions import Fraction
-from typing import Any
+from typing import Any, NamedTuple
 
 from derive.model.grammar import Parser
 from derive.model.model import Model, ModelError
@@ -15,10 +15,24 @@ Penalty = str | float | Fraction
 Texts = str | Iterable[str]
 
 
+class Option(NamedTuple):
+    """How the command line offers it, and what it makes of a model."""
+
+    metavar: str
+    help: str
+    apply: Callable[[Model, Any], Model]
+    repeated: bool = False
+
+
+def given_options(options: Mapping[str, object]) -> dict[str, Any]:
+    for name in options.keys() - OPTIONS.keys():
+        raise TypeError(f"unexpected keyword argument {name!r}")
+    return {name: options[name] for name in OPTIONS if options.get(name) is not None}
+
+
 def with_criterion(model: Model, **options: object) -> Model:
-    for name, value in options.items():
-        if value is not None:
-            model = CRITERIA[name](model, value)
+    for name, value in given_options(options).items():
+        model = OPTIONS[name].apply(model, value)
     if model.ridge and model.instruments:
         raise ModelError(
             "ridge and instruments cannot be combined, since either stage might be penalised; "
@@ -63,7 +77,7 @@ def _instrumented(model: Model, texts: Texts) -> Model:
     _need_listed(model, "instruments")
     if not model.regressors:
         raise ModelError("instruments stand in for regressors, and this model has none")
-    parser = Parser(_joined(texts, "instruments"))
+    parser = Parser(joined(texts, "instruments"))
     nodes = list(summands(parser.sum()))
     while parser.take(","):
         nodes += summands(parser.sum())
@@ -90,7 +104,7 @@ def _instrumented(model: Model, texts: Texts) -> Model:
 
 def _restricted(model: Model, texts: Texts) -> Model:
     _need_listed(model, "restrictions")
-    text = _joined(texts, "restrictions")
+    text = joined(texts, "restrictions")
     return replace(model, constraints=read_restrictions(text, model))
 
 
@@ -99,16 +113,20 @@ def _need_listed(model: Model, what: str) -> None:
         raise ModelError(f"{what} need the regressors listed, as in y ~ x1 + x2 + x3")
 
 
-def _joined(texts: Texts, what: str) -> str:
+def joined(texts: Texts, what: str) -> str:
     items = list(texts) if isinstance(texts, Iterable) and not isinstance(texts, str) else [texts]
     if not items or not all(isinstance(item, str) and item.strip() for item in items):
         raise ModelError(f"{what} must be text, or a list of texts, and none may be empty")
     return ", ".join(items)
 
 
-CRITERIA: dict[str, Callable[[Model, Any], Model]] = {
-    "weights": _weighted,
-    "ridge": _penalised,
-    "instruments": _instrumented,
-    "subject_to": _restricted,
+OPTIONS = {
+    "weights": Option("COLUMN", "minimise the weighted sum of squares", _weighted),
+    "ridge": Option("PENALTY", "add PENALTY times the squared slopes", _penalised),
+    "instruments": Option(
+        "LIST", "all the instruments, exogenous regressors included", _instrumented
+    ),
+    "subject_to": Option(
+        "EQUATION", 'a linear restriction such as "x1 + x2 = 1"; may be repeated', _restricted, True
+    ),
 }

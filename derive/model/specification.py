@@ -1,23 +1,46 @@
 """From what the user types to a model: a `~` formula or an equation, and its criterion."""
 
+import re
+from typing import TYPE_CHECKING
+
 from derive.formula.tree import Node
-from derive.model.criterion import Penalty, Texts, with_criterion
+from derive.model.criterion import Texts, given_options, joined, with_criterion
 from derive.model.grammar import Parser
 from derive.model.model import Model, ModelError
 from derive.model.terms import Terms, identity, number, summands
 
+if TYPE_CHECKING:
+    from derive.model.stated import Stated
+
+_OWN = re.compile(
+    r"""\\(?:arg)?m(?:in|ax)(?![a-z])
+    |^[\s$]*(?:(?:arg\ ?)?m(?:in|ax)_[{(]|(?:max|min)?\s*(?:sum\(|\\sum|[Σ∑]))[^~]*$""",
+    re.VERBOSE,
+)
+"""How an objective shows itself, so that it names its unknowns or is asked for them."""
 EXAMPLES = 'a formula such as "y ~ x1 + x2", or an equation such as "Y = a + b*X + u"'
 
 
-def read_model(
-    text: str,
-    *,
-    weights: str | None = None,
-    ridge: Penalty | None = None,
-    instruments: Texts | None = None,
-    subject_to: Texts | None = None,
-    absorbing: bool = False,
-) -> Model:
+def read_criterion(
+    text: str, unknowns: Texts | None = None, *, absorbing: bool = False, **options: object
+) -> "Model | Stated":
+    """A model with its options, or else a criterion of the user's own."""
+    if not isinstance(text, str) or (unknowns is None and not _OWN.search(text)):
+        return read_model(text, absorbing=absorbing, **options)
+    from derive.model.stated import read_stated
+
+    if "~" in text and "\\" not in text:
+        raise ModelError("a model with ~ has no unknowns to name; --for goes with an objective")
+    given = given_options(options)
+    weights, restrictions = (
+        joined(given.pop(name), name) if name in given else "" for name in ("weights", "subject_to")
+    )
+    for name in given:
+        raise ModelError(f"{name} goes with a model; in a criterion of your own, write it out")
+    return read_stated(text, unknowns, restrictions, weights)
+
+
+def read_model(text: str, *, absorbing: bool = False, **options: object) -> Model:
     """Only a caller that is `absorbing` is given a model with effects."""
     if not isinstance(text, str):
         raise ModelError(f"the model must be text, not {type(text).__name__}: {EXAMPLES}")
@@ -34,9 +57,7 @@ def read_model(
             refuse_effects(model)
     else:
         raise ModelError(f"the model {parser.text[:80]!r} has no ~ and no =; write {EXAMPLES}")
-    return with_criterion(
-        model, weights=weights, ridge=ridge, instruments=instruments, subject_to=subject_to
-    )
+    return with_criterion(model, **options)
 
 
 def refuse_effects(model: Model) -> None:

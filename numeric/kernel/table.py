@@ -19,25 +19,33 @@ _HEADINGS = {
 
 
 def as_text(design: Design, numbers: Mapping[str, Any]) -> str:
+    return text_table(_title(design), numbers, _notes(design, numbers))
+
+
+def as_html(design: Design, numbers: Mapping[str, Any]) -> str:
+    return html_table(_title(design), numbers, _notes(design, numbers))
+
+
+def text_table(title: str, numbers: Mapping[str, Any], notes: list[str]) -> str:
     rows = _rows(numbers)
     first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
     lines = [
         "  ".join([name.ljust(first), *map(str.rjust, cells, widths)]) for name, *cells in rows
     ]
-    return "\n".join([_title(design), "", *lines, "", *_notes(design, numbers)])
+    return "\n".join([title, "", *lines, "", *notes])
 
 
-def as_html(design: Design, numbers: Mapping[str, Any]) -> str:
+def html_table(title: str, numbers: Mapping[str, Any], notes: list[str]) -> str:
     def row(cells: list[str], tag: str) -> str:
         name, *rest = map(escape, cells)
         return f"<tr><th>{name}</th>{''.join(f'<{tag}>{cell}</{tag}>' for cell in rest)}</tr>"
 
     head, *body = _rows(numbers)
     return (
-        f"<table><caption>{escape(_title(design))}</caption>"
+        f"<table><caption>{escape(title)}</caption>"
         f"<thead>{row(head, 'th')}</thead>"
         f"<tbody>{''.join(row(cells, 'td') for cells in body)}</tbody></table>"
-        f"<p>{'<br>'.join(map(escape, _notes(design, numbers)))}</p>"
+        f"<p>{'<br>'.join(map(escape, notes))}</p>"
     )
 
 

@@ -1,0 +1,227 @@
+"""A criterion of the user's own, with its derivatives, as the source of the solver's `Equations`.
+
+The user's text enters the source only as string literals and numbers.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from itertools import combinations_with_replacement
+from typing import Any
+
+from sympy import Abs, Add, Basic, Dict, Expr, Indexed, S, Symbol, Tuple, cse, numbered_symbols
+from sympy.printing.str import StrPrinter
+
+from derive.derivation.closed_form import ClosedForm, NoClosedFormError
+from derive.derivation.criterion import Criterion, degree
+from derive.derivation.functions import Indicator
+from derive.derivation.meaning import Meaning
+from derive.derivation.structure import Structure, paired, unconstrained
+from derive.derivation.symbols import ROW, i, n
+from derive.model.roles import columns_in, lag_of
+from derive.model.spelling import name_of
+from derive.model.stated import Stated
+
+MOST_SOLVED = 8
+"""With more unknowns, a closed form is not looked for."""
+
+_IMPORTS = """import numpy as np
+from numeric.newton.equations import Equations
+from numeric.newton.special import log_gamma, log_normal_cdf, logistic, mills, normal_cdf
+from numeric.newton.special import polygamma, softplus
+"""
+_FUNCTIONS = {
+    **{name: f"np.{name}" for name in ("exp", "log", "sign", "sin", "cos", "tan")},
+    **{name: f"np.{name}" for name in ("sinh", "cosh", "tanh")},
+    "atan": "np.arctan",
+    "Abs": "np.abs",
+    "Logistic": "logistic",
+    "Softplus": "softplus",
+    "Phi": "normal_cdf",
+    "LogPhi": "log_normal_cdf",
+    "Mills": "mills",
+    "loggamma": "log_gamma",
+    "polygamma": "polygamma",
+    "Mean": "data.mean",
+    "Equal": "np.equal",
+    "Less": "np.less",
+    "AtMost": "np.less_equal",
+}
+
+
+def equations_source(stated: Stated) -> str:
+    """It defines `EQUATIONS`."""
+    whole = Meaning(stated).criterion
+    criterion, tied = unconstrained(whole)
+    free = criterion.unknowns
+    stationary = paired(criterion) if criterion.moments else criterion
+    linear = degree(stationary.objective, stationary.unknowns) <= 2
+    structure = Structure(stationary.unknowns, sum(stated.margins), every_index=True)
+    outer = structure.outer(stationary.objective)
+    solved = None if linear or len(free) > MOST_SOLVED else _closed_form(criterion, structure)
+
+    columns = columns_in(*filter(None, [stated.objective]), *stated.conditions)
+    places = [whole.unknowns.index(unknown) for unknown in free]
+    values = [tied.get(unknown, unknown) for unknown in whole.unknowns]
+    zeros = dict.fromkeys(free, S.Zero)
+    goal = stated.objective and ("maximum" if stated.objective.maximum else "minimum")
+    fields = {
+        "text": stated.text,
+        "names": stated.names,
+        "variables": tuple(dict.fromkeys(map(name_of, columns))),
+        "goal": goal or "solution",
+        "linear": linear,
+        "delicate": any(map(_adds_rounded_values, structure.columns.values())),
+        "margins": stated.margins,
+        "lags": tuple(sorted({lag_of(column) or 0 for column in columns})),
+        "free": tuple(places),
+        "starts": tuple(stated.starts[place] for place in places),
+        "tied": tuple(
+            (float(v.xreplace(zeros)), *(float(v.diff(u)) for u in free)) for v in values
+        ),
+    }
+    functions = dict(_functions(structure, outer)) | ({"closed_form": solved} if solved else {})
+    arguments = [f"{name}={value!r}" for name, value in fields.items()]
+    arguments += (f"{name}=criterion_{name}" for name in functions)
+    arguments += ["closed_form=None"] * (not solved)
+    made = "EQUATIONS = Equations(\n" + "".join(f"    {a},\n" for a in arguments) + ")\n"
+    return "\n\n".join([_IMPORTS, *(f"def criterion_{k}{v}" for k, v in functions.items()), made])
+
+
+def _functions(structure: Structure, outer: Expr) -> Iterator[tuple[str, str]]:
+    unknowns, indices = structure.unknowns, list(structure.indices)
+    names, inputs = _names(structure), [*structure.columns, *indices]
+
+    def derivatives(of: Expr, variables: Sequence[Expr]) -> Tuple:
+        firsts = {p: of.diff(v) for p, v in enumerate(variables) if of.has(v)}
+        pairs = combinations_with_replacement(firsts, 2)
+        seconds = {(p, q): firsts[p].diff(variables[q]) for p, q in pairs}
+        return Tuple(of, *(Dict({k: v for k, v in d.items() if v}) for d in (firsts, seconds)))
+
+    terms = [derivatives(body, indices) for body in structure.totals.values()]
+    lines = (
+        Tuple(index.offset, Dict({unknowns.index(u): m for u, m in index.multipliers.items()}))
+        for index in structure.indices.values()
+    )
+    sizes = (Dict({p: _size(first) for p, first in firsts.items()}) for _, firsts, _ in terms)
+    yield "columns", _function(["data"], Tuple(*structure.columns.values()), names)
+    yield "indices", _function(structure.columns, Tuple(*lines), names)
+    yield "terms", _function(inputs, Tuple(*terms), names)
+    yield "sizes", _function(inputs, Tuple(*sizes), names)
+    arguments = [*unknowns, *structure.totals]
+    yield "outer", _function(arguments, derivatives(outer, arguments), names)
+
+
+def _names(structure: Structure) -> dict[Any, str]:
+    named = (*structure.columns, *structure.indices, *structure.totals)
+    unknowns = {unknown: f"b{place}" for place, unknown in enumerate(structure.unknowns)}
+    return unknowns | {symbol: symbol.name for symbol in named}
+
+
+def _function(arguments: Iterable[Any], result: Basic, names: Mapping[Any, str]) -> str:
+    """After its name. What recurs is worked out once."""
+    show = _Numpy(names).doprint
+    # The i of x[i − 1] is no value to share.
+    shared, [result] = ([], [result]) if result.has(Indexed) else cse(result, numbered_symbols("t"))
+    lines = [f"{show(name)} = {show(value)}" for name, value in shared] + [f"return {show(result)}"]
+    listed = ", ".join(names.get(argument, argument) for argument in arguments)
+    return f"({listed}):\n" + "".join(f"    {line}\n" for line in lines)
+
+
+def _closed_form(criterion: Criterion, shared: Structure) -> str | None:
+    """Its columns are added to those that are `shared`."""
+    structure = Structure(criterion.unknowns, shared.skipped, columns=shared.columns)
+    form = ClosedForm(criterion, structure)
+    with suppress(NoClosedFormError):
+        solution, names = form.solution, _names(structure)
+        show, lines = _Numpy(names).doprint, []
+
+        def total(body: Expr) -> str:
+            return f"rows*np.mean(np.atleast_2d({show(structure.in_unknowns(body))}), -1)[:, None]"
+
+        def define(symbol: Symbol) -> None:
+            if symbol in structure.totals:
+                lines.append(f"{symbol.name} = {total(structure.totals[symbol])}")
+            elif symbol in form.moments:
+                weight, columns = form.moments[symbol]
+                means = [f"{total(weight * c)}/({total(weight)})" for c in columns]
+                centred = [f"({show(c)} - {m})" for c, m in zip(columns, means, strict=True)]
+                spread = f"np.sum({show(weight)}*{'*'.join(centred)}, -1)[:, None]"
+                lines.append(f"{symbol.name} = {spread if columns[1:] else means[0]}")
+
+        for unknown, value in solution.items():
+            for symbol in sorted(value.free_symbols, key=str):
+                define(symbol)
+            lines.append(f"{names[unknown]} = {show(value)}")
+        lines = [*dict.fromkeys(lines), f"return {show(Tuple(*criterion.unknowns))}"]
+        listed = ", ".join(["rows", *map(show, structure.columns)])
+        return f"({listed}):\n" + "".join(f"    {line}\n" for line in lines)
+    return None
+
+
+def _size(expression: Expr) -> Expr:
+    """What it would be if none of its terms cancelled."""
+    if expression.is_Add or expression.is_Mul:
+        return expression.func(*map(_size, expression.args))
+    return Abs(expression)
+
+
+def _adds_rounded_values(column: Expr) -> bool:
+    """As x/z − 1 and x − x̄ do, where the subtraction would magnify an earlier rounding."""
+    totals = (total for total in column.atoms(Add) if total.has(Indexed))
+
+    def is_exact(term: Expr) -> bool:
+        return bool(term.is_Integer or isinstance(term, Indexed) or isinstance(-term, Indexed))
+
+    return any(total.args[2:] or not all(map(is_exact, total.args)) for total in totals)
+
+
+class _Numpy(StrPrinter):  # type: ignore[misc]
+    printmethod = None
+
+    def __init__(self, names: Mapping[Any, str]) -> None:
+        super().__init__()
+        self.names = {**names, n: "data.n", i: "data.row_numbers", ROW: "data.row_numbers"}
+
+    def _print_Symbol(self, symbol: Symbol) -> str:
+        return self.names.get(symbol, symbol.name)
+
+    _print_Dummy = _print_Symbol
+
+    def _print_Indexed(self, value: Indexed) -> str:
+        lag = -value.indices[0].xreplace({i: S.Zero, ROW: S.Zero})
+        return f"data.column({value.base.name!r}{f', {lag}' if lag else ''})"
+
+    def _print_Function(self, call: Expr) -> str:
+        name, arguments = type(call).__name__, self.stringify(call.args, ", ")
+        if name == "gamma":
+            return f"np.exp(log_gamma({arguments}))"
+        if isinstance(call, Indicator):
+            return f"np.where({_FUNCTIONS[name]}({arguments}), 1.0, 0.0)"
+        return f"{_FUNCTIONS[name]}({arguments})"
+
+    def _print_MinMaxBase(self, call: Expr) -> str:
+        first, *others = call.args
+        name = f"np.{type(call).__name__.lower()}imum"
+        return f"{name}({self._print(first)}, {self._print(call.func(*others))})"
+
+    _print_Max = _print_Min = _print_MinMaxBase
+
+    def _print_Pow(self, power: Expr, rational: bool = False) -> str:
+        base, exponent = power.args
+        if exponent.is_Integer and not base.is_number:
+            return super()._print_Pow(power)  # type: ignore[no-any-return]
+        if exponent == S.Half:
+            return f"np.sqrt({self._print(base)})"
+        return f"np.float_power({self._print(base)}, {self._print(exponent)})"
+
+    def _print_Integer(self, number: Expr) -> str:
+        return str(number) if abs(number) < 2**53 else repr(float(number))
+
+    def _print_Exp1(self, _: Expr) -> str:
+        return "np.e"
+
+    def _print_Pi(self, _: Expr) -> str:
+        return "np.pi"
+
+    def _print_EulerGamma(self, _: Expr) -> str:
+        return "np.euler_gamma"

@@ -1,0 +1,110 @@
+"""A criterion's columns, in the rows that its sums run over. Each has the shape (samples, rows).
+
+An axis of length 1 is shared: by all the samples of a stack, or by all the rows.
+"""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from numeric.kernel.cells import DataError, Numbers, Place
+from numeric.kernel.double import Array, Double
+from numeric.newton.equations import Equations
+
+
+@dataclass(frozen=True)
+class Readings:
+    """What generated code makes columns from. A row that lacks a cell is NaN throughout."""
+
+    cells: Mapping[str, Numbers]
+    n: int
+    exact: bool
+
+    def column(self, name: str, lag: int = 0) -> Numbers:
+        def shifted(values: Array) -> Array:
+            moved = np.roll(values, lag, -1)
+            moved[:, slice(lag) if lag > 0 else slice(lag, None)] = np.nan
+            return moved
+
+        values = self.cells[name]
+        if self.exact:
+            return Double.of(values).each(shifted) if lag else Double.of(values)
+        return shifted(np.asarray(values, float)) if lag else np.asarray(values, float)
+
+    @property
+    def row_numbers(self) -> Array:
+        return np.arange(1.0, next(iter(self.cells.values())).shape[-1] + 1)[None]
+
+    @staticmethod
+    def mean(column: Numbers) -> Numbers:
+        """Taken twice, the second time of what rounding left."""
+        rough = Double.of(np.nanmean(np.asarray(column), -1, keepdims=True))
+        return rough + np.nanmean(np.asarray(column - rough), -1, keepdims=True)
+
+
+@dataclass(frozen=True)
+class Columns:
+    """`weight` is how many rows each stands for, where they are a selection."""
+
+    floats: list[Array]
+    exact: Callable[[], list[Double]]
+    shape: tuple[int, int]
+    weight: float = 1
+
+    def part(self, members: Any = slice(None), rows: Any = slice(None)) -> "Columns":
+        def cut(column: Any) -> Any:
+            column = column[members] if column.shape[0] > 1 else column
+            return column[:, rows] if column.shape[1] > 1 else column
+
+        def count(chosen: Any, size: int) -> int:
+            return len(range(size)[chosen] if isinstance(chosen, slice) else chosen)
+
+        shape = count(members, self.shape[0]), count(rows, self.shape[1])
+        weight = self.weight * self.shape[1] / max(1, shape[1])
+        exact = cache(lambda: list(map(cut, self.exact())))
+        return Columns(list(map(cut, self.floats)), exact, shape, weight)
+
+
+def columns_from(
+    equations: Equations, cells: Mapping[str, Numbers], shape: tuple[int, int], place: Place
+) -> tuple[Columns, Any]:
+    """With the rows that are used: those that have every cell, and every cell that they lag to.
+
+    A row must have them in all the samples.
+    """
+    complete = np.ones(shape[1], bool)
+    for name, values in cells.items():
+        if not math.isfinite((floats := np.asarray(values)).sum()):
+            for index in np.argwhere(np.isinf(floats))[:1]:
+                raise DataError(f"{place(tuple(index), name)}: it is not a finite number")
+            complete &= ~np.isnan(floats).any(0)
+    n, (skipped, spared) = int(np.count_nonzero(complete)), equations.margins
+    rows: Any = slice(skipped, max(skipped, shape[1] - spared))
+    if n < shape[1]:
+        gaps = np.where(complete, 0, np.nan)
+        cells = {name: values + gaps for name, values in cells.items()}
+        reached = np.logical_and.reduce([np.roll(complete, lag) for lag in equations.lags])
+        rows = np.arange(shape[1])[rows][reached[rows]]
+
+    @cache
+    def made(exact: bool) -> list[Any]:
+        found = equations.columns(Readings(cells, n, exact))
+        return [Double.of(c).each(np.atleast_2d) if exact else np.atleast_2d(c) for c in found]
+
+    delicate = equations.delicate or any(isinstance(values, Double) for values in cells.values())
+    used = Columns(list(map(np.asarray, made(delicate))), lambda: made(True), shape).part(rows=rows)
+    if shape[0] == 1:
+        _refuse_gaps(used, cells, np.arange(shape[1])[rows], place)
+    return Columns(used.floats, used.exact, used.shape), rows
+
+
+def _refuse_gaps(columns: Columns, cells: Mapping[str, Numbers], rows: Array, place: Place) -> None:
+    for column in (column for column in columns.floats if not math.isfinite(column.sum())):
+        for row in rows[np.flatnonzero(~np.isfinite(column[0]))[:1]] if len(rows) else ():
+            where = " and ".join(f"{v} is {np.asarray(c)[0, row]:.15g}" for v, c in cells.items())
+            row_alone = place((0, row), "").rpartition(", column")[0]
+            raise DataError(f"{row_alone}: {where}, and the criterion has no value there")

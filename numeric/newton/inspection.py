@@ -1,0 +1,113 @@
+"""One more pass at the point that was reached: each row's score, and how much rounding matters."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from numeric.kernel.double import Array
+from numeric.newton.frame import Frame, Point, applied, summed
+from numeric.newton.iteration import Curvature
+
+EPSILON = 2.0**-53
+
+
+class Inspection(NamedTuple):
+    """influences  −A⁻¹ times each row's score: shape (samples, unknowns, rows)
+    remaining   Newton's next step, as a share of each estimate and its standard error; the most
+    doubt       the same for what rounding may have done to the estimates
+    noise       the same, as a share of the standard errors alone
+    loss        by how much inverting the Hessian magnifies its rounding errors
+    definite    whether the Hessian is that of a minimum, where one is sought
+    """
+
+    estimates: Array
+    value: Array
+    influences: Array
+    remaining: Array
+    doubt: Array
+    noise: Array
+    loss: Array
+    definite: Array
+
+    @property
+    def sound(self) -> Any:
+        """Whether it is an optimum, and one that the data determine."""
+        return self.definite & (self.remaining + self.doubt < 1e-8) & (self.loss < 1e9)
+
+
+def inspect(frame: Frame, point: Point) -> Inspection:
+    equations, count = frame.equations, len(frame.equations.free)
+    curvature = Curvature.of(point, equations.paired)
+    inverse = curvature.inverse
+    bread = -(frame.axes @ inverse)[:, :count]
+    influences, squares, magnitudes = _row_by_row(frame, point, bread)
+
+    reached, score = frame.unknowns(point.position)[:, :count], point.score
+    errors = np.sqrt(np.vecdot(influences, influences))
+    rounding = EPSILON * np.sqrt(applied(bread**2, squares + point.bulk**2))
+    # An estimate that is tiny beside its standard error can still have all its digits.
+    short = equations.linear and len(reached) == len(frame.spans) == 1
+    if short and (rounding > 1e-14 * np.abs(reached)).any() and np.isfinite(rounding.sum()):
+        score = frame.exact_score(point)
+    step = applied(bread, score)
+    estimates = reached + step
+    # In an exact fit, an estimate of zero is measured against the terms that stand beside it.
+    lengths = _lengths(frame, count)
+    beside = np.abs(estimates * lengths).max(1, keepdims=True) / lengths
+    sizes = np.abs(estimates) + errors + 1e-6 * beside + 1e-300
+    return Inspection(
+        estimates,
+        point.value,
+        influences,
+        (np.abs(step) / sizes).max(1),
+        (rounding / sizes).max(1),
+        (rounding / errors).max(1),
+        (np.abs(inverse) * (magnitudes + np.abs(point.hessian))).sum((1, 2)) / equations.width,
+        point.finite & (equations.paired | (curvature.values[:, 0] > 0)),
+    )
+
+
+def _lengths(frame: Frame, count: int) -> Array:
+    """The typical size of what each unknown multiplies."""
+    lengths = np.full((frame.columns.shape[0], frame.equations.width), 1e-150)
+    for _, multipliers in frame.equations.indices(*frame.spans[0].columns):
+        for j, column in multipliers.items():
+            lengths[:, j] += np.abs(np.atleast_2d(column)).max(1)
+    return np.where(lengths > 1e-150, lengths, 1)[:, :count]
+
+
+def _row_by_row(frame: Frame, point: Point, bread: Array) -> tuple[Array, Array, Array]:
+    """The influences, and the sizes of the terms in the score (squared) and in the Hessian.
+
+    A row's score is how the conditions move with that row's weight in every total.
+    """
+    equations, rates = frame.equations, point.rates[..., None]
+    influences = np.zeros((*bread.shape[:2], frame.columns.shape[1]))
+    squares, magnitudes, start = np.zeros(point.score.shape), np.zeros(point.hessian.shape), 0
+    for span in frame.spans:
+        indices, rows = span.indices(point.position), span.rows
+        own, start = influences[..., start : start + rows], start + rows
+        inputs = (*span.columns, *indices)
+        slopes: dict[int, Any] = {}
+        sizes: dict[int, Any] = {}
+        squared = [line[:, 1:] ** 2 for line in span.lines]
+        pairs = zip(equations.terms(*inputs), equations.sizes(*inputs), strict=True)
+        for t, ((term, firsts, seconds), bulks) in enumerate(pairs):
+            rate, weight = rates[:, t], np.abs(rates[:, t])
+            if point.responses[..., t].any():
+                own += bread @ point.responses[..., [t]] * np.atleast_2d(term)[:, None]
+            for p, first in firsts.items():
+                slopes[p] = slopes.get(p, 0) + rate * first
+                sizes[p] = sizes.get(p, 0) + weight * bulks[p]
+            for (p, q), second in seconds.items():
+                bend, sides = weight * np.abs(second), []
+                for one, other in {p: q, q: p}.items():
+                    reach = np.abs(indices[other]) + np.abs(span.lines[other][:, 0])
+                    sizes[one] = sizes.get(one, 0) + bend * reach
+                    sides.append(np.sqrt(summed(squared[one], bend, rows)))
+                part = sides[0][..., None] * sides[-1][:, None]
+                magnitudes += part if p == q else part + part.mT
+        for p, slope in slopes.items():
+            own += bread @ span.lines[p][:, 1:] * slope[:, None]
+            squares += summed(squared[p], sizes[p] ** 2, rows)
+    return influences, squares, magnitudes

@@ -1,0 +1,77 @@
+"""From a criterion's columns to its checked optimum."""
+
+from contextlib import suppress
+
+import numpy as np
+
+from numeric.kernel.cells import DataError
+from numeric.kernel.double import Array
+from numeric.kernel.trust import scattered
+from numeric.newton.columns import Columns
+from numeric.newton.diagnosis import failure
+from numeric.newton.equations import Equations
+from numeric.newton.frame import SPAN, Frame, Point
+from numeric.newton.inspection import Inspection, inspect
+from numeric.newton.iteration import iterate
+from numeric.newton.starts import known_start, searched_start
+
+ROUNDS = 5
+"""How many frames are tried, each centred on the last one's estimates."""
+SEARCHED = 2000
+"""The most rows on which many starts are run."""
+THINNING = 32
+
+
+def optimum(equations: Equations, columns: Columns) -> Inspection:
+    """Of one sample, which is refused if it has none."""
+    frame, point, found = _refined(*_beginning(equations, columns))
+    if not found.sound[0]:
+        raise DataError(failure(frame, point, found))
+    return found
+
+
+def optima(equations: Equations, columns: Columns) -> Inspection:
+    """Of a stack. Where a search is needed, the first optimum that it finds starts them all."""
+    frame = Frame.of(equations, columns)
+    if (start := known_start(frame)) is None:
+        start = np.zeros((columns.shape[0], equations.width))
+        for member in range(min(columns.shape[0], 20)):
+            with suppress(DataError):
+                own = optimum(equations, columns.part([member])).estimates
+                start[:, : own.shape[1]] = own
+                break
+    return _refined(frame, start, False)[2]
+
+
+def _beginning(equations: Equations, columns: Columns) -> tuple[Frame, Array, bool]:
+    """A frame, a start in it, and whether it is centred. Many rows start from a few of them."""
+    n = columns.shape[1]
+    if n > (SPAN if equations.linear else SEARCHED) and not equations.closed_form:
+        few = columns.part(rows=np.sort(scattered(n, max(n // THINNING, SEARCHED))))
+        frame, point, found = _refined(*_beginning(equations, few))
+        if found.sound[0]:
+            return Frame.of(equations, columns, *frame.centred_on(point)), 0 * point.position, True
+    frame = Frame.of(equations, columns)
+    if (start := known_start(frame)) is None or not np.isfinite(start).all():
+        start = searched_start(frame, widely=n <= 10 * SEARCHED)
+    return frame, start, False
+
+
+def _refined(frame: Frame, start: Array, centred: bool) -> tuple[Frame, Point, Inspection]:
+    """The inspection is of every sample. The frame and the point are of the last to be refined."""
+    members, whole = np.arange(len(start)), None
+    for left in reversed(range(ROUNDS)):
+        point = iterate(frame, start)
+        found = inspect(frame, point)
+        whole = whole or found
+        for all_, own in zip(whole, found, strict=True) if whole is not found else ():
+            all_[members] = own
+        settled = found.sound & (found.loss < 300) & (found.remaining < 1e-9)
+        again = np.flatnonzero(~(settled & (centred | (found.noise < 1e-14))) & point.finite)
+        if not (left and len(again)):
+            break
+        members, frame, centred = members[again], frame.take(again), True
+        frame = Frame.of(frame.equations, frame.columns, *frame.centred_on(point.take(again)))
+        start = np.zeros(frame.origin.shape)
+    assert whole
+    return frame, point, whole

@@ -1,0 +1,96 @@
+"""Where Newton's method begins. Unless the criterion seems convex, it is run from many places."""
+
+import numpy as np
+
+from numeric.kernel.cells import DataError
+from numeric.kernel.double import Array
+from numeric.newton.frame import Frame, Point
+from numeric.newton.inspection import inspect
+from numeric.newton.iteration import Curvature, iterate
+
+PROBED, TRIED, RUN = 24, 600, 24
+"""So many starts show whether it is convex. If not, so many are tried, and the best are run."""
+
+
+def known_start(frame: Frame) -> Array | None:
+    """For each sample, if no search is needed."""
+    equations, columns = frame.equations, frame.columns
+    start = np.zeros((columns.shape[0], equations.width))
+    if equations.closed_form:
+        for j, value in enumerate(equations.closed_form(columns.shape[1], *columns.floats)):
+            start[:, j] = np.ravel(value)
+    elif None not in equations.starts and not equations.linear:
+        start[:, : len(equations.free)] = equations.starts
+    elif not equations.linear:
+        return None
+    return start
+
+
+def searched_start(frame: Frame, widely: bool) -> Array:
+    """For one sample. `widely` says whether it is small enough for many runs."""
+    candidates = _candidates(frame)
+    probed = frame.at(candidates[: PROBED if widely else 2])
+    finite = probed.take(probed.finite)
+    if len(finite.value) and not (widely and _may_have_rivals(finite, frame.equations.paired)):
+        return finite.position[:1]
+    if not widely:
+        return candidates[:1]
+    tried = frame.at(candidates)
+    usable = np.flatnonzero(tried.finite)
+    if not len(usable):
+        return candidates[:1]
+    merit = np.abs(tried.score).sum(1) if frame.equations.paired else tried.value
+    chosen = np.union1d(usable[:RUN], usable[merit[usable].argsort()[:RUN]])
+    ends = iterate(frame, candidates[chosen])
+    return _only_root(frame, ends) if frame.equations.paired else _lowest(frame, ends)
+
+
+def _may_have_rivals(probed: Point, paired: bool) -> bool:
+    return paired or bool((Curvature.of(probed, False).values[:, 0] < -1e-6).any())
+
+
+def _candidates(frame: Frame) -> Array:
+    """Zeros, ones, and then values of either sign on the scales of the columns."""
+    equations, columns = frame.equations, frame.columns.floats
+    count, random = len(equations.free), np.random.default_rng(0)
+    sizes = [size for column in columns if (size := np.abs(column).mean()) > 0]
+    scales = np.array([1, 1, *sizes, *(1 / size for size in sizes)])
+    drawn = random.choice(scales, (TRIED, count)) * random.lognormal(-0.3, 1, (TRIED, count))
+    drawn *= random.choice([1, 1, -1], drawn.shape)
+    lengths = {
+        j: np.abs(m).mean() for _, own in equations.indices(*columns) for j, m in own.items()
+    }
+    drawn[:2] = [[0], [1]]
+    drawn[2:] /= [lengths.get(j) or 1 for j in range(count)]
+    drawn[2::4, :] *= random.choice([1, 0.01], drawn[2::4].shape)
+    for j, start in enumerate(equations.starts):
+        drawn[:, j] = drawn[:, j] if start is None else start
+    return np.hstack([drawn, np.zeros((TRIED, equations.width - count))])
+
+
+def _lowest(frame: Frame, ends: Point) -> Array:
+    """Of those equally low, as σ and −σ may be, a sound one with the fewest minus signs."""
+    least = ends.value.min()
+    equal = ends.take(ends.value <= least + 1e-9 * abs(least) + 1e-24 * np.median(abs(ends.value)))
+    faults = (equal.position < 0).mean(1) + 2 * ~inspect(frame, equal).sound
+    return equal.position[[faults.argmin()]]
+
+
+def _only_root(frame: Frame, ends: Point) -> Array:
+    found = inspect(frame, ends)
+    near = (found.remaining + found.doubt < 1e-6) & (found.loss < 1e13)
+    if not near.any():
+        return ends.position[[np.abs(ends.score).sum(1).argmin()]]
+    roots, errors = found.estimates[near], np.linalg.norm(found.influences[near], axis=-1)
+    best = (roots < 0).sum(1).argmin()
+    apart = np.abs(np.abs(roots) - np.abs(roots[best])) > 1e-4 * (np.abs(roots) + errors + 1e-9)
+    for other in roots[apart.any(1)][:1]:
+        one, two = (
+            ",".join(map("{}={:.6g}".format, frame.equations.free_names, root))
+            for root in (roots[best], other)
+        )
+        raise DataError(
+            f"the conditions have more than one solution, near {one} and near {two}; "
+            f"to choose one, give it as the start: --for {one}"
+        )
+    return ends.position[near][[best]]

@@ -1,0 +1,58 @@
+"""Criteria of the user's own, beside their peers: python tests/benchmarks/criteria.py"""
+
+import time
+
+import numpy as np
+import statsmodels.api as sm
+
+import derive
+
+ROWS, REGRESSORS, RUNS = 10**6, 5, 5
+
+
+def compare(title, **rivals):
+    """The least processor time of each, taken in turns."""
+    times = {name: [] for name in rivals}
+    for _ in range(RUNS + 1):
+        for name, run in rivals.items():
+            start = time.process_time()
+            run()
+            times[name].append(time.process_time() - start)
+    print(title, *(f"{name} {1000 * min(taken):.0f} ms" for name, taken in times.items()), sep="; ")
+
+
+def main():
+    random = np.random.default_rng(1)
+    X = random.normal(size=(REGRESSORS, ROWS))
+    index = 0.3 + np.linspace(-1, 1, REGRESSORS) @ X
+    data = {f"x{j}": column for j, column in enumerate(X, 1)}
+    line = " + ".join(["b0", *(f"b{name[1:]}*{name}" for name in data)])
+    unknowns, design = [f"b{j}" for j in range(REGRESSORS + 1)], sm.add_constant(X.T)
+    model = "y ~ " + " + ".join(data)
+    data["d"] = (index + random.logistic(size=ROWS) > 0) * 1.0
+    data["c"] = random.poisson(np.exp(index / 2)) * 1.0
+    data["y"], data["w"] = index + random.normal(size=ROWS), random.uniform(1, 2, ROWS)
+
+    def own(text):
+        return lambda: derive.fit(text, data, unknowns=unknowns).standard_errors
+
+    compare(
+        "logit",
+        derive=own(f"max sum(d*({line}) - log(1 + exp({line})))"),
+        statsmodels=lambda: sm.Logit(data["d"], design).fit(disp=0).bse,
+    )
+    compare(
+        "Poisson",
+        derive=own(f"max sum(c*({line}) - exp({line}))"),
+        statsmodels=lambda: sm.Poisson(data["c"], design).fit(disp=0).bse,
+    )
+    compare(
+        "weighted least squares, HC0",
+        written_out=own(f"sum((y - ({line}))^2 / w^2)"),
+        built_in=lambda: derive.fit(model, data, weights="1/w^2", se="hc0").standard_errors,
+        statsmodels=lambda: sm.WLS(data["y"], design, data["w"] ** -2).fit(cov_type="HC0").bse,
+    )
+
+
+if __name__ == "__main__":
+    main()
