@@ -19,7 +19,7 @@ class CompiledCriterion(CriterionEstimator):
         made: dict[str, Any] = {}
         # Whatever the user wrote is in this source only as string literals and numbers.
         exec(compile(equations_source(stated), "<derived equations>", "exec"), made)
-        super().__init__(made["EQUATIONS"], _hypotheses)
+        super().__init__(made["criterion"](), _hypotheses)
         self.stated = stated
 
     def __call__(self, data: Any, *, by: str | None = None, panel: Any = None, **asked: Any) -> Any:

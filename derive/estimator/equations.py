@@ -49,7 +49,7 @@ _FUNCTIONS = {
 
 
 def equations_source(stated: Stated) -> str:
-    """It defines `EQUATIONS`."""
+    """It defines `criterion()`, which returns them."""
     whole = Meaning(stated).criterion
     criterion, tied = unconstrained(whole)
     free = criterion.unknowns
@@ -83,7 +83,8 @@ def equations_source(stated: Stated) -> str:
     arguments = [f"{name}={value!r}" for name, value in fields.items()]
     arguments += (f"{name}=criterion_{name}" for name in functions)
     arguments += ["closed_form=None"] * (not solved)
-    made = "EQUATIONS = Equations(\n" + "".join(f"    {a},\n" for a in arguments) + ")\n"
+    listed = "".join(f"        {argument},\n" for argument in arguments)
+    made = f"def criterion():\n    return Equations(\n{listed}    )\n"
     return "\n\n".join([_IMPORTS, *(f"def criterion_{k}{v}" for k, v in functions.items()), made])
 
 

@@ -60,7 +60,7 @@ def fit(data, se=None, cluster=None, hac=None):
 
 
 def estimator():
-    return CriterionEstimator(EQUATIONS)
+    return CriterionEstimator(criterion())
 """
 
 
