@@ -19,7 +19,7 @@ from derive.calculus.prover.networks import Position, at, plus
 from derive.calculus.prover.ring import LARGEST_DEGREE, TOO_MUCH, Rational
 from derive.calculus.prover.rules import Frame, Recursion
 from derive.calculus.prover.symbols import INTEGERS, Kind
-from derive.calculus.walking import placed
+from derive.calculus.walking import descend, placed
 from derive.proof.decision import OutOfReach
 
 
@@ -171,7 +171,7 @@ class NormalForms:
     def _body(self, body: t.Term, unknowns: t.Term) -> Grid:
         """E(y | x) is worked out before x varies, by the premises that do not restrict x."""
         a, grid = self.a, self(body)
-        if body in self.waiting and any(
+        if any(map(waits, descend(body))) and any(
             unknowns.variables & a.variables(r.pattern.value, r.value) for r in self.assumed.rules
         ):
             raise OutOfReach("a premise restricts what is varied outside a limit")
