@@ -1,28 +1,36 @@
 """Repeated samples, beside the moments that were derived for them."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
-from derive.api.estimating import compile_model
+from derive.api.estimating import compile_criterion, compile_model
 from derive.api.formulas import Formula, read_formula
+from derive.estimator.formula import compiled_quantity, regression_in_terms
 from derive.estimator.formula_code import free_rows
 from derive.model.model import Model, Term
 from derive.model.quantity import Observed, Quantity
-from derive.model.specification import read_model
+from derive.model.specification import read_criterion, read_model
 from derive.render import formats
 from derive.render.document import Document
 from derive.simulation.experiment import Experiment, run_experiment
+from derive.simulation.fixed import FixedWorld, drawn_regressors, fixed_world
 from derive.simulation.report import as_data, as_document
-from derive.simulation.world import Coefficients, SimulationError, drawn_regressors, world_of
+from derive.simulation.stated import CriterionWorld, StatedWorld
+from derive.simulation.truth import Truth
+from derive.simulation.world import Coefficients, SimulationError
 from numeric.kernel.cells import columns_of, places_in
 from numeric.kernel.estimator import fit_source
 from numeric.kernel.reading import common_shape, read_columns
 from numeric.kernel.sample import Sample
+from numeric.kernel.variance import Variance
+from numeric.newton.estimator import variance_asked
 
 MOST_ROWS = 10**6
 
@@ -32,11 +40,15 @@ Rivals = Rival | Iterable[Rival] | Mapping[str, Rival]
 
 @dataclass(frozen=True, repr=False)
 class Simulation:
-    """`simulated`, `derived` and `monte_carlo_error` each hold "mean" and "variance" by name."""
+    """`simulated`, `derived` and `monte_carlo_error` each hold "mean" and "variance" by name.
+
+    Under a stated truth, `derived` holds the probability "limit" too.
+    """
 
     title: str
     experiment: Experiment
     inputs: tuple[Path, ...] = ()
+    ladders: bool = False
 
     def as_dict(self) -> dict[str, Any]:
         return as_data(self.experiment)
@@ -53,8 +65,12 @@ class Simulation:
     def monte_carlo_error(self) -> Any:
         return self.as_dict()["monte_carlo_error"]
 
+    @property
+    def coverage(self) -> Any:
+        return self.as_dict()["coverage"]
+
     def _document(self, figures: bool = True) -> Document:
-        return as_document(self.experiment, self.title, figures)
+        return as_document(self.experiment, self.title, figures, self.ladders)
 
     def save(self, path: str | Path) -> None:
         formats.save(self._document(), Path(path), inputs=self.inputs)
@@ -74,11 +90,17 @@ def simulate(
     *,
     data: Any = None,
     coefficients: Coefficients | None = None,
-    sigma: float = 1,
-    errors: str = "normal",
+    sigma: float | None = None,
+    errors: str | None = None,
     rivals: Rivals = (),
+    truth: str | Iterable[str] | None = None,
+    se: str | None = None,
+    hac: int | None = None,
+    progress: Callable[[str], object] = lambda step: None,
+    **criterion: Any,
 ) -> Simulation:
-    """The regressors are those of `data`, or else `n` rows (30) that are drawn once.
+    """The regressors are those of `data`, or else `n` rows (30) that are drawn once. With the
+    equations of a `truth`, all is drawn anew in each sample, and the model may have a `criterion`.
 
     Each rival is another estimator, as `name = formula` or compiled; a mapping may name them.
     """
@@ -88,23 +110,75 @@ def simulate(
     replications = _whole("replications", replications, 2, 10**10)
     random = np.random.Generator(np.random.SFC64(_whole("the seed", seed, 0, 2**128)))
 
-    stated = read_model(model)
+    stated, compiled = read_criterion(model, **criterion), dict[str, Any]()
+    world: FixedWorld | StatedWorld | CriterionWorld
+    given = {"data": data, "sigma": sigma, "errors": errors}
+    for name in (name for name, value in given.items() if value is not None and truth is not None):
+        raise SimulationError(f"the truth's equations say how all is drawn; leave out {name}")
+    if truth is None and (not isinstance(stated, Model) or stated != read_model(model)):
+        raise SimulationError(
+            "only ordinary least squares has a world by default; "
+            'for another criterion, state the --truth, as in "y = 1 + 2*x + u"'
+        )
+    if isinstance(stated, Model):
+        if truth is None:
+            world = _fixed_world(stated, n, random, data, coefficients, sigma, errors)
+        else:
+            world = StatedWorld(
+                Truth.of(truth), stated, compile_model(stated).design, n, coefficients
+            )
+        estimator: Any = compile_model(world.model)
+        variance, compiled = Variance.of(se, hac=hac), _compiled_rivals(rivals, stated, world.model)
+    elif rivals:
+        raise SimulationError("a rival needs a model such as y ~ x, to say what its letters mean")
+    else:
+        estimator, variance = compile_criterion(stated), variance_asked(se, hac=hac)
+        variables = estimator.equations.variables
+        world = CriterionWorld(Truth.of(truth), stated, variables, n, coefficients)
+
+    def count(done: int) -> None:
+        progress(f"fitted {done:,} of {replications:,} samples")
+
+    # The kernel's own threads fill the cores. BLAS's would only spin between small products.
+    with threadpool_limits(1, "blas"):
+        fit = partial(estimator, se=se, hac=hac)
+        found = run_experiment(world, fit, str(variance), compiled, replications, random, count)
+    inputs = (Path(data),) if isinstance(data, str | os.PathLike) else ()
+    ladders = truth is not None or variance.robust
+    return Simulation(f"Repeated samples of {model}", found, inputs, ladders)
+
+
+def _fixed_world(
+    stated: Model,
+    n: int,
+    random: np.random.Generator,
+    data: Any,
+    coefficients: Coefficients | None,
+    sigma: float | None,
+    errors: str | None,
+) -> FixedWorld:
     if data is not None and not stated.regressors:
         raise SimulationError("the model has no regressor to take from the data; give n instead")
     if not stated.fixed:
-        raise SimulationError("regressors that are made from the response cannot be held fixed")
+        raise SimulationError(
+            "regressors that are made from the response cannot be held fixed; state the --truth"
+        )
     # The response is drawn as it stands in the model: log(y), not y.
     response = Term(stated.response.name, Observed(stated.response.name))
     drawn = replace(stated, response=response)
     sample = _sample(drawn, drawn_regressors(drawn, n, random) if data is None else data, n)
-    world = world_of(drawn, sample, coefficients, sigma, errors)
+    sigma, errors = 1 if sigma is None else sigma, "normal" if errors is None else errors
+    return fixed_world(drawn, sample, coefficients, sigma, errors)
 
-    quantities = _rivals(rivals, stated)
-    if quantities and world.model.names != stated.names:
+
+def _compiled_rivals(given: Rivals, stated: Model, fitted: Model) -> dict[str, Any]:
+    quantities, regression = _rivals(given, stated), regression_in_terms(fitted)
+    if quantities and fitted.names != stated.names:
         raise SimulationError("a rival needs a model without categories; use dummy columns")
-    experiment = run_experiment(world, compile_model(world.model), quantities, replications, random)
-    inputs = (Path(data),) if isinstance(data, str | os.PathLike) else ()
-    return Simulation(f"Repeated samples of {model}", experiment, inputs)
+    return {
+        name: (quantity, compiled_quantity(name, quantity, regression, compile_model(fitted)))
+        for name, quantity in quantities.items()
+    }
 
 
 def _rivals(given: Rivals, model: Model) -> dict[str, Quantity]:

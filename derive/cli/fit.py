@@ -4,17 +4,13 @@ import argparse
 import json
 import math
 import sys
-import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from typing import Any
 
 from derive.cli import options
+from derive.cli.progress import progress
 from numeric.errors import Error
 
 CHECK_FAILED = 1
-PATIENCE = 1.5
-"""Seconds of work before a terminal shows what is going on."""
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -36,7 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    with _progress("deriving the estimator") as doing:
+    with progress("deriving the estimator") as doing:
         from derive.api.estimating import CompiledEstimator, compile_criterion
         from derive.model.specification import read_criterion
 
@@ -98,27 +94,3 @@ def _as_json(result: Any, checks: dict[Any, Any], hypotheses: list[str]) -> str:
         own = numbers if label is None else numbers[label]
         own["check"] = {c.name: {"passed": c.passed, "error": c.error} for c in found}
     return json.dumps(valid(numbers), indent=2)
-
-
-@contextmanager
-def _progress(first: str) -> Iterator[Callable[[str], None]]:
-    """Gives a function that names the present step, for a spinner that appears if work is long."""
-    steps, done = [first], threading.Event()
-
-    def spin() -> None:
-        if done.wait(PATIENCE):
-            return
-        from rich.console import Console
-        from rich.text import Text
-
-        with Console(stderr=True).status("") as status:
-            while not done.wait(0.1):
-                status.update(Text(steps[-1]))
-
-    spinner = threading.Thread(target=spin if sys.stderr.isatty() else None)
-    spinner.start()
-    try:
-        yield steps.append
-    finally:
-        done.set()
-        spinner.join()

@@ -36,14 +36,17 @@ def criterion(arguments: argparse.Namespace) -> dict[str, Any]:
     return {name: getattr(arguments, name) for name in ("unknowns", *OPTIONS)}
 
 
-def add_variance(parser: argparse.ArgumentParser) -> None:
+def add_variance(parser: argparse.ArgumentParser, clusters: bool = True) -> None:
     add = parser.add_argument_group("standard errors (classical unless one is given)").add_argument
     add(
         "--se",
         choices=("classical", "hc0", "hc1", "hc2", "hc3"),
         help="hc0 to hc3 are robust to heteroskedasticity",
     )
-    add("--cluster", metavar="COLUMN[,COLUMN]", help="robust to any correlation within clusters")
+    if clusters:
+        add(
+            "--cluster", metavar="COLUMN[,COLUMN]", help="robust to any correlation within clusters"
+        )
     add("--hac", type=int, metavar="LAGS", help="Newey and West's, robust to serial correlation")
 
 

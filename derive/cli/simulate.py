@@ -5,8 +5,19 @@ import json
 from pathlib import Path
 
 from derive.cli import options
+from derive.cli.progress import progress
 
-SETTINGS = ("n", "replications", "seed", "data", "coefficients", "sigma", "errors", "rivals")
+SETTINGS: tuple[str, ...] = (
+    "n",
+    "replications",
+    "seed",
+    "data",
+    "coefficients",
+    "sigma",
+    "errors",
+    "rivals",
+)
+SETTINGS += ("truth", "se", "hac")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,6 +30,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--coefficients", metavar="LIST", help='the true ones: "2,0.5" or "x=-1" (default 1 each)')
     add("--sigma", type=float, metavar="SD", help="of the errors (default 1)")
     add("--errors", metavar="LAW", help="normal (default), uniform, laplace, t or skewed")
+    add(
+        "--truth",
+        metavar="EQUATION",
+        action="append",
+        help='how one variable is made, as "y = 1 + 2*x + x*u"; may be repeated',
+    )
     add(
         "-e",
         dest="rivals",
@@ -34,6 +51,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="with figures: .pdf, .html, .png, .svg, .tex, .md or .docx",
     )
     add("--json", action="store_true", help="print the numbers as JSON")
+    options.add_variance(parser, clusters=False)
+    options.add_criterion(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -42,7 +61,10 @@ def run(arguments: argparse.Namespace) -> int:
 
     check_output(arguments.output)
     given = {name: value for name in SETTINGS if (value := getattr(arguments, name)) is not None}
-    simulation = simulate(arguments.model, **given)
+    with progress("deriving the estimator") as doing:
+        simulation = simulate(
+            arguments.model, progress=doing, **given, **options.criterion(arguments)
+        )
     if arguments.output:
         simulation.save(arguments.output)
     print(

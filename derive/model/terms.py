@@ -129,7 +129,7 @@ class Terms:
         """A response, a column of weights, or one factor of a regressor."""
         if isinstance(node, Call) and node.name in CATEGORICAL:
             return self._category(node)
-        term = Term(spelled(node), self._column(node))
+        term = Term(spelled(node), self.column(node))
         if not term.variables:
             raise self.parser.refusal(f"{term.name} has no variable in it", node.span)
         return replace(
@@ -299,25 +299,25 @@ class Terms:
         if count > MOST_TERMS:
             raise self.parser.refusal(f"the limit is {MOST_TERMS:,} regressors", node.span)
 
-    def _column(self, node: Node) -> Quantity:
+    def column(self, node: Node) -> Quantity:
         if (value := number(node)) is not None:
             return lift(value)
         match node:
             case Symbol(name):
                 return Observed(name)
             case Bracket(body):
-                return self._column(body)
+                return self.column(body)
             case Minus(body):
-                return -self._column(body)
+                return -self.column(body)
             case Add(terms):
-                return Plus(tuple(map(self._column, terms)))
+                return Plus(tuple(map(self.column, terms)))
             case Product(factors):
-                return Times(tuple(map(self._column, factors)))
+                return Times(tuple(map(self.column, factors)))
             case Ratio(top, bottom):
                 if number(bottom) == 0:
                     raise self.parser.refusal("this divides by zero", bottom.span)
-                below = self._column(bottom)
-                return below**-1 if number(top) == 1 else self._column(top) / below
+                below = self.column(bottom)
+                return below**-1 if number(top) == 1 else self.column(top) / below
             case Power():
                 return self._power(node)
             case Call("lag" | "diff"):
@@ -325,7 +325,7 @@ class Terms:
             case Call(name, arguments):
                 function = FUNCTIONS.get(name.removeprefix("np."))
                 if function and len(arguments) == 1:
-                    return function(self._column(arguments[0]))
+                    return function(self.column(arguments[0]))
                 known = ", ".join(["C", *FUNCTIONS, "lag", "diff"])
                 cause = f"{name} is not a known function; those are {known}"
                 if name in CATEGORICAL:
@@ -344,7 +344,7 @@ class Terms:
         if rest[1:] or periods is None or periods.denominator > 1 or not 0 < periods <= 10**6:
             cause = f"write {node.name}(x), or {node.name}(x, 2) with a positive whole number"
             raise self.parser.refusal(cause, node.span)
-        column, earlier = self._column(body), {}
+        column, earlier = self.column(body), {}
         for part in descend(column):
             if isinstance(part, Observed):
                 source, already = self.lags.get(part.name, (part.name, 0))
@@ -355,9 +355,9 @@ class Terms:
         return lagged if node.name == "lag" else column - lagged
 
     def _power(self, node: Power) -> Quantity:
-        base, exponent = self._column(node.base), number(node.exponent)
+        base, exponent = self.column(node.base), number(node.exponent)
         if exponent is None or exponent.denominator > 2:
-            return Applied("exp", self._column(node.exponent) * Applied("log", base))
+            return Applied("exp", self.column(node.exponent) * Applied("log", base))
         degree = abs(exponent)
         for inner in walk(node.base):
             if isinstance(inner, Power):

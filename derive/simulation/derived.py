@@ -1,5 +1,6 @@
 """A statistic's mean and variance in repeated samples, by the calculus of expectations."""
 
+from collections.abc import Iterable
 from fractions import Fraction
 from functools import lru_cache
 
@@ -25,15 +26,14 @@ from derive.model.quantity import (
 )
 from derive.proof.decision import OutOfReach
 from derive.proof.normal_form import normal_form
-from derive.simulation.world import World
 
 
 def derived_moments(
-    statistic: Quantity, regression: Regression, world: World
+    statistic: Quantity, regression: Regression, n: int, coefficients: Iterable[float], sigma: float
 ) -> list[Quantity | None]:
     """In terms of the regressors alone; None for one that is beyond the calculus."""
-    truth: dict[Part, Part] = {glossary.SIGMA: lift(Fraction(world.sigma))}
-    for j, coefficient in zip(regression.positions, world.coefficients, strict=True):
+    truth: dict[Part, Part] = {glossary.SIGMA: lift(Fraction(sigma))}
+    for j, coefficient in zip(regression.positions, coefficients, strict=True):
         truth[_true(j)] = lift(Fraction(coefficient))
     match statistic:
         case Estimate(fitted, position) if fitted is regression:
@@ -44,7 +44,7 @@ def derived_moments(
             truth[general] = regression
         case _:
             # The calculus takes rows with different names to be different rows.
-            statistic = at(statistic, str(len(world.X)), "n")
+            statistic = at(statistic, str(n), "n")
             held = _held(statistic, regression)
             moments = _moments(substituted(statistic, held), regression)
             truth |= {parameter: part for part, parameter in held.items()}

@@ -1,89 +1,105 @@
 """Draw the samples, estimate in each, and set what happened beside what was derived."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from itertools import compress
+from itertools import chain, compress
+from typing import Any
 
 import numpy as np
 from numpy.random import Generator
 
-from derive.estimator.formula import compiled_quantity, regression_in_terms
-from derive.model.quantity import Estimate, Quantity
-from derive.simulation.derived import derived_moments
+from derive.model.quantity import Quantity
 from derive.simulation.tally import Tally
-from derive.simulation.world import SimulationError, World
+from derive.simulation.world import Derived, SimulationError, World
 from numeric.kernel.double import Array
-from numeric.kernel.estimator import Estimator
 
-FAN = 40
-"""So many samples' coefficients are kept, to be drawn as lines."""
+SHOWN = 40
+"""So many samples' coefficients and intervals are kept, to be drawn."""
 LARGEST = 1e70
+
+Rival = tuple[Quantity, Callable[..., Array]]
+"""Its meaning, and its function of the samples."""
 
 
 @dataclass(frozen=True)
 class Outcome:
-    """`mean` and `variance` are the derived ones, or None where the calculus does not reach."""
-
     tally: Tally
-    mean: float | None
-    variance: float | None
+    derived: Derived
 
 
 @dataclass(frozen=True)
 class Experiment:
-    """The outcomes are by name: the coefficients, then the rivals."""
+    """outcomes   by name: the coefficients, then the rivals
+    coverage   the share of each coefficient's 95% intervals that hold its target, if it has one
+    errors     names the intervals' standard errors
+    estimates  of the first few samples, with their `intervals`
+    """
 
     world: World
     replications: int
     outcomes: Mapping[str, Outcome]
-    fan: Array
+    coverage: Mapping[str, float | None]
+    errors: str
+    estimates: Array
+    intervals: Array
 
 
 def run_experiment(
     world: World,
-    estimator: Estimator,
-    rivals: Mapping[str, Quantity],
+    estimator: Callable[..., Any],
+    errors: str,
+    rivals: Mapping[str, Rival],
     replications: int,
     random: Generator,
+    progress: Callable[[int], object],
 ) -> Experiment:
-    regression, X = regression_in_terms(world.model), world.X
-    functions = [compiled_quantity(*rival, regression, estimator) for rival in rivals.items()]
-    estimates = (Estimate(regression, j) for j in regression.positions)
-    statistics = dict(zip(world.model.names, estimates, strict=True)) | dict(rivals)
+    names, done = (*world.names, *rivals), 0
 
-    def blocks() -> Iterator[Array]:
-        for y in world.responses(replications, random):
-            coefficients = estimator(X, y).coefficients
-            block = np.vstack([coefficients.T, *(function(X, y) for function in functions)])
-            for name in compress(statistics, (np.abs(block) > LARGEST).any(1)):
+    def blocks() -> Iterator[tuple[Array, Array]]:
+        """Each statistic's values in some samples, and the samples' intervals."""
+        for arguments, keywords in world.samples(replications, random):
+            fits = estimator(*arguments, **keywords)
+            if not done and np.all(fits.failed):
+                # Alone, a sample is refused with its cause.
+                estimator(*map(_first, arguments), **_first(keywords))
+            others = (function(*arguments, **keywords) for _, function in rivals.values())
+            block = np.vstack([fits.coefficients.T, *others])
+            for name in compress(names, (np.abs(block) > LARGEST).any(1)):
                 raise SimulationError(f"{name} passes {LARGEST:g}, too large to take moments of")
-            yield block
+            yield block, fits.confidence_intervals()
 
     # The first samples give each tally its scale, however few fit into one block.
     drawing, opening = blocks(), []
-    for block in drawing:
-        opening.append(block)
-        if sum(part.shape[1] for part in opening) >= 200:
+    for found in drawing:
+        opening.append(found)
+        progress(done := done + len(found[1]))
+        if done >= 200:
             break
-    first = np.hstack(opening)
-    tallies = [_tally(name, values) for name, values in zip(statistics, first, strict=True)]
-    for block in drawing:
+    first, shown = np.hstack([b for b, _ in opening]), np.vstack([own for _, own in opening])
+    tallies = [_tally(name, values) for name, values in zip(names, first, strict=True)]
+
+    (covered, judged), done = np.zeros((2, len(world.names)), int), 0
+    for block, intervals in chain([(first, shown)], drawing):
         for tally, values in zip(tallies, block, strict=True):
             tally.add(values)
+        lower, upper = (
+            intervals[..., 0] - world.coefficients,
+            intervals[..., 1] - world.coefficients,
+        )
+        covered += np.count_nonzero((lower <= 0) & (upper >= 0), axis=0)
+        judged += np.count_nonzero(lower <= upper, axis=0)
+        progress(done := done + len(intervals))
 
-    # No moment depends on the response, but a compiled formula is given one.
-    y = random.standard_normal(len(X))
+    derived = world.derived({name: quantity for name, (quantity, _) in rivals.items()})
+    outcomes = {name: Outcome(own, derived[name]) for name, own in zip(names, tallies, strict=True)}
+    shares = (int(hits) / int(n) if n else None for hits, n in zip(covered, judged, strict=True))
+    coverage = dict(zip(world.names, shares, strict=True))
+    estimates = first[: len(world.names), :SHOWN].T
+    return Experiment(world, replications, outcomes, coverage, errors, estimates, shown[:SHOWN])
 
-    def value(moment: Quantity | None) -> float | None:
-        if moment is None:
-            return None
-        return float(compiled_quantity("moment", moment, regression, estimator, centre=False)(X, y))
 
-    outcomes = {
-        name: Outcome(tally, *map(value, derived_moments(statistic, regression, world)))
-        for (name, statistic), tally in zip(statistics.items(), tallies, strict=True)
-    }
-    return Experiment(world, replications, outcomes, first[: len(world.coefficients), :FAN].T)
+def _first(stacks: Any) -> Any:
+    return {k: stack[0] for k, stack in stacks.items()} if isinstance(stacks, dict) else stacks[0]
 
 
 def _tally(name: str, values: Array) -> Tally:
@@ -93,6 +109,8 @@ def _tally(name: str, values: Array) -> Tally:
             f"{name} has no value in the samples: "
             "it divides by zero, or takes a root or a logarithm of a negative number"
         )
-    tally = Tally(float(known.mean()), float(known.std()))
-    tally.add(known)
-    return tally
+    # A ratio's few wild values should not squeeze the rest into one bar of the histogram.
+    low, middle, high = np.sort(known)[[len(known) // 6, len(known) // 2, -1 - len(known) // 6]]
+    if 1e-30 * known.std() < high - low < known.std():
+        return Tally(float(middle), float(high - low) * 0.75)
+    return Tally(float(known.mean()), float(known.std()))

@@ -1,22 +1,28 @@
 """An experiment as a document, and as plain data."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, starmap
 from operator import attrgetter
 from typing import Any
 
 import numpy as np
 
 from derive.render.document import Block, Document, Figure, Paragraph, Section, Series, Table
-from derive.simulation.experiment import Experiment, Outcome
+from derive.simulation.experiment import Experiment
+from derive.simulation.fixed import FixedWorld
+from derive.simulation.world import Derived
+from numeric.kernel.double import Array
 
 MOST_HISTOGRAMS = 12
+MOST_LADDERS = 4
 MEASURES = {
     "simulated": {"mean": "tally.mean", "variance": "tally.variance"},
-    "derived": {"mean": "mean", "variance": "variance"},
+    "derived": {"mean": "derived.mean", "variance": "derived.variance"},
     "monte_carlo_error": {"mean": "tally.error_of_mean", "variance": "tally.error_of_variance"},
 }
 """Where each number lies in an `Outcome`."""
+TITLES = "simulated", "derived", "Monte Carlo error"
 
 
 def as_data(experiment: Experiment) -> dict[str, Any]:
@@ -24,51 +30,79 @@ def as_data(experiment: Experiment) -> dict[str, Any]:
         return {name: attrgetter(path)(outcome) for name, outcome in experiment.outcomes.items()}
 
     world = experiment.world
-    return {
-        "n": len(world.X),
+    found: dict[str, Any] = {
+        "n": world.n,
         "replications": experiment.replications,
-        "coefficients": dict(zip(world.model.names, world.coefficients.tolist(), strict=True)),
-        "sigma": world.sigma,
-        "errors": world.errors,
+        "coefficients": _targets(experiment),
+        **({"sigma": world.sigma, "errors": world.errors} if type(world) is FixedWorld else {}),
         **{
             kind: {m: by_name(path) for m, path in paths.items()}
             for kind, paths in MEASURES.items()
         },
+        "coverage": dict(experiment.coverage),
         "samples_used": by_name("tally.count"),
     }
+    if type(world) is not FixedWorld:
+        found["derived"]["limit"] = by_name("derived.limit")
+    return found
 
 
-def as_document(experiment: Experiment, title: str, figures: bool) -> Document:
-    sections = [Section("Simulated and derived moments", tuple(_moments(experiment)))]
+def _targets(experiment: Experiment) -> dict[str, float | None]:
+    pairs = zip(experiment.world.names, experiment.world.coefficients.tolist(), strict=True)
+    return {name: None if math.isnan(target) else target for name, target in pairs}
+
+
+def as_document(experiment: Experiment, title: str, figures: bool, ladders: bool) -> Document:
+    """With `ladders`, the `figures` include some samples' intervals."""
+    world = experiment.world
+    sections: dict[str, Iterable[Block]] = {"Simulated and derived moments": _moments(experiment)}
+    sections["Coverage"] = chain(
+        _coverage(experiment), _ladders(experiment) if figures and ladders else ()
+    )
     if figures:
-        sections.append(Section("Sampling distributions", tuple(_histograms(experiment))))
-        if experiment.world.model.regressors:
-            sections.append(Section("Sample regression lines", (_fan(experiment),)))
-    return Document(title, tuple(sections), numbered=False)
+        sections["Sampling distributions"] = _histograms(experiment)
+        if type(world) is FixedWorld and world.model.regressors:
+            sections["Sample regression lines"] = [_fan(world, experiment.estimates)]
+    return Document(
+        title, tuple(Section(s, tuple(own)) for s, own in sections.items()), numbered=False
+    )
+
+
+def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> Table:
+    head, *body = (tuple((cell,) for cell in row) for row in (header, *rows))
+    return Table(head, tuple(body), "l" + "r" * len(header[1:]))
 
 
 def _moments(experiment: Experiment) -> Iterator[Block]:
     world, outcomes = experiment.world, experiment.outcomes
-    truth = ", ".join(map("{} {:g}".format, world.model.names, world.coefficients))
     yield Paragraph(
-        (
-            f"{experiment.replications:,} samples of {len(world.X):,} rows share their regressors. "
-            f"Each has new {world.errors} errors, with standard deviation {world.sigma:g}. "
-            f"The true coefficients are: {truth}.",
-        )
+        (f"{experiment.replications:,} samples of {world.n:,} rows {world.description}",)
     )
+    targets, stated = _targets(experiment), type(world) is not FixedWorld
     for moment in ("mean", "variance"):
-        measures = attrgetter(*(paths[moment] for paths in MEASURES.values()))
-        header = (moment.capitalize() + " of", "simulated", "derived", "Monte Carlo error")
-        rows = [(name, *_figures(*measures(outcome))) for name, outcome in outcomes.items()]
-        cells = [tuple((cell,) for cell in row) for row in (header, *rows)]
-        yield Table(cells[0], tuple(cells[1:]), "lrrr")
+        columns = {
+            title: paths[moment] for title, paths in zip(TITLES, MEASURES.values(), strict=True)
+        }
+        if stated and moment == "variance":
+            del columns["derived"]
+        more = ("plim", "target") if stated and moment == "mean" else ()
+        rows = []
+        for name, outcome in outcomes.items():
+            numbers = attrgetter(*columns.values())(outcome)
+            aims = (outcome.derived.limit, targets.get(name))[: len(more)]
+            rows.append((name, *_figures([*numbers, *aims], numbers[-1])))
+        yield _table((moment.capitalize() + " of", *columns, *more), rows)
     remarks = [
         "Chance puts a simulated moment within two Monte Carlo errors of the derived one "
         "about 19 times in 20."
     ]
-    if any(None in (outcome.mean, outcome.variance) for outcome in outcomes.values()):
-        remarks.append("A dash marks a moment that the calculus of expectations does not reach.")
+    if stated:
+        remarks.append("The plim is where the estimate goes as the rows grow in number.")
+    if any(
+        None in (d.mean, d.limit if stated else d.variance)
+        for d in (o.derived for o in outcomes.values())
+    ):
+        remarks.append("A dash marks what does not exist, or what the calculus does not reach.")
     remarks += (
         f"{name} has a value in only {outcome.tally.count:,} of the samples."
         for name, outcome in outcomes.items()
@@ -77,10 +111,50 @@ def _moments(experiment: Experiment) -> Iterator[Block]:
     yield Paragraph((" ".join(remarks),))
 
 
-def _figures(simulated: float, derived: float | None, error: float) -> Iterator[str]:
+def _coverage(experiment: Experiment) -> Iterator[Block]:
+    text = f"How often the 95% interval, with {experiment.errors}, holds its target."
+    if None in _targets(experiment).values():
+        text += " Where the equations give no target, --coefficients may name one."
+    yield Paragraph((text,))
+
+    def cells(name: str, share: float | None) -> tuple[str, ...]:
+        if share is None:
+            return name, "–", "–"
+        error = math.sqrt(share * (1 - share) / experiment.outcomes[name].tally.count)
+        return name, f"{share:.1%}", f"{error:.1%}"
+
+    header = "Interval for", "coverage", "Monte Carlo error"
+    yield _table(header, starmap(cells, experiment.coverage.items()))
+
+
+def _ladders(experiment: Experiment) -> Iterator[Figure]:
+    """For the last few coefficients, a rung for each of the first samples' intervals."""
+    aimed = enumerate(
+        zip(experiment.world.names, experiment.world.coefficients.tolist(), strict=True)
+    )
+    known = [
+        (j, name, target) for j, (name, target) in aimed if experiment.coverage[name] is not None
+    ]
+    for j, name, target in known[-MOST_LADDERS:]:
+        rungs = [
+            Series("faint", ((low, at), (high, at)), "holds it")
+            if low <= target <= high
+            else Series("line", ((low, at), (high, at)), "misses it")
+            for at, (low, high) in enumerate(experiment.intervals[:, j].tolist(), 1)
+            if low <= high
+        ]
+        aim = Series("dashed", ((target, 0), (target, len(experiment.intervals) + 1)), "target")
+        caption = (
+            f"The first {len(rungs)} intervals for {name}. "
+            f"In all the samples, {experiment.coverage[name]:.1%} hold the target."
+        )
+        yield Figure((caption,), name, "sample", (aim, *rungs))
+
+
+def _figures(numbers: Sequence[Any], error: float) -> Iterator[str]:
     """Each to the second digit of the error."""
-    last = math.floor(math.log10(error or abs(simulated) * 1e-5 or 1)) - 1
-    for number in (simulated, derived, error):
+    last = math.floor(math.log10(error or abs(numbers[0]) * 1e-5 or 1)) - 1
+    for number in numbers:
         if number is None:
             yield "–"
         elif -9 <= last <= 6:
@@ -92,26 +166,32 @@ def _figures(simulated: float, derived: float | None, error: float) -> Iterator[
 
 def _histograms(experiment: Experiment) -> Iterator[Figure]:
     """Of the last few, which are the rivals and the slopes."""
+    targets = {} if type(experiment.world) is FixedWorld else _targets(experiment)
     for name, outcome in list(experiment.outcomes.items())[-MOST_HISTOGRAMS:]:
         middles, heights = outcome.tally.density()
-        series = (Series("bars", _points(middles, heights)), *_normal_curve(outcome))
+        series = [Series("bars", _points(middles, heights)), *_normal_curve(outcome.derived)]
         curve = ", under the normal curve with the derived mean and variance" * len(series[1:])
-        yield Figure((f"The simulated values of {name}{curve}.",), name, "density", series)
+        marks = ("line", outcome.derived.limit, "plim"), ("dashed", targets.get(name), "target")
+        series += (
+            Series(style, _points([at, at], [0, 1.1 * heights.max()]), label)
+            for style, at, label in marks
+            if at is not None
+        )
+        yield Figure((f"The simulated values of {name}{curve}.",), name, "density", tuple(series))
 
 
-def _normal_curve(outcome: Outcome) -> Iterator[Series]:
-    if outcome.mean is not None and outcome.variance:
-        z, sd = np.linspace(-4, 4, 81), math.sqrt(outcome.variance)
+def _normal_curve(derived: Derived) -> Iterator[Series]:
+    if derived.mean is not None and derived.variance:
+        z, sd = np.linspace(-4, 4, 81), math.sqrt(derived.variance)
         heights = np.exp(-z * z / 2) / (sd * math.sqrt(math.tau))
-        yield Series("line", _points(outcome.mean + sd * z, heights))
+        yield Series("line", _points(derived.mean + sd * z, heights))
 
 
-def _fan(experiment: Experiment) -> Figure:
-    world = experiment.world
+def _fan(world: FixedWorld, estimates: Array) -> Figure:
     first, *others = world.model.regressors
     X = np.tile(world.X.mean(0), (2, 1))
     X[:, 0] = ends = world.X[:, 0].min(), world.X[:, 0].max()
-    lines = [Series("faint", _points(ends, y), "samples") for y in world.line(experiment.fan, X)]
+    lines = [Series("faint", _points(ends, y), "samples") for y in world.line(estimates, X)]
     truth = Series("line", _points(ends, world.line(world.coefficients, X)), "population")
     held = ", with the other terms at their means" * bool(others)
     caption = (

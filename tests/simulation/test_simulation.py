@@ -6,8 +6,8 @@ import pytest
 
 import derive
 from derive import compile_formula, simulate
+from derive.simulation.fixed import ERRORS
 from derive.simulation.tally import Tally
-from derive.simulation.world import ERRORS
 from numeric.kernel import threads
 
 X = {"x": [1, 2, 3, 4]}

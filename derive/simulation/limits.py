@@ -1,0 +1,134 @@
+"""What a model's estimates aim at in a stated world, and where they go instead."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from decimal import Decimal
+from fractions import Fraction
+from itertools import combinations_with_replacement
+
+import numpy as np
+import sympy
+from sympy import Add, Expr, Indexed, Mul, Sum
+from sympy.solvers.solveset import NonlinearError
+
+from derive.derivation.criterion import Criterion
+from derive.derivation.structure import unconstrained
+from derive.derivation.symbols import ROW, Mean, i, n
+from derive.proof.decision import OutOfReach
+from derive.simulation.population import Population, is_linear
+from numeric.kernel.design import Design
+from numeric.kernel.precision import quietly
+from numeric.kernel.system import solve
+
+
+def targets(population: Population, response: Expr, terms: Sequence[Expr]) -> list[float]:
+    """Each term's coefficient in the response's equation; NaN if that does not say."""
+    stated = response.xreplace(population.truth.equations)
+    side = population.expanded(sympy.expand_log(stated, force=True))
+    if not is_linear(response) and not side.is_polynomial():
+        return [np.nan] * len(terms)
+    wanted, *tables = (_by_monomial(population.expanded(each)) for each in (side, *terms))
+    unknowns = sympy.symbols(f"c:{len(terms)}")
+    equations = [
+        sum(
+            c * table[monomial]
+            for c, table in zip(unknowns, tables, strict=True)
+            if monomial in table
+        )
+        - wanted.get(monomial, 0)
+        for monomial in {monomial for table in tables for monomial in table}
+    ]
+    [found] = sympy.linsolve(equations, unknowns) or [unknowns]
+    return [float(c) if c.is_number else np.nan for c in found]
+
+
+def _by_monomial(expanded: Expr) -> dict[Expr, Expr]:
+    found: dict[Expr, Expr] = {}
+    for term in Add.make_args(expanded):
+        number, monomial = term.as_independent(*expanded.free_symbols, as_Add=False)
+        number, monomial = (term, sympy.S.One) if term.is_number else (number, monomial)
+        found[monomial] = found.get(monomial, 0) + number
+    return found
+
+
+def probability_limits(
+    population: Population, design: Design, columns: Sequence[Expr], weights: Expr
+) -> list[float] | None:
+    """By Slutsky's theorem, the estimator's own formulas with expectations in place of means.
+
+    `columns` are the design's. A ridge penalty does not grow with n, so it leaves no trace.
+    """
+    columns = [sympy.S.One, *columns]
+    # The response's own square moves no coefficient.
+    pairs = list(combinations_with_replacement(range(len(columns)), 2))[:-1]
+    moments = population.expectations([weights * columns[a] * columns[b] for a, b in pairs])
+    sums = np.full((len(columns),) * 2, Decimal(0))
+    for (a, b), moment in zip(pairs, moments, strict=True):
+        sums[a, b] = sums[b, a] = Decimal(str(moment.evalf(70)))
+    with quietly():
+        solution = solve(replace(design, penalty=Fraction(0)), sums, 0 * sums[0])
+        if not abs(solution.inflation) < 10**25:
+            return None
+        largest = max(map(abs, solution.coefficients))
+        return [float(b) if abs(b) * 10**25 > largest else 0.0 for b in solution.coefficients]
+
+
+def is_unbiased_for(
+    population: Population, error: Expr, regressors: Sequence[Expr], weights: Expr
+) -> bool:
+    """Whether the `error` around the limiting line is known to have mean 0 given all regressors."""
+    truth = population.truth
+    inside = set().union(*map(truth.ancestors, (*regressors, weights)))
+    kept, averaged = [], []
+    for term in Add.make_args(population.reduced(error)):
+        reached = {factor: truth.ancestors(factor) for factor in Mul.make_args(term)}
+        own = [factor for factor, shocks in reached.items() if shocks & inside]
+        if any(reached[factor] - inside for factor in own):
+            return False
+        kept.append(Mul(*own))
+        averaged.append(Mul(*(factor for factor in reached if factor not in own)))
+    given = _by_monomial(Add(*map(Mul, population.expectations(averaged), kept)))
+    scale = max(abs(number) for number in _by_monomial(population.reduced(error)).values())
+    left = [monomial for monomial, number in given.items() if abs(number) > 1e-13 * scale]
+    # Among jointly normal variables, what is uncorrelated is independent.
+    parts = [*left, *map(population.reduced, regressors)]
+    normal = all(is_linear(p) and p.free_symbols.isdisjoint(population.states) for p in parts)
+    centred = 1 in regressors or not any(1 in _by_monomial(part) for part in parts)
+    return not left or (normal and centred and weights == 1)
+
+
+def criterion_limits(population: Population, stated: Criterion) -> list[float] | None:
+    """The same for a criterion of the user's own, if its conditions are linear in its unknowns."""
+    criterion, tied = unconstrained(stated)
+    unknowns, truth = criterion.unknowns, population.truth
+
+    def variable(entry: Indexed) -> Expr:
+        if (lag := -entry.indices[0].subs({i: 0, ROW: 0})) < 0:
+            raise OutOfReach("a lead is not among the earlier values")
+        return truth.symbol(str(entry.base.label), int(lag))
+
+    def expected(body: Expr) -> Expr:
+        polynomial = body.xreplace({e: variable(e) for e in body.atoms(Indexed)}).as_poly(*unknowns)
+        if polynomial is None or not all(
+            c.free_symbols <= truth.dated.keys() for c in polynomial.coeffs()
+        ):
+            raise OutOfReach("the conditions are not linear, or hold a trend")
+        means = population.expectations(polynomial.coeffs())
+        return Add(
+            *(
+                m * Mul(*map(pow, unknowns, p))
+                for m, p in zip(means, polynomial.monoms(), strict=True)
+            )
+        )
+
+    conditions = [
+        condition.replace(Mean, expected).replace(Sum, lambda body, _: n * expected(body))
+        for condition in criterion.moments or map(criterion.objective.diff, unknowns)
+    ]
+    try:
+        [found] = sympy.linsolve([c.expand() for c in conditions], unknowns) or [unknowns]
+    except NonlinearError:
+        return None
+    solved = dict(zip(unknowns, found, strict=True))
+    values = [sympy.limit(tied.get(u, u).xreplace(solved), n, sympy.oo) for u in stated.unknowns]
+    return list(map(float, values)) if all(v.is_number and v.is_finite for v in values) else None
