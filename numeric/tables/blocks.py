@@ -25,11 +25,11 @@ class IrregularError(Exception):
 
 
 def read_blocks(
-    content: bytes, start: int, end: int, layout: Layout, request: Request
+    content: bytes, start: int, end: int, layout: Layout, request: Request, mark: str | None
 ) -> tuple[Any, dict[str, Cells]]:
     """The file's number for each row that is not blank, and the columns that are asked for."""
     aligned = layout.separator == " " and any(gap in content for gap in GAPS)
-    places, mark = layout.places(request), layout.custom(request).decimal_mark(".")
+    places = layout.places(request)
     if aligned or mark in (None, layout.separator) or mentions_summary(content, start, end):
         raise IrregularError
     body = memoryview(content)[start:end]

@@ -116,8 +116,9 @@ def _read_large(content: bytes, top: bytes, layout: Layout, request: Request) ->
         raise IrregularError
     below, places = slice(body[-1][0], None), layout.places(request)
     end = len(content) - sum(map(len, tail[below]))
-    rows, columns = read_blocks(content, len(top), end, layout, request)
-    table = filled(Table(request.source, rows), columns, request, layout.custom(request))
+    custom = layout.custom(request)
+    rows, columns = read_blocks(content, len(top), end, layout, request, custom.decimal_mark("."))
+    table = filled(Table(request.source, rows), columns, request, custom)
     foot = Foot(layout, enumerate(last[below], rows[-1] + 1))
     refuse_summaries(foot.checked(table, places), ())
     return table

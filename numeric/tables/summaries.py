@@ -35,12 +35,14 @@ def mentions_summary(content: bytes, start: int, end: int) -> bool:
     while start < end:
         stop = content.find(b"\n", start + _CHUNK, end) + 1 or end
         codes = np.frombuffer(content, np.uint8, stop - start, start)
+        start = stop
+        if codes.max() < ord("A"):
+            continue
         letters = codes >= ord("A")
         letters[1:] |= letters[:-1].copy()  # With the character that ends each word.
         words = set(codes[letters].tobytes().translate(_ONLY_LETTERS).split())
         if _WORD.search(b" ".join(words).decode().lower()):
             return True
-        start = stop
     return False
 
 

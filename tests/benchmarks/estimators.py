@@ -26,15 +26,19 @@ import derive
 RNG = np.random.default_rng(1)
 
 
-def milliseconds(work, seconds=0.15):
+def clock_and_processor(work, seconds=0.15):
     # BLAS's threads spin for a while after a call, which would slow down whatever is timed next.
     time.sleep(0.12)
     times = []
-    while len(times) < 3 or sum(times) < seconds:
-        start = time.perf_counter()
+    while len(times) < 3 or sum(clock for clock, _ in times) < seconds:
+        start = time.perf_counter(), time.process_time()
         work()
-        times.append(time.perf_counter() - start)
-    return 1000 * min(times)
+        times.append((time.perf_counter() - start[0], time.process_time() - start[1]))
+    return 1000 * np.min(times, axis=0)
+
+
+def milliseconds(work, seconds=0.15):
+    return clock_and_processor(work, seconds)[0]
 
 
 def problem(shape, k, **criterion):
@@ -64,7 +68,7 @@ def show(*cells):
 def large_shape(n, k):
     estimator, X, y = problem((n,), k)
     frame = pl.DataFrame(named(X, y))
-    polars = milliseconds(lambda: frame.select(polars_fit(k)))
+    polars = clock_and_processor(lambda: frame.select(polars_fit(k)))
     for order in "CF":
         A, C = np.asarray(X, order=order), np.asarray(with_constant(X), order=order)
         works = {
@@ -74,20 +78,22 @@ def large_shape(n, k):
             "gelsy": lambda C=C: scipy.linalg.lstsq(C, y, lapack_driver="gelsy"),
             "sklearn": lambda A=A: LinearRegression().fit(A, y),
         }
-        times = {name: milliseconds(work) for name, work in works.items()} | {"polars-ols": polars}
-        ours, unsafe = times.pop("derive"), times.pop("solve")
-        best = min(times, key=times.get)
-        show(n, k, order, ours, best, times[best] / ours, unsafe / ours)
+        times = {name: clock_and_processor(work) for name, work in works.items()}
+        times["polars-ols"], ours, unsafe = polars, times.pop("derive"), times.pop("solve")
+        best, least = min(times, key=lambda name: times[name][0]), np.min([*times.values()], axis=0)
+        show(n, k, order, ours[0], best, *(least / ours), unsafe[0] / ours[0])
 
 
 def large():
-    show("n", "k", "order", "derive ms", "fastest", "× fastest", "× solve")
+    show("n", "k", "order", "derive ms", "fastest", "× fastest", "× its CPU", "× solve")
     for n, k in [
         (10**5, 1),
         (10**5, 2),
         (10**5, 5),
         (10**5, 20),
         (10**5, 50),
+        (150_000, 40),
+        (300_000, 4),
         (10**6, 1),
         (10**6, 10),
         (5 * 10**6, 2),

@@ -1,5 +1,6 @@
 """Four of a CSV file's eight columns in a fresh process: read, and then read and fitted."""
 
+import os
 import subprocess
 import sys
 import tempfile
@@ -29,9 +30,10 @@ PROGRAMS = {
 
 
 def seconds(code):
-    start = time.perf_counter()
+    """On the clock, and of all the processors together."""
+    start = time.perf_counter(), sum(os.times()[2:4])
     subprocess.run([sys.executable, "-c", code], check=True, capture_output=True)
-    return time.perf_counter() - start
+    return time.perf_counter() - start[0], sum(os.times()[2:4]) - start[1]
 
 
 with tempfile.TemporaryDirectory() as folder:
@@ -41,7 +43,8 @@ with tempfile.TemporaryDirectory() as folder:
         values = np.random.default_rng(0).normal(0, 100, (rows, 8))
         pl.DataFrame(values, [f"x{j}" for j in range(8)]).write_csv(path, float_precision=6)
         for task, codes in PROGRAMS.items():
-            best = {who: min(seconds(given + codes[who]) for _ in range(3)) for who in codes}
-            print(
-                f"{rows:>9,} rows {task:4}", *(f"{w} {t:.2f} s" for w, t in best.items()), sep="  "
+            best = np.min([[seconds(given + c) for c in codes.values()] for _ in range(3)], axis=0)
+            cells = (
+                f"{who} {t:.2f} ({cpu:.2f}) s" for who, (t, cpu) in zip(codes, best, strict=True)
             )
+            print(f"{rows:>9,} rows {task:4}", *cells, sep="  ", flush=True)
