@@ -8,18 +8,17 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from derive.handout.compose import Handout, Plan, compose, unambiguously
+from derive.handout.compose import FORMS, METHODS, Handout, Plan, compose, unambiguously
 from derive.handout.prose import load_prose
-from derive.model.model import ModelError
+from derive.model.model import Model, ModelError
 from derive.model.notation import DEFAULT, load_notation
-from derive.model.specification import read_model
+from derive.model.specification import read_criterion
 from derive.render import formats
 
 if TYPE_CHECKING:
     from sympy import Eq, Expr
 
-    from derive.api.estimating import CompiledEstimator
-    from derive.handout.export import Results
+    from derive.model.stated import Stated
 
 
 def least_squares(
@@ -34,10 +33,12 @@ def least_squares(
 
     `notation` is a preset's name or a TOML file. The `criterion` is as for `fit`.
     """
-    if criterion.pop("unknowns", None):
-        raise ModelError("a handout needs a model, such as y ~ x")
-    stated = read_model(model, **criterion, absorbing=True)
-    return LeastSquares(Plan(stated, load_notation(notation), method, form))
+    stated = read_criterion(model, **criterion, absorbing=True)
+    if isinstance(stated, Model):
+        return LeastSquares(Plan(stated, load_notation(notation), method, form))
+    if (method, form) != (METHODS[0], FORMS[0]):
+        raise ModelError("a criterion of your own is derived in sums, and is its own method")
+    return OwnCriterion(stated)
 
 
 class LeastSquares:
@@ -54,12 +55,12 @@ class LeastSquares:
     @cached_property
     def normal_equations(self) -> tuple[Eq, ...]:
         """One for each coefficient, the intercept's first."""
-        return self._results.normal_equations
+        return tuple(self._results.normal_equations)
 
     @cached_property
     def solution(self) -> dict[Expr, Expr]:
         """Each estimate's formula: the slopes in S-notation, and the intercept from them."""
-        return self._results.solution
+        return dict(self._results.solution)
 
     def save(
         self,
@@ -85,7 +86,7 @@ class LeastSquares:
         """The proved handout, with the options of `save`, to print or to show in Jupyter."""
         return unambiguously(compose, replace(self._plan, **options))
 
-    def compile(self) -> CompiledEstimator:
+    def compile(self) -> Any:
         """The estimator that these formulas generate."""
         from derive.api.estimating import compile_model
 
@@ -102,7 +103,7 @@ class LeastSquares:
         return self._usual._repr_mimebundle_()
 
     @cached_property
-    def _results(self) -> Results:
+    def _results(self) -> Any:
         from derive.handout.export import Results
 
         return Results(self._plan.draft(load_prose()))
@@ -110,3 +111,31 @@ class LeastSquares:
     @cached_property
     def _usual(self) -> Handout:
         return self.handout()
+
+
+class OwnCriterion(LeastSquares):
+    """The derivation for an objective or for moment conditions."""
+
+    def __init__(self, stated: Stated) -> None:
+        self._stated = stated
+
+    def handout(self, **options: Any) -> Handout:
+        from derive.handout.criteria.compose import Choices, compose_criterion
+
+        return compose_criterion(
+            self._stated, Choices(**options), lambda data: self.compile()(data)
+        )
+
+    def compile(self) -> Any:
+        from derive.api.estimating import compile_criterion
+
+        return compile_criterion(self._stated)
+
+    def __repr__(self) -> str:
+        return f"<derivation of {', '.join(self._stated.names)} from {self._stated.text}>"
+
+    @cached_property
+    def _results(self) -> Any:
+        from derive.handout.criteria.export import Results
+
+        return Results(self._stated)

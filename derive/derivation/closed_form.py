@@ -6,7 +6,7 @@ block of linear equations at a time, or else as a quadratic in one unknown.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import product
@@ -67,6 +67,7 @@ class Quadratic(NamedTuple):
     """
 
     unknown: Expr
+    place: int
     rate: Expr
     A: Expr
     B: Expr
@@ -177,14 +178,35 @@ class ClosedForm:
         structure = self.structure
         return bool(structure.in_unknowns(expression.xreplace(structure.totals)).has(*unknowns))
 
+    def in_sums(self, expression: Expr, total: Callable[[Expr], Expr]) -> Expr:
+        """With each symbol written out. `total` sums over the rows."""
+        structure = self.structure
+
+        def summed(body: Expr) -> Expr:
+            return total(structure.in_unknowns(body).xreplace(structure.columns))
+
+        def value(weight: Expr, columns: tuple[Expr, ...]) -> Expr:
+            first, size = summed(weight * columns[0]), summed(weight)
+            if not columns[1:]:
+                return first / size
+            return summed(weight * Mul(*columns)) - first * summed(weight * columns[1]) / size
+
+        values = {symbol: summed(body) for symbol, body in structure.totals.items()}
+        values |= {symbol: value(*moment) for symbol, moment in self.moments.items()}
+        return expression.xreplace(values | structure.columns)
+
     # Distributing the sums
 
     def _distributed(self, expression: Expr) -> Expr:
-        structure, sums = self.structure, {}
-        for total in [total for total in structure.totals if expression.has(total)]:
-            terms = self._terms(structure.in_unknowns(structure.totals[total])).items()
-            sums[total] = Add(*(outside * self._total(inside) for inside, outside in terms))
-        return expression.xreplace(sums)
+        structure = self.structure
+        held = [total for total in structure.totals if expression.has(total)]
+        bodies = {total: structure.in_unknowns(structure.totals[total]) for total in held}
+        return expression.xreplace({total: self._sums(body) for total, body in bodies.items()})
+
+    def _sums(self, body: Expr) -> Expr:
+        """Σ(1 − y) is n − Σy, where y is a column in its own right."""
+        opened = self.structure.opened(body) if body in self.structure.columns else body
+        return Add(*(outer * self._total(inner) for inner, outer in self._terms(opened).items()))
 
     def _terms(self, body: Expr) -> dict[Expr, Expr]:
         """From each product of columns to what multiplies it."""
@@ -287,10 +309,11 @@ class ClosedForm:
         unknowns = self.criterion.unknowns
         linear = degree(expression, unknowns) < 2 and not self.holds(expression, *self._positive)
         whole = factor_terms(expand(expression)) if linear else factor(expression)
-        for part in Mul.make_args(whole.as_numer_denom()[0]):
-            base = part.as_base_exp()[0]
-            if self.holds(part, *unknowns) and not part.xreplace(self._positive).is_positive:
-                yield base if part.is_Pow and part.exp.is_Integer else part
+        for part in Mul.make_args(whole):
+            base, power = part.args if part.is_Pow else (part, S.One)
+            positive = base.xreplace(self._positive).is_positive
+            if self.holds(base, *unknowns) and not (positive or power.is_negative):
+                yield base if power.is_Integer else part
 
     def _essential(self, expression: Expr) -> Expr:
         return Mul(*self._factors(expression))
@@ -317,7 +340,7 @@ class ClosedForm:
         rate = factor(self._centred(self._distributed(self.conditions[places[0]])) / equation)
         above, below = rate.xreplace(self._positive).as_numer_denom()
         for sign in (sign for sign in (1, -1) if (sign * above * below).is_nonnegative):
-            return Quadratic(unknown, sign * rate, sign * A, sign * B, sign * C)
+            return Quadratic(unknown, places[0], sign * rate, sign * A, sign * B, sign * C)
         return None
 
     def _stands_apart(self, unknown: Expr, condition: Expr) -> bool:

@@ -58,6 +58,12 @@ class Criterion:
     moments: tuple[Expr, ...] = ()
     constraints: tuple[Expr, ...] = ()
 
+    @property
+    def linear(self) -> bool:
+        """Whether the estimating equations are."""
+        degrees = [degree(moment, self.unknowns) for moment in self.moments]
+        return max([degree(self.objective, self.unknowns) - 1, *degrees]) <= 1
+
 
 def least_squares(regression: Regression) -> Criterion:
     unknowns = (a, b[j]) if regression.intercept else (b[j],)

@@ -1,5 +1,8 @@
 """Functions that a criterion may hold and SymPy lacks, each with its derivative."""
 
+from functools import cache
+from typing import Any
+
 from sympy import Expr, Function, exp, pi, sqrt
 
 
@@ -70,3 +73,18 @@ class Less(Indicator):
 
 class AtMost(Indicator):
     sign = "≤"
+
+
+class Smooth(_Real):
+    """The derivative of this `order` of a function of which only the `letter` is used."""
+
+    letter: str
+    order: int
+
+    def fdiff(self, argindex: int = 1) -> Expr:
+        return smooth(self.letter, self.order + 1)(self.args[0])
+
+
+@cache
+def smooth(letter: str, order: int = 0) -> Any:
+    return type(letter + "′" * order, (Smooth,), {"letter": letter, "order": order})

@@ -8,7 +8,7 @@ import sympy
 from sympy import Expr, IndexedBase, Rational, Sum
 
 from derive.derivation.criterion import Criterion, degree
-from derive.derivation.functions import AtMost, Equal, Indicator, Less, Phi, density
+from derive.derivation.functions import AtMost, Equal, Indicator, Less, Phi, density, smooth
 from derive.derivation.symbols import ROW, Mean, i, n
 from derive.formula import tree as t
 from derive.formula.plain import to_plain
@@ -39,6 +39,12 @@ CALLS: dict[str, Callable[[Expr], Expr]] = {
     "lgamma": lambda u: sympy.loggamma(u, evaluate=False),
     "factorial": lambda u: sympy.gamma(u + 1, evaluate=False),
 }
+BY_LETTER: dict[str, Callable[[Expr], Expr]] = {
+    "Φ": smooth("Φ"),
+    "Γ": smooth("Γ"),
+    "lgamma": lambda u: sympy.log(smooth("Γ")(u)),
+}
+"""On a page, these are differentiated as any smooth function would be."""
 RELATIONS: dict[str, Callable[[Expr, Expr], Expr]] = {
     "=": Equal,
     "<": Less,
@@ -133,6 +139,8 @@ class Meaning:
                 sign in RELATIONS
             ):
                 return RELATIONS[sign](of(left), of(right))
+            case t.Call(name, (argument,), None) if self.symbolic and name in BY_LETTER:
+                return BY_LETTER[name](of(argument))
             case t.Call(name, (argument,), None) if name in CALLS:
                 return CALLS[name](of(argument))
         raise ModelError(f"a criterion cannot hold {to_plain(node)}; write it with sums over rows")

@@ -13,9 +13,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from sympy import Add, Dummy, Expr, Matrix, Mul, S, Sum, Symbol, factor_terms
+from sympy import Add, Dummy, Expr, Matrix, Mul, S, Sum, Symbol, count_ops, expand_mul, factor_terms
 
 from derive.derivation.criterion import Criterion, degree
+from derive.derivation.functions import Logistic
 from derive.derivation.stable import stable
 from derive.derivation.symbols import Mean, i, n
 from derive.model.model import ModelError
@@ -27,6 +28,9 @@ class Index:
 
     offset: Expr
     multipliers: dict[Expr, Expr]
+
+    def __neg__(self) -> "Index":
+        return Index(-self.offset, {unknown: -m for unknown, m in self.multipliers.items()})
 
     @property
     def value(self) -> Expr:
@@ -67,10 +71,30 @@ class Structure:
 
     def summed(self, body: Expr) -> Expr:
         """Its total, with what is the same in every row taken outside."""
-        factors = Mul.make_args(factor_terms(body))
-        outside = Mul(*(factor for factor in factors if not self.varies(factor)))
-        inside = Mul(*filter(self.varies, factors))
-        return outside and outside * self.total(inside)
+        by_unknowns: dict[Expr, Expr] = defaultdict(int)
+        for term in Add.make_args(body):
+            fixed = Mul(*(f for f in Mul.make_args(term) if not self.varies(f)))
+            by_unknowns[fixed.as_independent(*self.unknowns, as_Add=False)[1]] += term
+        sums = []
+        for terms in by_unknowns.values():
+            factors = Mul.make_args(factor_terms(terms).replace(lambda e: e.is_Add, self._shortest))
+            outside = Mul(*(factor for factor in factors if not self.varies(factor)))
+            sums.append(outside and outside * self.total(Mul(*filter(self.varies, factors))))
+        return Add(*sums)
+
+    def opened(self, body: Expr) -> Expr:
+        """With each column that is made of other columns, as 1 − y may be, written in those."""
+        plain = {value: symbol for symbol, value in self.columns.items() if not value.is_Add}
+        sums = {symbol: v.xreplace(plain) for symbol, v in self.columns.items() if v.is_Add}
+        return body.xreplace({symbol: v for symbol, v in sums.items() if not v.has(i)})
+
+    def _shortest(self, total: Expr) -> Expr:
+        """y(1 − p) − (1 − y)p is y − p."""
+        shares = (
+            share for share in total.atoms(Logistic) if share.args[0].could_extract_minus_sign()
+        )
+        opened = self.opened(total).xreplace({s: 1 - Logistic(-s.args[0]) for s in shares})
+        return min(total, expand_mul(opened), key=count_ops)
 
     def derivative(self, expression: Expr, unknown: Expr) -> Expr:
         """Of a function of totals, by the chain rule."""
@@ -81,7 +105,7 @@ class Structure:
 
         held = [total for total in self.totals if expression.has(total)]
         moves = (expression.diff(total) * self.summed(slope(self.totals[total])) for total in held)
-        return Add(expression.diff(unknown), *moves)
+        return Add(*map(factor_terms, Add.make_args(expression.diff(unknown))), *moves)
 
     def column(self, known: Expr) -> Expr:
         """A number, times a symbol for what varies from row to row, times one for what does not."""
@@ -114,10 +138,14 @@ class Structure:
             *self.unknowns, as_Add=False
         )
         offset = linear.xreplace(dict.fromkeys(self.unknowns, S.Zero))
-        if (offset or linear).could_extract_minus_sign():
-            known, linear, offset = -known, -linear, -offset
-        own = [unknown for unknown in self.unknowns if linear.has(unknown)]
-        index = Index(self.column(offset), {u: self.column(linear.diff(u)) for u in own})
+        rates = {unknown: linear.diff(unknown) for unknown in self.unknowns if linear.has(unknown)}
+        # SymPy has multiplied out the minus sign of y − b(x − z).
+        taken = offset and all(r.is_Add or r.could_extract_minus_sign() for r in rates.values())
+        signs = {u: -1 if taken and rate.is_Add else 1 for u, rate in rates.items()}
+        multipliers = {u: sign * self.column(sign * rates[u]) for u, sign in signs.items()}
+        index = Index(self.column(offset), multipliers)
+        if -index in self.indices.values():
+            known, index = -known, -index
         return self.column(known) * symbol_for(self.indices, index, "e")
 
     def in_unknowns(self, body: Expr) -> Expr:

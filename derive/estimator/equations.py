@@ -12,7 +12,7 @@ from sympy import Abs, Add, Basic, Dict, Expr, Indexed, S, Symbol, Tuple, cse, n
 from sympy.printing.str import StrPrinter
 
 from derive.derivation.closed_form import ClosedForm, NoClosedFormError
-from derive.derivation.criterion import Criterion, degree
+from derive.derivation.criterion import Criterion
 from derive.derivation.functions import Indicator
 from derive.derivation.meaning import Meaning
 from derive.derivation.structure import Structure, paired, unconstrained
@@ -54,7 +54,7 @@ def equations_source(stated: Stated) -> str:
     criterion, tied = unconstrained(whole)
     free = criterion.unknowns
     stationary = paired(criterion) if criterion.moments else criterion
-    linear = degree(stationary.objective, stationary.unknowns) <= 2
+    linear = criterion.linear
     structure = Structure(stationary.unknowns, sum(stated.margins), every_index=True)
     outer = structure.outer(stationary.objective)
     solved = None if linear or len(free) > MOST_SOLVED else _closed_form(criterion, structure)

@@ -179,6 +179,8 @@ class Printer(ABC):
             return self.applied(self.sign("∇"), body)
         partial = self.sign("∂")
         top = partial + (self.superscript(str(len(variables))) if variables[1:] else "")
+        if variables[1:] == variables[:1]:
+            variables = (Power(variables[0], Number("2")),)
         bottom = " ".join(self.applied(partial, variable) for variable in variables)
         if isinstance(body, Symbol):
             return self.fraction(self.applied(top, body), bottom)

@@ -106,8 +106,8 @@ def read_clause(text: str, own: Iterable[str], whole: str) -> Chain:
         raise ModelError(f"{error}, in {text}") from None
     for part in t.walk(chain):
         if cause := _doubt(part, spelled):
-            raise ModelError(f"{cause}: {to_plain(_with_calls(part))}")
-    return Chain(tuple(map(_with_calls, chain.members)), chain.relations)
+            raise ModelError(f"{cause}: {to_plain(with_calls(part))}")
+    return Chain(tuple(map(with_calls, chain.members)), chain.relations)
 
 
 def _doubt(node: Node, text: str) -> str:
@@ -126,12 +126,12 @@ def _doubt(node: Node, text: str) -> str:
     return ""
 
 
-def _with_calls(node: Node) -> Node:
+def with_calls(node: Node) -> Node:
     """And with powers, where notes might mean a label by x^b."""
     match node:
         case t.Call(name, (t.Number(place), *rest)) if name == _CARRIER and place in _CARRIED:
-            return t.Call(_CARRIED[place], tuple(map(_with_calls, rest)))
+            return t.Call(_CARRIED[place], tuple(map(with_calls, rest)))
         case Symbol(mark=mark) if mark not in ("", "*", "(i)"):
             exponent = read(mark).members[0] if len(mark) < 3 or "(" in mark else Symbol(mark)
             return t.Power(replace(node, mark=""), exponent)
-    return t.map_children(node, _with_calls)
+    return t.map_children(node, with_calls)

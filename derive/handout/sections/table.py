@@ -4,7 +4,7 @@ To add one, write a function from a `Draft` to blocks, give it a row in `SECTION
 title and wording in `templates/prose.toml`.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from derive.handout.draft import Blocks, Draft
@@ -141,15 +141,20 @@ def choose(
         suitable = {name: suitable[name] for name in ("model", "moments")} | suitable
     if names is None:
         return {name: part for name, part in suitable.items() if part.usual}
-    listed = names.replace(",", " ").split() if isinstance(names, str) else list(names)
-    if not listed:
-        raise Error(f"no section is named; choose from all, {', '.join(table)}")
+    listed = listed_sections(names, table)
     for name in listed:
-        if name not in (*table, "all"):
-            raise Error(unknown("section", name, ["all", *table]))
         if name not in (*suitable, "all"):
             raise Error(f"the section {name} needs {table[name].needs}")
     return {name: part for name, part in suitable.items() if name in listed or "all" in listed}
+
+
+def listed_sections(names: str | Iterable[str], known: Collection[str]) -> list[str]:
+    listed = names.replace(",", " ").split() if isinstance(names, str) else list(names)
+    if not listed:
+        raise Error(f"no section is named; choose from all, {', '.join(known)}")
+    for name in (name for name in listed if name not in (*known, "all")):
+        raise Error(unknown("section", name, ["all", *known]))
+    return listed
 
 
 def write_sections(draft: Draft, parts: dict[str, Part]) -> Iterator[tuple[Section, Section]]:

@@ -248,3 +248,12 @@ def _with_one_sign(term: Node) -> Node:
         case Minus(Minus(body)):
             return body
     return term
+
+
+def float_cell(number: float, digits: int) -> tuple[Node, ...]:
+    """A float from the estimator. A cell is empty where there is no such number."""
+    if not math.isfinite(number):
+        return ()
+    whole = Decimal(number).adjusted() + 1  # the digits before the point
+    digits = max(digits, whole + 1) if whole <= WHOLE_DIGITS else digits
+    return (written(Decimal(f"{number:.{digits - 1}e}" if number else 0), exact=not number),)

@@ -2,7 +2,6 @@
 
 import math
 import os
-from decimal import Decimal
 from typing import Any
 
 import numpy as np
@@ -11,7 +10,7 @@ from derive.estimator.compiled import design_of
 from derive.formula.tree import Number
 from derive.handout.draft import Blocks, Draft
 from derive.handout.sections import goodness, solving
-from derive.handout.worked.arithmetic import WHOLE_DIGITS, aligned, numeral, written
+from derive.handout.worked.arithmetic import aligned, float_cell, numeral
 from derive.handout.worked.example_data import base_categories, columns_used, exactly, with_dummies
 from derive.handout.worked.figures import Fitted, figures
 from derive.handout.worked.sample import WEIGHT
@@ -90,8 +89,8 @@ class Example:
                 term,
                 (symbol,),
                 (numeral(working.values[symbol], DIGITS),),
-                _rounded(error, DIGITS),
-                _rounded(t, 3),
+                float_cell(error, DIGITS),
+                float_cell(t, 3),
                 _probability(p),
             )
             for term, symbol, error, t, p in columns
@@ -105,7 +104,7 @@ class Example:
             (
                 (symbol,),
                 (numeral(working.values[symbol], CHECKED_DIGITS),),
-                _rounded(found, CHECKED_DIGITS),
+                float_cell(found, CHECKED_DIGITS),
             )
             for symbol, found in zip(working.coefficients, self.fit.coefficients, strict=True)
         )
@@ -115,7 +114,7 @@ class Example:
         rows = tuple(
             (
                 draft.text(f"example.check_{result.kind}"),
-                _rounded(result.error, 2),
+                float_cell(result.error, 2),
                 draft.text("example.yes" if result.passed else "example.no"),
             )
             for result in self.checks
@@ -169,15 +168,6 @@ def _analysis_of_variance(working: Working) -> Table:
 
 def _headings(draft: Draft, *keys: str) -> tuple[Text, ...]:
     return tuple(draft.text(f"example.{key}") for key in keys)
-
-
-def _rounded(number: float, digits: int) -> Text:
-    """A float from the estimator. A cell is empty where there is no such number."""
-    if not math.isfinite(number):
-        return ()
-    whole = Decimal(number).adjusted() + 1  # the digits before the point
-    digits = max(digits, whole + 1) if whole <= WHOLE_DIGITS else digits
-    return (written(Decimal(f"{number:.{digits - 1}e}" if number else 0), exact=not number),)
 
 
 def _probability(p: float) -> Text:

@@ -1,0 +1,1 @@
+"""The handout for an objective, or for moment conditions, that the user wrote."""

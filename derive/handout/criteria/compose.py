@@ -1,0 +1,72 @@
+"""A whole handout for the user's criterion: its sections chosen, written and proved."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from derive.handout.compose import Handout
+from derive.handout.criteria import sections, solving
+from derive.handout.criteria.page import Page
+from derive.handout.draft import STEPS, Blocks
+from derive.handout.prose import load_prose
+from derive.handout.sections.table import listed_sections
+from derive.model.model import ModelError
+from derive.model.settings import unknown
+from derive.model.stated import Stated
+from derive.render.document import Document, Section
+
+MOST_UNKNOWNS = 10
+
+
+@dataclass(frozen=True)
+class Choices:
+    """As for any handout. The letters are always the user's own."""
+
+    data: Any = None
+    sections: str | Iterable[str] | None = None
+    steps: str = "standard"
+    blanks: bool = False
+    real_names: bool = True
+    prose: str | Path | None = None
+    title: str | None = None
+    course: str = ""
+    author: str = ""
+
+
+def compose_criterion(stated: Stated, choices: Choices, fit: Callable[[Any], Any]) -> Handout:
+    """`fit` gives the estimates on some data."""
+    if len(stated.names) > MOST_UNKNOWNS:
+        raise ModelError(f"the handout for a criterion has at most {MOST_UNKNOWNS} unknowns")
+    if choices.steps not in STEPS:
+        raise ModelError(unknown("steps", str(choices.steps), STEPS))
+    page = Page(stated, load_prose(choices.prose), choices.steps == "brief", choices.blanks)
+
+    parts: dict[str, tuple[str, Callable[[Page], Blocks]]] = {"model": ("model", sections.model)}
+    if stated.objective or not page.solvable:
+        parts["conditions"] = "conditions", sections.conditions
+    if page.solvable:
+        parts["normal-equations"] = "equations", solving.normal_equations
+        parts["solution"] = "solution", solving.solution
+    else:
+        parts["solution"] = "newton", sections.newton
+    parts["sampling"] = "sampling", sections.sampling
+    if choices.data is not None:
+        parts["example"] = "example", lambda page: sections.example(page, fit(choices.data))
+
+    # Each section uses the letters of those before it, so they stay.
+    chosen = parts if choices.sections is None else listed_sections(choices.sections, parts)
+    last = max(place for place, name in enumerate(parts) if name in chosen or "all" in chosen)
+    shown = tuple(
+        Section(page.title(f"{key}_title"), tuple(write(page)))
+        for name, (key, write) in list(parts.items())[: last + 1]
+        if name != "sampling" or {name, "all"} & {*chosen}
+    )
+    for line in dict.fromkeys(page.claims):
+        page.glossary.prove(line)
+
+    title = page.title("title") if choices.title is None else choices.title
+    footer = page.title("footer")
+    document = Document(title, shown, choices.course, choices.author, footer, len(shown) > 1)
+    files = (file for file in (choices.data, choices.prose) if isinstance(file, str | Path))
+    return Handout(document, tuple(map(Path, files)), checked=True)

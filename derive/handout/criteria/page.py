@@ -1,0 +1,133 @@
+"""The handout while it is being written: what each section reads, and the means to write a line."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, TypeAlias
+
+from sympy import Expr, Tuple, atan, cos, sin, tan
+
+from derive.calculus.term import Derivative
+from derive.derivation.closed_form import ClosedForm, NoClosedFormError
+from derive.derivation.criterion import Criterion
+from derive.derivation.meaning import Meaning
+from derive.derivation.structure import Structure, unconstrained
+from derive.formula.tree import Chain, Node, Symbol, equation
+from derive.handout.criteria.proving import Glossary, read_back
+from derive.handout.criteria.scribe import Scribe
+from derive.handout.draft import ZERO
+from derive.handout.prose import Filling, Prose
+from derive.model.model import ModelError
+from derive.model.stated import Stated
+from derive.render.document import Line, Paragraph
+
+Member: TypeAlias = Expr | Node
+
+
+@dataclass
+class Page:
+    """`claims` collects the lines that must be proved, and `glossary` what their letters mean."""
+
+    stated: Stated
+    prose: Prose
+    brief: bool = False
+    blanks: bool = False
+    claims: list[Chain] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        whole = Meaning(self.stated, symbolic=True).criterion
+        free, self.tied = unconstrained(whole)
+        waves = Tuple(free.objective, *free.moments).atoms(sin, cos, tan, atan)
+        if any(wave.has(*free.unknowns) for wave in waves):
+            raise ModelError(
+                "the prover knows no trigonometry, so this criterion has no handout; "
+                "it can still be fitted"
+            )
+        structure = Structure(free.unknowns, sum(self.stated.margins))
+        self.form = ClosedForm(free, structure)
+        self.write = Scribe(self.stated, self.form, whole.unknowns)
+        self.glossary = Glossary(self.stated.row)
+        self.free = {u: self.glossary.vary(self.write.letter(u)) for u in free.unknowns}
+
+    @property
+    def criterion(self) -> Criterion:
+        return self.form.criterion
+
+    @property
+    def at_estimates(self) -> Scribe:
+        return replace(self.write, hatted=True)
+
+    @property
+    def sign(self) -> int:
+        """Of the user's objective, in what is minimised."""
+        return -1 if self.stated.objective and self.stated.objective.maximum else 1
+
+    @cached_property
+    def objective(self) -> Symbol:
+        return self.write.name(self.criterion.objective, "ℓLQ" if self.sign < 0 else "QJC")
+
+    @cached_property
+    def linear(self) -> bool:
+        return self.criterion.linear
+
+    @cached_property
+    def solvable(self) -> bool:
+        """Whether the conditions come to linear equations and quadratics, with formulas to show."""
+        try:
+            return bool(self.form.steps or self.form.levels) and (
+                self.linear or bool(self.form.solution)
+            )
+        except NoClosedFormError:
+            return False
+
+    def bind_estimates(self) -> None:
+        """Where the conditions are linear, the prover solves them for itself."""
+        glossary, write = self.glossary, self.write
+
+        def meaning(node: Node) -> Any:
+            return glossary.of(read_back(write.as_written(node)).members[0])
+
+        if self.stated.objective:
+            conditions = [Derivative(meaning(self.objective), u) for u in self.free.values()]
+        else:
+            equations = (*self.stated.conditions, *self.stated.constraints)
+            conditions = [meaning(c.members[0]) - meaning(c.members[1]) for c in equations]
+        glossary.solve({self.at_estimates.letter(u): v for u, v in self.free.items()}, conditions)
+
+    # Words
+
+    def _variant(self, key: str) -> str:
+        traits = {
+            "moments": self.criterion.moments,
+            "max": self.sign < 0,
+            "one": len(self.free) < 2,
+        }
+        keys = (f"criterion.{key}_{trait}" for trait, holds in traits.items() if holds)
+        return next((key for key in keys if key in self.prose.passages), f"criterion.{key}")
+
+    def title(self, key: str) -> str:
+        return self.prose.plain(self._variant(key))
+
+    def say(self, key: str, /, **fillings: Filling) -> Paragraph:
+        return Paragraph(self.prose.text(self._variant(key), Q=self.objective, **fillings))
+
+    # Mathematics
+
+    def _chain(self, members: tuple[Member, ...], hatted: bool) -> Chain:
+        write = self.at_estimates if hatted else self.write
+        return equation(*dict.fromkeys(m if isinstance(m, Node) else write(m) for m in members))
+
+    def claim(self, *members: Member, hatted: bool = False) -> Line:
+        """A line that must be proved."""
+        self.claims.append(chain := self._chain(members, hatted))
+        return Line(chain, blank=self.blanks and chain.members[-1] != ZERO)
+
+    def define(self, *members: Member, hatted: bool = False) -> Line:
+        """A line whose first link says what a letter means. Any others must be proved."""
+        chain = self._chain(members, hatted)
+        self.glossary.define(*chain.members[:2])
+        self.claims.append(equation(*chain.members[1:]))
+        return Line(chain)
+
+    def state(self, *members: Member) -> Line:
+        """A condition that the estimates are defined by, or the definition of a matrix."""
+        return Line(self._chain(members, False))

@@ -1,0 +1,172 @@
+"""The user's criterion solved in closed form: normal equations, means, S-notation and roots."""
+
+from dataclasses import replace
+
+import sympy
+from sympy import Expr, S
+
+from derive.derivation.closed_form import Linear, Moment, Quadratic, Square
+from derive.derivation.criterion import degree
+from derive.derivation.system import WRITTEN_OUT, determinant
+from derive.formula import tree as t
+from derive.formula.tree import Node, Number, Symbol
+from derive.handout.criteria.page import Page
+from derive.handout.criteria.scribe import added
+from derive.handout.criteria.sections import abreast, hessian_lines, listed, named, upright
+from derive.handout.draft import ZERO, Blocks, display
+from derive.handout.scribe import times
+from derive.model.model import ModelError
+from derive.render.document import Line
+
+
+def normal_equations(page: Page) -> Blocks:
+    form, write = page.form, page.write
+    if page.stated.objective:
+        yield page.say("first_order")
+        yield display(page.claim(upright(c), ZERO, hatted=True) for c in form.cleared)
+    linear = [equation for equation in form.normal_equations if degree(equation, [*page.free]) == 1]
+    if linear and not page.brief:
+        yield page.say("distribute" if linear == form.normal_equations else "distribute_some")
+        yield display(_balanced(page, equation) for equation in linear)
+    if not form.levels:
+        return
+    shown = sympy.Tuple(
+        *(level.value for level in form.levels), *(sympy.Tuple(*step) for step in form.steps)
+    )
+    moments = {symbol: moment for symbol, moment in form.moments.items() if shown.has(symbol)}
+    columns = dict.fromkeys(column for moment in moments.values() for column in moment.columns)
+    weights = dict.fromkeys(moment.weight for moment in moments.values() if moment.weight != 1)
+    unnamed = [part for part in (*weights, *columns) if not write.plain(part)]
+    if unnamed:
+        yield page.say("letters")
+        yield display(named(page, part, "wv" if part in weights else "uvpqrs") for part in unnamed)
+
+    def total(weight: Expr, *factors: Node) -> Node:
+        return write.total(times(*[write(weight)] * (weight != 1), *factors))
+
+    def mean(weight: Expr, column: Expr) -> Symbol:
+        return write.moment(Moment(weight, (column,)))
+
+    means = dict.fromkeys((m.weight, column) for m in moments.values() for column in m.columns)
+    yield page.say("weighted_means" if weights else "means")
+    yield abreast(
+        page.define(
+            mean(w, c),
+            t.Ratio(total(w, write(c)), total(w) if w != 1 else write(form.structure.total(w))),
+        )
+        for w, c in means
+    )
+    yield page.say(
+        "levels" if form.levels[1:] else "level",
+        unknowns=listed([write.letter(level.unknown) for level in form.levels]),
+    )
+    yield display(_solved(page, level.unknown, level.value) for level in form.levels)
+    if spreads := {symbol: moment for symbol, moment in moments.items() if moment.columns[1:]}:
+        yield page.say("spreads")
+        lines = []
+        for symbol, (weight, pair) in spreads.items():
+            first, second = sorted(pair, key=write.column_order)
+            one, other = (
+                t.Bracket(t.Add((write(c), t.Minus(mean(weight, c))))) for c in (first, second)
+            )
+            factors = [t.Power(one, Number("2"))] if first == second else [one, other]
+            lines.append(page.define(symbol, total(weight, *factors)))
+        yield abreast(lines)
+
+
+def solution(page: Page) -> Blocks:
+    form = page.form
+    for place, step in enumerate(form.steps):
+        lead = "then" if place else "substitute" if form.levels else ""
+        match step:
+            case Linear():
+                yield from _linear(page, step, lead)
+            case Quadratic():
+                yield from _quadratic(page, step)
+            case Square(unknown, square):
+                letter = page.write.letter(unknown)
+                yield page.say("square", unknown=letter)
+                yield display(_solved(page, unknown, sympy.sqrt(square, evaluate=False)))
+    if not form.steps:
+        yield page.say("solved")
+        yield display(page.claim(level.unknown, level.value, hatted=True) for level in form.levels)
+    if page.tied:
+        yield page.say("untied")
+        yield display(page.define(u, value, hatted=True) for u, value in page.tied.items())
+    reasoned = page.brief or any(isinstance(step, Quadratic) for step in form.steps)
+    if page.stated.objective and len(page.free) <= WRITTEN_OUT and not reasoned:
+        yield page.say("second_order")
+        yield display(hessian_lines(page))
+        yield page.say("constant_hessian" if page.linear else "varying_hessian")
+
+
+def _balanced(page: Page, zero: Expr) -> Line:
+    """With what is known on the left, and the unknowns in their order on the right."""
+    rates = {unknown: zero.diff(unknown) for unknown in page.free if zero.has(unknown)}
+    sign = -1 if next(iter(rates.values())).could_extract_minus_sign() else 1
+    known = -sign * zero.xreplace(dict.fromkeys(rates, S.Zero))
+    right = added(page.at_estimates(u * (sign * rate)) for u, rate in rates.items())
+    return page.claim(known, right, hatted=True)
+
+
+def _solved(page: Page, unknown: Expr, *values: Expr | Node) -> Line:
+    """Unless the prover has solved for it, this defines the estimate, which the rest then test."""
+    return (page.claim if page.linear else page.define)(unknown, *values, hatted=True)
+
+
+def _linear(page: Page, step: Linear, lead: str) -> Blocks:
+    write, size = page.at_estimates, len(step.unknowns)
+    if lead:
+        yield page.say(lead, unknowns=listed([page.write.letter(u) for u in step.unknowns]))
+        yield display(
+            page.claim(
+                known,
+                added(write(m * u) for m, u in zip(row, step.unknowns, strict=True) if m),
+                hatted=True,
+            )
+            for row, known in zip(step.matrix, step.right, strict=True)
+        )
+    if size > WRITTEN_OUT:
+        yield page.say("eliminate", count=size)
+        return
+    if not sympy.expand(below := determinant(step.matrix)):
+        raise ModelError("the criterion has a flat direction: no data could identify its unknowns")
+    if size == 1:
+        yield page.say("divide")
+        yield display(_solved(page, *step.unknowns, t.Ratio(write(*step.right), write(below))))
+        yield page.say("identified", divisor=write(below))
+        return
+    delta = page.write.name(below, "ΔD")
+    grids = [
+        t.Grid(tuple(tuple(map(write, row)) for row in rows), "|")
+        for rows in (step.matrix, *map(step.replaced, range(size)))
+    ]
+    yield page.say("cramer")
+    if size == 2:
+        tops = [write(determinant(step.replaced(column))) for column in range(size)]
+        yield display(page.define(delta, grids[0], write.spelled_out(below)))
+    else:
+        tops = [*grids[1:]]
+        yield display(page.define(delta, grids[0]))
+    yield display(
+        _solved(page, u, t.Ratio(top, delta)) for u, top in zip(step.unknowns, tops, strict=True)
+    )
+    yield page.say("identified", divisor=delta)
+
+
+def _quadratic(page: Page, step: Quadratic) -> Blocks:
+    unknown, letter = step.unknown, page.write.letter(step.unknown)
+    terms = [step.A * unknown**2, step.B * unknown, step.C]
+    form, write = page.form, page.write
+    levels = {level.unknown: t.Bracket(write(level.value)) for level in form.levels}
+    slope = replace(write, names=write.names | levels)(page.sign * form.conditions[step.place])
+    bracket = t.Bracket(added(write(term) for term in terms if term))
+    yield page.say("quadratic" if levels else "quadratic_alone", unknown=letter)
+    yield display(page.claim(slope, times(write(page.sign * step.rate), bracket)))
+    yield page.say("root", unknown=letter)
+    above = added([page.at_estimates(-step.B), page.at_estimates(step.root)])
+    yield display(_solved(page, unknown, t.Ratio(above, page.at_estimates(2 * step.A))))
+    yield page.say("rising")
+    rise = added(page.at_estimates(term) for term in (2 * step.A * unknown, step.B) if term)
+    yield display(page.claim(rise, step.root, hatted=True))
+    yield page.say("other_root", divisor=page.at_estimates(step.A))

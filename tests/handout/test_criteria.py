@@ -1,0 +1,99 @@
+"""Handouts for criteria that the user writes."""
+
+from unicodedata import normalize
+
+import pytest
+import sympy
+
+import derive
+from derive.cli import main
+from derive.derivation.structure import Structure
+from derive.handout.proving import UnprovedError
+
+LOGIT = "max sum(y*log(p) + (1 - y)*log(1 - p)) where p = 1/(1 + exp(-a - b*x))"
+
+
+def lines_of(text, unknowns, **options):
+    handout = derive.least_squares(text, unknowns=unknowns).handout(**options)
+    return [line.strip() for line in normalize("NFD", str(handout)).splitlines()]
+
+
+@pytest.mark.parametrize(
+    ("text", "unknowns", "line"),
+    [
+        ("sum((y - 2 - b*x)^2)", "b", "b̂ = (∑ xᵢ (yᵢ − 2)) / (∑ xᵢ²)"),
+        (r"\sum (y_i - a - b x_i)^2 / x_i^2", "a,b", "S_xy = ∑ wᵢ (xᵢ − x̄_w)(yᵢ − ȳ_w)"),
+        ("sum(y - a - b*x) = 0, sum(z*(y - a - b*x)) = 0", "a,b", "b̂ = S_zy / S_zx"),
+        (r"\sum (y_i - a - b x_i)^2 + \lambda (b - 1)^2", "a,b", "b̂ = (S_xy + λ) / (S_xx + λ)"),
+        (
+            "sum(d*(y - a - b*x)^2) + sum((1 - d)*(y - c - b*x)^2)",
+            "a,c,b",
+            "b̂ = (S_{xy,1} + S_{xy,2}) / (S_{xx,1} + S_{xx,2})",
+        ),
+        (
+            "sum((diff(y) - b*diff(x))^2)",
+            "b",
+            "b̂ = (∑ᵢ₌₂ⁿ (xᵢ − xᵢ₋₁)(yᵢ − yᵢ₋₁)) / (∑ᵢ₌₂ⁿ (xᵢ − xᵢ₋₁)²)",
+        ),
+        ("sum((y - a - b*x - c*z)^2) subject to b + c = 1", "a,b,c", "ĉ = 1 − b̂"),
+        (
+            "sum((y - a - b*x)^2) / (1 + b^2)",
+            "a,b",
+            "b̂ = (S_yy − S_xx + √((S_xx − S_yy)² + 4 S_xy²)) / (2 S_xy)",
+        ),
+        ("max sum(y*log(p) + (1 - y)*log(1 - p))", "p", "p̂ = ȳ"),
+        ("max n*log(lambda) - lambda*sum(x)", "lambda", "λ̂ = n / (∑ xᵢ)"),
+        ("n*log(s) + sum((y - m)^2)/(2*s^2)", "m,s", "ŝ = √((1 / n) ∑ (yᵢ − m̂)²)"),
+        (LOGIT, "a,b", "∂ℓ/∂b = ∑ xᵢ (yᵢ − pᵢ)"),
+        (LOGIT, "a,b", "∂²ℓ/∂b² = −∑ xᵢ² pᵢ (1 − pᵢ)"),
+        ("max sum(y*(a + b*x) - exp(a + b*x))", "a,b", "∂²ℓ/(∂a ∂b) = −∑ xᵢ exp(ηᵢ)"),
+        ("max sum(log(Phi(y*(a + b*x))))", "a,b", "ηᵢ = a + b xᵢ"),
+        ("sum((y - a*x^b)^2)", "a,b", "∂Q/∂a = −2 ∑ xᵢ^b (yᵢ − a xᵢ^b)"),
+        ("sum(y - exp(a + b*x)) = 0, sum(z*(y - exp(a + b*x))) = 0", "a,b", "θ ← θ − A⁻¹ g"),
+    ],
+)
+def test_a_handout_ends_where_a_textbook_does(text, unknowns, line):
+    assert normalize("NFD", line) in lines_of(text, unknowns)
+
+
+@pytest.mark.parametrize("text", ["sum((y - a - b*x)^2)", "sum((y - a - b*x)^2)/(1 + b^2)", LOGIT])
+def test_a_slip_in_the_derivation_stops_the_handout(monkeypatch, text):
+    summed = Structure.summed
+    monkeypatch.setattr(Structure, "summed", lambda self, body: 3 * summed(self, body))
+    with pytest.raises(UnprovedError, match="refuted"):
+        lines_of(text, "a,b")
+
+
+def test_the_solution_as_sympy_gives_the_fit():
+    data = {"x": [1, 2, 3, 5], "y": [2, 4, 3, 7]}
+    derivation = derive.least_squares("sum((y - a - b*x)^2)/(4 + b^2)", unknowns="a,b")
+    values = {}
+    for unknown, formula in derivation.solution.items():
+        sums = formula.subs(sympy.Symbol("n", integer=True), 4).doit().xreplace(values)
+        cells = {c: data[c.base.name][c.indices[0] - 1] for c in sums.atoms(sympy.Indexed)}
+        values[unknown] = sums.xreplace(cells)
+    found = {str(unknown): float(value) for unknown, value in values.items()}
+    assert found == pytest.approx(derivation.compile()(data).as_dict()["coefficients"])
+
+
+def test_sections_keep_what_they_rest_on_and_data_adds_the_estimates():
+    text = "sum((y - 2 - b*x)^2)"
+    short = lines_of(text, "b", sections="solution")
+    assert "The criterion" in short and "Standard errors" not in short
+    worked = lines_of(text, "b", data={"x": [1, 2, 3], "y": [3, 6, 7]})
+    assert any(line.split()[:2] == ["b̂", f"{24 / 14:.5f}"] for line in worked)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [("sum((y - a*x - b*x/2)^2)", "flat direction"), ("sum((y - a*sin(b*x))^2)", "trigonometry")],
+)
+def test_a_criterion_with_no_handout_is_refused(text, cause):
+    with pytest.raises(derive.Error, match=cause):
+        lines_of(text, "a,b")
+
+
+def test_the_command_writes_a_page(tmp_path):
+    path = tmp_path / "own.pdf"
+    assert main(["handout", r"\min_{a,b} \sum (y_i - a - b x_i)^2 / x_i^2", "-o", str(path)]) == 0
+    assert path.read_bytes().startswith(b"%PDF")
