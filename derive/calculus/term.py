@@ -52,6 +52,11 @@ class Misfit(Exception):
         super().__init__(problem)
         self.sizes = first, second
 
+    @property
+    def open(self) -> bool:
+        """Whether one of the sizes is still to be chosen, as a name that starts with ? says."""
+        return any(axis.name.startswith("?") for size in self.sizes for axis in size)
+
 
 def describe(shape: Shape) -> str:
     def spelled(size: Size) -> str:

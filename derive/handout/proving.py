@@ -28,7 +28,7 @@ def prove(sections: Iterable[Section], givens: Collection[Chain]) -> None:
     """Only the first link of a chain among the `givens` may be a statement rather than a claim."""
     # A derivation that is only compiled, or read as SymPy, need not wait for the judge.
     from derive.sheet.documents import read_text
-    from derive.sheet.judge import judge
+    from derive.sheet.scalar.whole import judge
 
     lines = [line for section in sections for line in _source(section)]
     source = "\n".join(text for text, _ in lines)

@@ -1,6 +1,6 @@
 """From a sheet's statements to a verdict on each of its links."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -10,18 +10,14 @@ from derive.formula.latex import to_latex
 from derive.formula.plain import to_plain
 from derive.formula.reader import ReadError, read
 from derive.model.notation import Notation
-from derive.model.specification import read_model
-from derive.proof.decision import Decision, Verdict
 from derive.sheet.claim import Claim, Findings
-from derive.sheet.matrix.signs import has_matrices
-from derive.sheet.ruling import Edit, Key, Ruling, edited
-from derive.sheet.scalar.judge import rule_on_scalars
-from derive.sheet.scalar.premises.opening import opening
-from derive.sheet.scalar.trials import OUT_OF_TIME
-from derive.sheet.scalar.usage import Usage, tidied
+from derive.sheet.deciding import OUT_OF_BUDGET, Decider
+from derive.sheet.declarations import Declaration, Trait
+from derive.sheet.declare.comments import models_given
+from derive.sheet.declare.outline import outline_of
+from derive.sheet.ruling import Edit, Ruling, edited
 from derive.sheet.statement import Statement
-
-IGNORED = Ruling(Decision(Verdict.GIVEN, "marked derive: ignore"))
+from derive.sheet.writing import tidied
 
 
 def judge(
@@ -33,52 +29,39 @@ def judge(
     effort: int = 1,
 ) -> Findings:
     """`effort` multiplies the prover's budget of work, which is set for sheets from anybody."""
-    stated = None if model is None else read_model(model)
-    rulings: dict[Key, Ruling] = {}
-    matrix_notes: tuple[str, ...] = ()
+    given = [*(models_given(model) if model else ()), *(_declared_by(notation) if notation else ())]
     statements = [replace(statement, chain=tidied(statement.chain)) for statement in statements]
-    if has_matrices(statements):
-        from derive.sheet.matrix.judge import rule_on_matrices
-
-        rulings, matrix_notes = rule_on_matrices(statements, stated, notation)
-    # What could not be read as matrices, and shows no sign of them, may yet be proved as scalars.
-    unsure = {
-        (index, place)
-        for (index, place), ruling in rulings.items()
-        if ruling.decision.verdict is Verdict.SKIPPED and ruling.caret is not None
-        if not _shows_matrices(statements[index])
-    }
-    start = opening(Usage(statements), stated, notation)
-    scalars = rule_on_scalars(start, rulings.keys() - unsure, effort)
-    for key in unsure:
-        if key in scalars.links and scalars.links[key].decision.verdict is Verdict.PROVED:
-            del rulings[key]
-    values: dict[Key, tuple[float, float]] = {}
-    data_notes: tuple[str, ...] = ()
+    outline = outline_of(statements, given)
+    settled = {notation.count.name: int(not notation.count_includes_intercept)} if notation else {}
+    decider = Decider(outline, settled, effort)
+    rulings = decider.rulings()
+    values: dict[tuple[int, int], tuple[float, float]] = {}
+    notes = decider.notes()
     if data is not None:
         from derive.sheet.on_data import on_data
 
-        values, data_notes = on_data(scalars.decided, data, stated)
-    claims = []
-    for index, statement in enumerate(statements):
-        for place in range(len(statement.chain.relations)):
-            key = index, place
-            ruling = IGNORED if statement.ignored else rulings.get(key) or scalars.links[key]
-            claims.append(replace(_claim(statement, place, ruling), on_data=values.get(key)))
+        values, data_notes = on_data(decider.meanings, data, model)
+        notes += data_notes
+    claims = [
+        replace(_claim(statements[index], place, ruling), on_data=values.get((index, place)))
+        for (index, place), ruling in sorted(rulings.items())
+    ]
     file = statements[0].place(0).file if statements else ""
-    late = [claim for claim in claims if claim.reason == OUT_OF_TIME]
-    unchecked = tuple(f"{c.file}: {len(late)} of its claims: {OUT_OF_TIME}" for c in late[:1])
-    return Findings(file, (*scalars.notes, *matrix_notes, *data_notes), tuple(claims), unchecked)
+    late = sum(claim.reason == OUT_OF_BUDGET for claim in claims)
+    unchecked = (*outline.faults, *[f"{file}: {late} of its claims: {OUT_OF_BUDGET}"] * bool(late))
+    declarations = (
+        f"{declared.place.file}:{declared.place.line}: derive: {declared.what}"
+        for declared in sorted((*outline.declared, *decider.admitted), key=lambda d: d.start)
+        if declared.place and declared.end > declared.start
+    )
+    return Findings(file, notes, tuple(claims), unchecked, tuple(dict.fromkeys(declarations)))
 
 
-def _shows_matrices(statement: Statement) -> bool:
-    for part in t.walk(statement.chain):
-        match part:
-            case (
-                t.Transpose() | t.Grid() | t.Symbol(bold=True) | t.Call("tr") | t.Bracket(kind="‖")
-            ):
-                return True
-    return False
+def _declared_by(notation: Notation) -> Iterator[Declaration]:
+    yield Trait("residual_squares", (notation.residual_sum,))
+    if notation.explained_sum:
+        yield Trait("explained_squares", (notation.explained_sum,))
+    yield Trait("deviations" if notation.deviations else "raw", (t.Symbol("x"), t.Symbol("y")))
 
 
 def _claim(statement: Statement, place: int, ruling: Ruling) -> Claim:
@@ -102,6 +85,7 @@ def _claim(statement: Statement, place: int, ruling: Ruling) -> Claim:
         caret,
         suggestion,
         decision.counterexample,
+        ruling.premises,
     )
 
 

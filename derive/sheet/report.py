@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from derive.proof.decision import Counterexample, Verdict
-from derive.sheet.claim import Claim, Findings
+from derive.sheet.claim import Claim, Findings, Ground
 
 WIDEST = 160
 MOST_QUOTED = 12
@@ -46,7 +46,13 @@ def remarks(claim: Claim) -> list[str]:
         )
     if claim.suggestion:
         lines.append(f"this is true: {' '.join(claim.suggestion.split())}")
+    if claim.premises:
+        lines.append(f"it rests on: {'; '.join(map(_premise, claim.premises))}")
     return lines
+
+
+def _premise(ground: Ground) -> str:
+    return f"{ground.text} ({f'line {ground.line}' if ground.line else 'by default'})"
 
 
 def _witness(example: Counterexample) -> str:
@@ -138,5 +144,6 @@ def _claim_as_json(claim: Claim) -> dict[str, Any]:
     example = claim.counterexample
     return {name: getattr(claim, name) for name in names} | {
         "counterexample": example and {**vars(example), "data": dict(example.data)},
+        "premises": [vars(ground) for ground in claim.premises],
         "on_data": claim.on_data and dict(zip(("left", "right"), claim.on_data, strict=True)),
     }

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from derive.formula.tree import Node, map_children
+from derive.sheet.claim import Ground
 from derive.proof.decision import Decision, Verdict
 
 Key = tuple[int, int]
@@ -24,6 +25,7 @@ class Ruling:
     decision: Decision
     caret: int | None = None
     repair: Edit | None = None
+    premises: tuple[Ground, ...] = ()
 
 
 def internal_error(fault: Exception) -> Decision:

@@ -5,9 +5,6 @@ from dataclasses import dataclass
 
 from derive.formula.tree import Chain, Unreadable
 
-GLUE = "\u2060"
-"""For the spaces within a lone symbol, which stays in the prose as one word."""
-
 
 @dataclass(frozen=True, slots=True)
 class Place:
@@ -20,7 +17,7 @@ class Place:
 
 @dataclass(frozen=True, slots=True)
 class Directive:
-    """An author's comment: `derive: model ...` or `derive: assume ...`."""
+    """An author's comment, such as `derive: model ...`."""
 
     kind: str
     text: str
@@ -34,7 +31,8 @@ class Statement:
     text        what the chain's spans index: the source, with its macros expanded
     lines       the offsets in `text` at which each source line starts, with its place
     latex       whether `text` is LaTeX rather than plain text
-    before      the prose since the previous statement, within the paragraph
+    before      the prose since the previous statement, within the paragraph; a lone symbol or
+                number stays in it, between ⟦ and ⟧
     preface     the paragraphs with no formula that lead up to its own, within the section
     after       the prose up to the next statement, within the paragraph
     joint       what ties it to the previous statement: "⇒" (any arrow of implication, "∴"),

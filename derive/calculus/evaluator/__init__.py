@@ -1,14 +1,16 @@
 """Try a claim on numbers, exactly. A failure counts only where every premise has been checked."""
 
+from fractions import Fraction
 from typing import NamedTuple
 
-from flint import ctx
+from flint import arb, ctx
 
 from derive.calculus.claims import Premise, Relation
-from derive.calculus.evaluator.arithmetic import PRECISION
+from derive.calculus.evaluator.arithmetic import PRECISION, flat
 from derive.calculus.evaluator.counterexamples import shown, smallest
 from derive.calculus.evaluator.setting import with_tendencies
 from derive.calculus.evaluator.trials import run
+from derive.calculus.term import Term
 from derive.proof.decision import Counterexample
 
 TRIALS = 12
@@ -41,3 +43,11 @@ def counterexample(claim: Relation, premises: tuple[Premise, ...] = ()) -> Count
     with ctx.workprec(PRECISION):
         claim, premises = with_tendencies(claim, premises)
         return shown(claim, smallest(claim, premises))
+
+
+def entries_of(term: Term) -> list[Fraction]:
+    """Of a term in numbers alone. Roots and logarithms are right to hundreds of digits."""
+    with ctx.workprec(PRECISION):
+        amounts = flat(next(run(Relation(term, "=", term), (), 1)).left)
+        exact = (each.mid().fmpq() if isinstance(each, arb) else each for each in amounts)
+        return [Fraction(int(each.p), int(each.q)) for each in exact]

@@ -14,7 +14,8 @@ from derive.formula.tree import (
     Symbol,
     Unreadable,
 )
-from derive.sheet.cues import criterion_in, says
+from derive.sheet.declare.lexicon import concepts_in
+from derive.sheet.declarations import Method
 from derive.sheet.documents.abbreviations import own_words
 from derive.sheet.documents.cutting import ROW
 from derive.sheet.documents.doubts import distrusting, doubting, in_context, spoiled
@@ -23,7 +24,7 @@ from derive.sheet.documents.ignoring import ignoring
 from derive.sheet.documents.joining import Draft, join
 from derive.sheet.documents.pieces import Break, Heading, Math, Piece, check_limit
 from derive.sheet.documents.sources import Sources
-from derive.sheet.statement import GLUE, Directive, Place, Statement
+from derive.sheet.statement import Directive, Place, Statement
 
 LONGEST = 200_000
 TOO_LONG = f"this display is longer than {LONGEST:,} characters"
@@ -106,8 +107,9 @@ class _Sheet:
         """A paragraph's title that names a criterion is a heading, and so is the next title."""
         if found := _RUN_IN.match(opening):
             title, marked = found[1] or found[2], found[1] or found[0].endswith((".", ":"))
-            ends = RUN_IN_LEVEL in self.titles and marked and not says("goes on", title)
-            if ends or (criterion_in(title) and not says("denied", title)):
+            said = {concept for concept, _ in concepts_in(title)}
+            ends = RUN_IN_LEVEL in self.titles and marked and not said & {"then", "working"}
+            if ends or (said & set(Method) - {Method.ORDINARY} and "deny" not in said):
                 self.add(Heading(RUN_IN_LEVEL, title))
 
     def end_paragraph(self) -> None:
@@ -136,7 +138,7 @@ class _Sheet:
         chain = read_tokens(text, tokens, math.latex)
         lone_sign = len(tokens) == 1
         if lone_sign or (not chain.relations and _is_trivial(chain.members[0])):
-            self.prose.append(GLUE.join(text.split()) if len(text) < 30 else text)
+            self.prose.append(f"⟦{text}⟧")
             return
         before = self.take_prose()
         if _ADJUSTED.search(before[-20:]) and chain.members[0] == _R_SQUARED:

@@ -9,7 +9,9 @@ from derive.sheet.statement import Directive, Place
 
 # The time to verify a sheet goes with its mathematics, and hardly with its prose.
 LIMITS = {"claims": 10_000, "formulas": 50_000, "characters of mathematics": 1_000_000}
-DIRECTIVE = re.compile(r"derive:\s*(ignore|model|assume)\b[ \t]*(.*)")
+DIRECTIVE = re.compile(
+    r"derive:\s*(ignore|model|assume|define|let|minimi[sz]e|solve|method|unknown|given)\b[ \t]*(.*)"
+)
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -2,7 +2,7 @@ import pytest
 
 from derive.model.notation import load_notation
 from derive.sheet.documents import read_text
-from derive.sheet.judge import judge
+from derive.sheet.scalar.whole import judge
 from derive.sheet.matrix.judge import rule_on_matrices
 from derive.sheet.matrix.signs import has_matrices
 

@@ -17,7 +17,6 @@ from derive.sheet.scalar.premises.assumptions import with_dummy
 from derive.sheet.scalar.premises.variants import UNREAD
 from derive.sheet.scalar.reading import Scope, Site
 from derive.sheet.scalar.usage import name_of, tidied
-from derive.sheet.statement import GLUE
 
 LONGEST = 1500
 """Characters of the prose before a statement that are searched."""
@@ -84,7 +83,7 @@ def _part(kind: str, regression: Regression) -> Quantity | None:
 
 def _symbol(text: str) -> Symbol | None:
     with suppress(ReadError):
-        match tidied(read(text.replace(GLUE, " "))).members:
+        match tidied(read(text.replace("\u2060", " "))).members:
             case [Symbol(bold=False) as symbol]:
                 return symbol
     return None

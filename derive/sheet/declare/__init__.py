@@ -1,0 +1,1 @@
+"""The first pass: what a sheet declares, and what it says that was not understood."""

@@ -1,0 +1,206 @@
+"""A link under one reading: the claim that it makes, and the premises that bear on it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from derive.calculus import matrices as m
+from derive.calculus.claims import Claim, Distributed, Premise, Relation
+from derive.calculus.term import SCALAR, At, Misfit, Term, require_alike
+from derive.formula import tree as t
+from derive.formula.plain import to_plain
+from derive.formula.tree import Node, Symbol
+from derive.sheet.declarations import Declared, Definition
+from derive.sheet.meaning import likelihoods
+from derive.sheet.meaning.assumptions import Premises, relation
+from derive.sheet.meaning.fits import HAT
+from derive.sheet.meaning.reading import (
+    FAIR,
+    ROWS,
+    Frame,
+    Ground,
+    Layer,
+    Learned,
+    Link,
+    Option,
+    Restart,
+    Typical,
+    Unknown,
+    Variant,
+    ground,
+)
+from derive.sheet.meaning.scope import Scope
+from derive.sheet.meaning.translation import Translation
+from derive.sheet.writing import ZERO, head_of, is_counter, is_of_one_row, listed, name_of, symbols
+from numeric.errors import Error
+
+MOST_RESTARTS = 40
+
+
+@dataclass(frozen=True)
+class Meaning:
+    """With no claim, `fault` says why it has none."""
+
+    reading: Translation
+    claim: Claim | None = None
+    premises: Mapping[Premise, Ground] = field(default_factory=dict)
+    fault: Unknown | Misfit | None = None
+
+
+def meaning_of(
+    link: Link,
+    scope: Scope,
+    picks: Mapping[str, int],
+    layer: Layer,
+    earlier: Sequence[tuple[Link, Declared]] = (),
+) -> Meaning:
+    """`earlier` are equations to be taken as premises."""
+    learned = Learned(random=link.sign in "∼→")
+    for _ in range(MOST_RESTARTS):
+        reading = Translation(link, scope, picks, layer, learned)
+        try:
+            frame = _frame(reading)
+            claim = _claim(reading, frame)
+            terms = (
+                (claim.left, claim.right)
+                if isinstance(claim, Relation)
+                else (claim.term, *claim.law.parameters)
+            )
+            premises = Premises(reading).gather(*terms)
+            for other, declared in earlier:
+                stated = relation(reading, other.left, "=", other.right, frame)
+                premises[stated] = ground(to_plain(t.equation(*other.sides)), declared)
+            return Meaning(reading, claim, premises)
+        except Restart:
+            continue
+        except Misfit as misfit:
+            if not learned.equate(*misfit.sizes):
+                return Meaning(reading, fault=misfit)
+        except Unknown as unknown:
+            return Meaning(reading, fault=unknown)
+        except Typical as typical:
+            return Meaning(
+                reading, fault=Unknown(f"it is not clear what {typical.letter} runs over")
+            )
+        except Error as refusal:
+            return Meaning(reading, fault=Unknown(str(refusal)))
+    return Meaning(reading, fault=Unknown("the shapes of its matrices could not be worked out"))
+
+
+def _frame(reading: Translation) -> Frame:
+    """Is a bare y the whole column, or its value in one row?"""
+    link, model = reading.link, reading.fit.model
+    rowless = [name for name in link.names if not any(map(is_counter, name.tags))]
+    if not reading.matrices and model.in_matrices and reading.fit.declared:
+        reading.matrices = reading.either(
+            "matrices", *[True, False][:: 1 if len(rowless) == len(link.names) else -1]
+        )
+    elif not reading.matrices and any(name.letter in "HPMIA" for name in rowless):
+        products = [
+            p for side in link.sides for p in t.walk(side) if isinstance(p, t.Product | t.Power)
+        ]
+        reading.matrices = bool(products) and reading.either(
+            "matrices", *[True, False][:: -1 if link.random else 1]
+        )
+    reading.stacked = reading.matrices and (
+        not link.random
+        or reading.either(
+            "whole columns", *[True, False][:: -1 if is_of_one_row(*link.sides) else 1]
+        )
+    )
+    return Frame(reading.stacked, free=_free(reading))
+
+
+def _free(reading: Translation) -> Variant | None:
+    """A criterion, or its derivative, must be right for all coefficients, until it is set to zero."""
+    link, fit = reading.link, reading.fit
+    members = [*link.above, link.left, link.right]
+    last_zero = max((at for at, member in enumerate(members[:-2]) if member == ZERO), default=-1)
+    if link.right == ZERO or link.left == ZERO:
+        members = [link.left, link.right]
+    else:
+        members = members[last_zero + 1 :]
+    for part in (part for member in members for part in t.walk(member)):
+        written: Sequence[Node] = ()
+        match part:
+            case t.Derivative(body, variables):
+                written = variables or [s for s in symbols(body, link.right) if not s.subscript]
+            case t.Minimum(body, variables):
+                written = variables or [body]
+            case t.Product((Symbol(name), t.Bracket(inside))) if head_of(part) and (
+                name.isupper() or name == "l"
+            ):
+                written = listed(inside)
+        for symbol in symbols(*written):
+            if found := fit.coefficient(name_of(symbol), Frame(True)):
+                if isinstance(part, t.Product) and _is_solved(reading, symbol, found[0]):
+                    break
+                reading.solving = ZERO in link.sides and isinstance(part, t.Derivative)
+                return found[0]
+    return None
+
+
+def _is_solved(reading: Translation, symbol: Symbol, variant: Variant) -> bool:
+    """S(β̂) is the least value, and so may S(b) be once b has been solved for."""
+    solved = name_of(symbol).family._replace(tags=()) in reading.scope.solved
+    if variant == HAT or solved:
+        return reading.either("the criterion is at its least", False, True)
+    return False
+
+
+def _claim(reading: Translation, frame: Frame) -> Claim:
+    link = reading.link
+    try:
+        claim = _stated(reading, link, frame)
+    except Typical as typical:
+        cases = [_claim(reading, frame.binding(typical.letter, label)) for label in typical.labels]
+        if not all(isinstance(case, Relation) and case.sign == "=" for case in cases):
+            return cases[-1]
+        relations = [case for case in cases if isinstance(case, Relation)]
+        return Relation(
+            m.stacked(r.left for r in relations), "=", m.stacked(r.right for r in relations)
+        )
+    points = dict(reading.points)
+    if (
+        reading.solving
+        and frame.free is not None
+        and reading.either("at the solution", True, False)
+    ):
+        fit = reading.fit
+        points[fit.unknowns(frame.free)] = fit.solved(
+            HAT if frame.free == Variant() else frame.free, frame
+        )
+    if isinstance(claim, Relation):
+        for unknowns, point in points.items():
+            if unknowns is not point:
+                claim = replace(
+                    claim,
+                    left=At(claim.left, unknowns, point),
+                    right=At(claim.right, unknowns, point),
+                )
+    return claim
+
+
+def _stated(reading: Translation, link: Link, frame: Frame) -> Claim:
+    if link.sign not in "∼→":
+        return relation(reading, link.left, link.sign, link.right, frame)
+    left, given = (
+        (link.left.body, listed(link.left.given))
+        if isinstance(link.left, t.Given)
+        else (link.left, ())
+    )
+    if link.sign == "→" and not likelihoods.law_written(link.right):
+        return relation(reading, t.Call("plim", (left,)), "=", link.right, frame)
+    value = reading.term(left, replace(frame, averaged=True))
+    law = likelihoods.law(reading, link.right, value, frame)
+    if law.name == "normal":
+        require_alike(law.parameters[0].shape, value.shape, "a {} mean is not that of a {} matrix")
+        require_alike(
+            law.parameters[1].shape, (value.rows, value.rows), "the variance is {}, not {}"
+        )
+    else:
+        require_alike(value.shape, SCALAR, "a {} matrix has no such law")
+    growing = ROWS if link.sign == "→" or link.mark == "a" else None
+    if not growing:
+        rival = Option("it holds in the limit, and not exactly")
+        growing = reading.choose("in the limit", (None, FAIR), (ROWS, rival))
+    return Distributed(value, law, tuple(reading.term(part, frame) for part in given), growing)

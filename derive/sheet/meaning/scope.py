@@ -1,0 +1,120 @@
+"""What has been declared when a statement is reached, and which letters the sheet has used."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TypeVar
+
+from derive.formula import tree as t
+from derive.formula.tree import Node
+from derive.sheet.declarations import Criterion, Declared, Definition, Line, Method, Trait, Unread
+from derive.sheet.writing import Name, head_of, is_counter, name_of, names
+
+D = TypeVar("D")
+
+OBJECTIVE = Unread("objective")
+
+
+@dataclass(frozen=True)
+class Scope:
+    """`declared` has the latest first, and those that have ended but not yet faded too.
+
+    indexed   each family of symbols, with the indices that it last had
+    uppers    each index, with the upper limit that its sums last had
+    written   every family so far
+    solved    the letters that have stood alone on the left of a proved line
+    settled   the answers to sheet-wide doubts, such as what k counts
+    """
+
+    at: int = 0
+    section: range = range(0)
+    paragraph: range = range(0)
+    declared: tuple[Declared, ...] = ()
+    indexed: Mapping[Name, tuple[str, ...]] = field(default_factory=dict)
+    uppers: Mapping[str, Node] = field(default_factory=dict)
+    written: frozenset[Name] = frozenset()
+    solved: frozenset[Name] = frozenset()
+    settled: Mapping[str, int] = field(default_factory=dict)
+
+    def reaching(self, at: int, line: Line, fresh: list[Declared]) -> Scope:
+        kept = (d for d in self.declared if max(d.end, d.fades) > at)
+        own = names(
+            line.chain,
+            *(thing for d in fresh if isinstance(d.what, Trait) for thing in d.what.things),
+        )
+        indices = ((name.family, [tag[0] for tag in name.tags if is_counter(tag)]) for name in own)
+        indexed = {
+            family._replace(accents=()): tuple(letters)
+            for family, letters in sorted(indices, key=lambda item: len(item[1]))
+            if letters and "bar" not in family.accents
+        }
+        sums = (part for part in t.walk(line.chain) if isinstance(part, t.Sum | t.Prod))
+        uppers = {
+            s.index: s.upper for s in sums if s.index and s.upper and not t.holds(t.Number, s.upper)
+        }
+        return replace(
+            self,
+            at=at,
+            section=line.section,
+            paragraph=line.paragraph,
+            declared=(*reversed(fresh), *kept),
+            indexed={**self.indexed, **indexed},
+            uppers={**self.uppers, **uppers},
+            written=self.written | {name.family for name in own},
+        )
+
+    def admitting(self, declared: Declared) -> Scope:
+        return replace(self, declared=(declared, *self.declared))
+
+    @cached_property
+    def _by_kind(self) -> dict[type, list[Declared]]:
+        found: dict[type, list[Declared]] = {}
+        for declared in self.declared:
+            found.setdefault(type(declared.what), []).append(declared)
+        return found
+
+    def each(self, kind: type[D], faded: bool = False) -> Iterator[tuple[D, Declared]]:
+        """Those in force, or with `faded` those that have ended and may still be meant."""
+        for declared in self._by_kind.get(kind, ()):
+            if (declared.end <= self.at) == faded and isinstance(declared.what, kind):
+                yield declared.what, declared
+
+    @cached_property
+    def definitions(self) -> dict[str, list[tuple[Definition, Declared]]]:
+        """By the letter that they define."""
+        found: dict[str, list[tuple[Definition, Declared]]] = {}
+        for definition, declared in self.each(Definition):
+            if head := head_of(definition.left):
+                found.setdefault(head[0].name, []).append((definition, declared))
+        return found
+
+    @cached_property
+    def criteria(self) -> list[Declared]:
+        return [
+            d
+            for d in self.declared
+            if isinstance(d.what, Criterion | Method) or d.what == OBJECTIVE
+        ]
+
+    @cached_property
+    def _traits(self) -> dict[Name, list[tuple[Trait, Declared]]]:
+        found: dict[Name, list[tuple[Trait, Declared]]] = {}
+        for trait, declared in self.each(Trait):
+            for thing in trait.things:
+                found.setdefault(name_of(thing).family, []).append((trait, declared))
+        return found
+
+    def trait(self, name: Name, *qualities: str) -> tuple[Trait, Declared] | None:
+        """The latest that has one of these qualities."""
+        traits = self._traits.get(name.family, ())
+        return next((found for found in traits if found[0].quality in qualities), None)
+
+    def unread(self, *subjects: str, faded: bool = False) -> Declared | None:
+        found = self.each(Unread, faded)
+        return next((declared for unread, declared in found if unread.subject in subjects), None)
+
+    def is_near(self, declared: Declared) -> bool:
+        """Whether it is in this section, or was given for the whole sheet."""
+        return declared.start >= self.section.start or declared.place is None

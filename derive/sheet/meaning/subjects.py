@@ -1,0 +1,171 @@
+"""Which model a link is about: the latest of those that explain most of its symbols."""
+
+from derive.formula import tree as t
+from derive.sheet.declarations import Declared, Model
+from derive.sheet.declare.models import usual_models
+from derive.sheet.meaning.fits import LATIN
+from derive.sheet.meaning.reading import FAIR, SPARE, Link, Option
+from derive.sheet.meaning.scope import Scope
+from derive.sheet.writing import Name, is_counter, name_of, names
+
+Candidate = tuple[Model, Declared | None]
+
+MOST_RECALLED = 12
+MOMENT_LETTERS = ("S", "s", "r", "SS", "SP", "R", "SST", "ρ")
+
+
+def stated_models(scope: Scope) -> list[Candidate]:
+    latest: dict[Model, Declared] = {}
+    for model, declared in scope.each(Model):
+        latest.setdefault(model, declared)
+    return list(latest.items())[:MOST_RECALLED]
+
+
+def subjects_of(link: Link, scope: Scope) -> list[tuple[Candidate, Option]]:
+    written = spoken_of(link, scope)
+    matrices = link.matrices or (t.holds(t.Node, *link.above) and _above_shows(link))
+    stated = stated_models(scope)
+    usual: list[Candidate] = [(model, None) for model in usual_models()]
+    scores = {model: _explained(model, written, matrices) for model, _ in usual}
+    usual = [
+        each
+        for each in usual
+        if each[0].effects[-1].coefficient.name == "β" or scores[each[0]] > 2.5
+    ]
+    whole = not t.holds(t.Sum, *link.sides) and not any(map(_is_of_rows, link.names))
+    for model, _ in stated:
+        scores[model] = 1.06 * _explained(model, written, matrices or (whole and model.in_matrices))
+    # A fitted line gives way to the model that it is fitted to.
+    latest = {model.regression: at for at, (model, _) in reversed(list(enumerate(stated)))}
+    stated.sort(key=lambda each: (latest[each[0].regression], each[0].fitted or not each[0].error))
+    ranked = sorted([*stated, *usual], key=lambda candidate: -scores[candidate[0]])
+    (best, declared), options = ranked[0], [(ranked[0], FAIR)]
+    near = bool(declared and scope.is_near(declared))
+    seen = {best.regression}
+    for model, other in ranked[1:]:
+        if (
+            model.regression in seen
+            or len(options) == 4
+            or (other is None and not model.intercept and not matrices)
+        ):
+            continue
+        alike = scores[model] == scores[best]
+        afresh = (
+            declared
+            and other
+            and declared.start >= scope.paragraph.start
+            and declared.start > other.start
+        )
+        if (
+            other
+            and alike
+            and not (afresh and model.response == best.response)
+            and (scope.is_near(other) or not near or model.in_matrices != best.in_matrices)
+        ):
+            option = FAIR
+        elif other and (not near or scope.is_near(other) or model.in_matrices != best.in_matrices):
+            option = Option(
+                f"it holds for the model of line {other.place and other.place.line} (derive: model ...)"
+            )
+        elif other is None and not any(c[1] is None for c, _ in options[1:]):
+            option = (
+                SPARE
+                if near or matrices or (declared and len(best.effects) == 2)
+                else Option("it holds for another regression (derive: model ...)")
+            )
+        else:
+            continue
+        seen.add(model.regression)
+        options.append(((model, other), option))
+    return options
+
+
+def spoken_of(link: Link, scope: Scope) -> list[Name]:
+    """Its symbols, with those of their definitions."""
+    found = dict.fromkeys(link.names)
+    for _ in range(2):
+        for name in list(found):
+            for definition, _ in scope.definitions.get(name.letter, ())[:2]:
+                if names(definition.left)[0].accents == name.accents:
+                    found |= dict.fromkeys(names(definition.body))
+    return list(found)
+
+
+def _is_of_rows(name: Name) -> bool:
+    return "bar" in name.accents or name.letter in "Ssr" or any(map(is_counter, name.tags))
+
+
+def _above_shows(link: Link) -> bool:
+    return Link(link.above[-1], "=", link.above[0]).matrices
+
+
+def _explained(model: Model, written: list[Name], matrices: bool) -> float:
+    blocks = sum(effect.vector for effect in model.effects) > 1
+    return (
+        sum(_explains(model, name, matrices) for name in dict.fromkeys(map(_plain, written)))
+        - blocks / 10
+    )
+
+
+def _plain(name: Name) -> Name:
+    return name._replace(
+        tags=tuple("j" if tag[0] == "j" else tag for tag in name.tags if tag[0] not in "it"),
+        mark="",
+    )
+
+
+def _explains(model: Model, name: Name, matrices: bool) -> float:
+    run = next((effect for effect in model.effects if effect.run), None)
+    if name.letter in MOMENT_LETTERS and name.tags and name.family not in model.data:
+        digits = {digit for digit in name.label if digit.isdecimal()}
+        labels = {data.label for data in model.data} | {"1"}
+        letters = {data.letter.lower() for data in model.data if not data.tags}
+        if digits or "j" in name.tags:
+            return float(
+                (bool(run) or (digits <= labels and len(model.effects) > 2)) and not matrices
+            )
+        return float(set(name.label.lower()) <= letters and not model.in_matrices)
+    if model.error and name.letter == model.error.name:
+        return 0.25
+    return max(_as_data(model, name, matrices), _as_coefficient(model, name, matrices))
+
+
+def _as_data(model: Model, name: Name, matrices: bool) -> float:
+    best = 0.0
+    vectors = {
+        name_of(e.regressor).family
+        for e in model.effects
+        if e.vector and isinstance(e.regressor, t.Symbol)
+    }
+    run = any(effect.run for effect in model.effects)
+    for data in model.data:
+        if data.letter.lower() != name.letter.lower():
+            continue
+        case = 1.0 if data.letter == name.letter else 0.95
+        if data in vectors:
+            fits = 1.0 if matrices or (name.letter.isupper() and "bar" not in name.accents) else 0.4
+            best = max(best, fits * (1 if data.tags == name.family.tags else 0.5))
+        elif data.letter in "yY":
+            best = max(best, case if data.tags == name.family.tags else 0.5)
+        elif matrices and not name.tags and name.letter == "X":
+            best = max(best, 0.5)
+        elif data.tags == name.tags or (name.tags and (run or ("j" in name.tags and data.tags))):
+            best = max(best, case if run <= bool(name.tags) else 0.3)
+        elif not data.tags and not run:
+            best = max(best, 0.6 * case)
+    return best
+
+
+def _as_coefficient(model: Model, name: Name, matrices: bool) -> float:
+    best = 0.0
+    labels = tuple(tag for tag in name.tags if tag.isdecimal() or tag in "jk" or is_counter(tag))
+    for effect in model.effects:
+        own = name_of(effect.coefficient).family
+        if name.letter not in (own.letter, LATIN.get(own.letter)) or "bar" in name.accents:
+            continue
+        letter = 1.0 if name.letter == own.letter else 0.9
+        if (own.tags[:1] == labels and not effect.run) or (labels and effect.run):
+            best = max(best, letter if effect.vector <= matrices else 0.8 * letter)
+        elif effect.vector or labels == ("j",) or (matrices and not labels):
+            best = max(best, 0.6 * letter)
+    return best

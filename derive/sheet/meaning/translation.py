@@ -1,0 +1,319 @@
+"""From a formula's tree to its term."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from fractions import Fraction
+from functools import cached_property, reduce
+
+from derive.calculus import matrices as m
+from derive.calculus.term import (
+    HALF,
+    ONE,
+    SCALAR,
+    SINGLE,
+    ZERO,
+    At,
+    Derivative,
+    Determinant,
+    Function,
+    Number,
+    Plus,
+    Power,
+    Size,
+    Term,
+    Variable,
+    lift,
+    require_alike,
+)
+from derive.formula import tree as t
+from derive.formula.series import folded
+from derive.formula.tree import Node, Symbol
+from derive.sheet.declare.models import GREEK
+from derive.sheet.meaning import glossary, likelihoods, names, operators, randomness, strangers
+from derive.sheet.meaning.fits import Fit
+from derive.sheet.meaning.grids import grid
+from derive.sheet.meaning.indices import resolved, subscripted
+from derive.sheet.meaning.reading import Frame, Layer, Reading, Sureness, Unknown
+from derive.sheet.meaning.subjects import spoken_of, stated_models, subjects_of
+from derive.sheet.meaning.sums import total
+from derive.sheet.writing import Name, is_counter, listed, name_of, opened, symbols
+
+LONGEST_NUMBER = 400
+FUNCTIONS = frozenset("fgFGΦφΛψ")
+"""Before a bracket these are functions. Other letters are only where the bracket has no sum."""
+OBJECTIVES = ("Q", "S", "J", "L", "E")
+
+
+class Translation(Reading):
+    numbers: Mapping[int, Fraction] = {}
+    """Other values for some of the numbers, by the identity of their nodes."""
+
+    @cached_property
+    def fit(self) -> Fit:
+        return Fit(self, *self.choose("model", *subjects_of(self.link, self.scope)))
+
+    @cached_property
+    def side_fits(self) -> list[Fit]:
+        stated = stated_models(self.scope)
+        return [Fit(self, model, declared) for model, declared in stated if model != self.fit.model]
+
+    def varies(self, name: Name, frame: Frame) -> bool:
+        return randomness.varies(self, self.fit, name, frame)
+
+    def truth(self, response: Name) -> Fit | None:
+        return randomness.truth(self, [self.fit, *self.side_fits], response)
+
+    def columns_counted(self, side: Node) -> Size | None:
+        counts = any(symbol.name in "kKp" for symbol in symbols(side))
+        modelled = any(
+            name.letter == "X" or name.accents for name in spoken_of(self.link, self.scope)
+        )
+        if (
+            counts
+            and not self.general
+            and (self.fit.declared or modelled)
+            and not self.fit.effects[1:]
+        ):
+            return self.fit.design.columns
+        return (
+            self.fit.design.columns
+            if counts and self.fit.declared and not any(s.subscript for s in symbols(side))
+            else None
+        )
+
+    def term(self, node: Node, frame: Frame) -> Term:
+        match node:
+            case t.Number(text):
+                if len(text) > LONGEST_NUMBER or (
+                    "e" in text.lower() and len(text.lower().partition("e")[2]) > 4
+                ):
+                    raise Unknown("this number is too long", node)
+                return lift(self.numbers.get(id(node), node.value))
+            case Symbol():
+                return self._symbol(node, frame)
+            case t.Add() if (
+                t.holds(t.Dots, *(opened(n) for n in node.terms))
+                and (short := folded(node)) != node
+            ):
+                return self.term(short, frame)
+            case t.Add(terms):
+                parts = [self.term(part, frame) for part in terms]
+                return m.added(part for part in parts if not is_zero(part))
+            case t.Minus(body):
+                return -self.term(body, frame)
+            case t.Product():
+                return self._product(node, frame)
+            case t.Ratio(above, below):
+                divisor = self.term(below, frame)
+                require_alike(divisor.shape, SCALAR, "nothing can be divided by a {} matrix")
+                return self.term(above, frame) / divisor
+            case t.Power(Symbol("e", (), (), "", False), exponent) if not isinstance(
+                exponent, t.Number
+            ):
+                return Function("exp", (self.term(exponent, frame),))
+            case t.Power(base, exponent):
+                return raised(self.term(base, frame), self.term(exponent, frame))
+            case t.Root(body):
+                return self.term(body, frame) ** HALF
+            case t.Bracket(body, "|" | "‖"):
+                return _size_of(self.term(body, frame), node.kind)
+            case t.Bracket(t.Items(items), "(" | "[") if self.matrices:
+                return grid(self, (items,), frame)
+            case t.Bracket(t.Items((first, second)), "⟨"):
+                return self.term(first, frame).T * self.term(second, frame)
+            case t.Bracket(body, "(" | "[" | "{") | t.Minimum(body, _, False):
+                return self.term(body, frame)
+            case t.Transpose(body):
+                return self.term(body, frame).T
+            case t.Entry(body, subscript):
+                whole = self.term(body, replace(frame, stacked=True))
+                tags = resolved(Symbol("", subscript), frame).tags
+                return subscripted(self, whole, tags, frame, self.fit.first)
+            case t.Grid(rows, kind):
+                value = grid(self, rows, frame)
+                return Determinant(value) if kind == "|" else value
+            case t.Sum() | t.Prod():
+                return total(self, self.fit, node, frame)
+            case t.Call() | t.Accent():
+                return operators.applied(self, self.fit, node, frame)
+            case t.Derivative():
+                return operators.derivative(self, node, frame)
+            case t.Unreadable(reason):
+                raise Unknown(reason, node)
+        raise Unknown(
+            "these dots follow no pattern" if node == t.Dots() else "this is not read", node
+        )
+
+    def _symbol(self, symbol: Symbol, frame: Frame) -> Term:
+        name = resolved(symbol, frame)
+        if name in frame.values:
+            return frame.values[name]
+        if symbol.name == "∞":
+            raise Unknown("infinity is no number", symbol)
+        try:
+            if not self.scope.definitions.get(name.letter) or name.letter in frame.letters:
+                if value := names.structural(self, symbol, name, frame):
+                    return value
+            value = self._meaning(symbol, name, frame)
+        except Unknown as unknown:
+            unknown.node = symbol if not self.unfolding else unknown.node
+            raise
+        if value is None:
+            self.strangers |= {name.family: symbol} if name.letter != "π" else {}
+            return strangers.stranger(self, symbol, name, frame)
+        if self.layer is Layer.FORMAL and not self.unfolding and not _is_plain(value, name):
+            return strangers.stranger(self, symbol, name, frame, like=value)
+        return value
+
+    def _meaning(self, symbol: Symbol, name: Name, frame: Frame) -> Term | None:
+        if value := names.defined(self, name, frame) or names.structural(self, symbol, name, frame):
+            return value
+        if "bar" in name.accents and name.letter != "R":
+            return names.averaged(self, self.fit, symbol, name, frame)
+        if self.choose("general", *randomness.generality(self, self.fit)):
+            self.general = True
+            return likelihoods.named(self, self.fit, name, frame)
+        self.modelled = list(self.fit.model.data | set(symbols_of(self.fit)))
+        if value := randomness.multiplier(self.fit, symbol, frame):
+            return value
+        own = [fit for fit in self.side_fits if fit.model.fitted and name.family in symbols_of(fit)]
+        for fit in (
+            *own * (name.accents != ("hat",) and name.letter in GREEK),
+            self.fit,
+            *self.side_fits,
+        ):
+            if value := names.in_model(fit, symbol, name, frame, fit is self.fit):
+                return value
+        return (
+            names.in_other_case(self.fit, symbol, name, frame)
+            or likelihoods.named(self, self.fit, name, frame)
+            or names.by_name(self.fit, symbol, name, frame)
+            or self._objective(symbol, name, frame)
+        )
+
+    def _objective(self, symbol: Symbol, name: Name, frame: Frame) -> Term | None:
+        """A Q that nothing defines, under a derivative."""
+        if frame.free is None or name != Name(name.letter) or name.letter not in OBJECTIVES:
+            return None
+        self.mean_by(name, Sureness.GUESSED)
+        return glossary.Statistics(self.fit, symbol, name, frame).squares(glossary.RESIDUAL)
+
+    def _product(self, node: t.Product, frame: Frame) -> Term:
+        parts, terms = list(node.factors), list[Term]()
+        while parts:
+            head = parts.pop(0)
+            applied = self._applied(head, parts[0], frame) if parts else None
+            terms.append(applied or self.term(head, frame))
+            del parts[: applied is not None]
+        if any(map(is_zero, terms)) and not all(term.scalar for term in terms):
+            return ZERO
+        return reduce(lambda left, right: _times(left, right, node.sign), terms)
+
+    def _applied(self, head: Node, operand: Node, frame: Frame) -> Term | None:
+        """f(x), f′(x), f(x)² or Δy, if the two factors are one of those."""
+        outer: Callable[[Term], Term] = lambda value: value  # noqa: E731
+        if isinstance(operand, t.Power):
+            exponent = operand.exponent
+            operand, outer = operand.base, lambda value: raised(value, self.term(exponent, frame))
+        elif isinstance(operand, t.Transpose):
+            operand, outer = operand.body, lambda value: value.T
+        match head, operand:
+            case Symbol("Δ", ()), Symbol() if name_of(operand).tags[-1:] == ("t",):
+                earlier = replace(operand, subscript=(*operand.subscript, "-", "1"))
+                return outer(self.term(operand, frame) - self.term(earlier, frame))
+            case t.Transpose(Symbol(letter) as function), t.Bracket(Symbol() as at, "(") if (
+                letter in FUNCTIONS | {"l", "L"} and not at.bold
+            ):
+                slope = t.Derivative(t.Product((function, operand)), (at,))
+                return outer(self.term(slope, frame))
+            case Symbol(), t.Bracket(inside, "("):
+                return (value := self._function(head, inside, frame)) and outer(value)
+        return None
+
+    def _function(self, head: Symbol, inside: Node, frame: Frame) -> Term | None:
+        name = resolved(head, frame)
+        arguments = (
+            [*listed(inside.body), *listed(inside.given)]
+            if isinstance(inside, t.Given)
+            else listed(inside)
+        )
+        if self.layer > Layer.FORMAL or head.name not in FUNCTIONS:
+            if value := names.defined(self, name, frame, arguments):
+                return value
+        if value := likelihoods.density(self, self.fit, name, arguments, frame):
+            return value
+        plain = all(isinstance(part, Symbol | t.Dots | t.Power) for part in arguments)
+        unknowns = all(
+            self.fit.coefficient(name_of(s), frame) or s.name in "σμλp" for s in symbols(inside)
+        )
+        if plain and unknowns and (len(head.name) > 1 or head.name in (*OBJECTIVES, "l")):
+            return self.term(head, frame)
+        if isinstance(inside, t.Number) and head.name in "Yy" and inside.text in "01":
+            return self.term(replace(head, mark=f"[{inside.text}]"), frame)
+        named = (
+            head.name in FUNCTIONS
+            or len(head.name) > 1
+            and plain
+            and name not in self.fit.model.data
+        )
+        if not (named or arguments[1:] or (isinstance(inside, Symbol) and head.name in "hmpsrv")):
+            return None
+        if not arguments[1:] and (names.defined(self, name, frame) or name in self.fit.model.data):
+            return None
+        self.functions.append(name)
+        return Function(str(name), tuple(self.term(part, frame) for part in arguments))
+
+
+def symbols_of(fit: Fit) -> list[Name]:
+    return [name_of(symbol).family for symbol in symbols(fit.model.formula)]
+
+
+def is_zero(term: Term) -> bool:
+    """A 0 stands for a zero of any shape."""
+    return term is ZERO or term is -ZERO
+
+
+def raised(base: Term, exponent: Term) -> Term:
+    match base, exponent:
+        case Power(square, root), Number(power) if root is HALF and power % 2 == 0:
+            return square if power == 2 else square ** (power / 2)
+        case _, Number(power) if power == 2 and base.columns == SINGLE and not base.scalar:
+            return base.T * base
+    return base ** _folded(exponent)
+
+
+def _folded(exponent: Term) -> Term:
+    """−1/2 as one number."""
+    match exponent.arguments:
+        case (Term() as left, Term() as right) if not exponent.variables and not exponent.indices:
+            left, right = _folded(left), _folded(right)
+            if isinstance(left, Number) and isinstance(right, Number) and left.value:
+                if isinstance(exponent, Power):
+                    return lift(1 / left.value) if right.value == -1 else exponent
+                return lift(left.value * right.value)
+    return exponent
+
+
+def _times(left: Term, right: Term, sign: str) -> Term:
+    dotted = sign == "·" and left.shape == right.shape and left.columns == SINGLE
+    return left.T * right if dotted else left * right
+
+
+def _size_of(body: Term, kind: str) -> Term:
+    if body.scalar:
+        return Function("abs", (body,))
+    if SINGLE in body.shape:
+        return (body.T * body if body.columns == SINGLE else body * body.T) ** HALF
+    if kind == "‖":
+        require_alike(body.shape, (body.rows, SINGLE), "the norm of a {} matrix is not read")
+    return Determinant(body)
+
+
+def _is_plain(value: Term, name: Name) -> bool:
+    """A count, a mean, or a variable that is only itself."""
+    if "bar" in name.accents or not value.variables:
+        return True
+    return (
+        len(value.variables) == 1
+        and next(iter(value.variables)).name.lower() == str(name.family).lower()
+    )

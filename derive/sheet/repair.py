@@ -1,0 +1,257 @@
+"""The slips that people make, each undone by one small edit."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
+
+from derive.calculus.decide import decide, holds_in_trials
+from derive.formula import tree as t
+from derive.formula.tree import Node, Symbol
+from derive.proof.decision import Verdict
+from derive.sheet.meaning.claims import Meaning
+from derive.sheet.meaning.reading import Link
+from derive.sheet.ruling import Edit, edited
+from derive.sheet.search import Searcher
+from derive.sheet.writing import ONE, TWO, opened, signed_terms, symbols
+
+MOST_EDITS = 160
+MOST_WORK = 9_000
+"""Edits times the size of the link."""
+
+REVERSED = {"≤": "≥", "<": "≥", "≥": "≤", ">": "≤"}
+INVERSE = t.Minus(ONE)
+MISTAKEN = (
+    ("x", "y", "z"),
+    ("X", "Y", "Z"),
+    ("SSR", "SSE", "SST", "SSTO"),
+    ("RSS", "ESS", "TSS"),
+    ("MSR", "MSE"),
+    ("H", "P", "M", "I"),
+)
+
+
+def repair(
+    failed: Sequence[Meaning], relation: t.Relation, written: Sequence[Symbol], searcher: Searcher
+) -> Edit | None:
+    """The first edit after which the link is proved, under a reading in which it failed."""
+    link = failed[0].reading.link
+
+    def mends(mended: Link) -> bool:
+        for reading in (meaning.reading for meaning in failed[:2]):
+            meaning = searcher.meaning(mended, reading.scope, reading.picks)
+            claim, premises = meaning.claim, tuple(meaning.premises)
+            known = (
+                meaning.reading.strangers.keys() == reading.strangers.keys() or not failed[0].claim
+            )
+            if claim and known and not meaning.reading.rivals and holds_in_trials(claim, premises):
+                return decide(claim, premises, searcher.effort).verdict is Verdict.PROVED
+        return False
+
+    if link.sign in REVERSED and mends(replace(link, sign=REVERSED[link.sign])):
+        return Edit(relation, t.Relation(REVERSED[link.sign]))
+    size = sum(1 for side in link.sides for _ in t.walk(side))
+    idle = _idle_parts(link.sides)
+    for edit in islice(_edits(failed[0], written), min(MOST_EDITS, MOST_WORK // size)):
+        left, right = sides = (edited(link.left, edit), edited(link.right, edit))
+        if (
+            not _is_vacuous(sides)
+            and _idle_parts(sides) <= idle
+            and mends(replace(link, left=left, right=right))
+        ):
+            return edit
+    return None
+
+
+def _edits(failed: Meaning, written: Sequence[Symbol]) -> Iterator[Edit]:
+    reading, link = failed.reading, failed.reading.link
+    n = next((s for s in symbols(*link.sides) if s.name in "nNmT" and not s.subscript), Symbol("n"))
+    editor = _Editor(
+        Symbol(n.name),
+        list(dict.fromkeys(written)),
+        [name.letter for name in reading.modelled if name.letter.isascii()],
+    )
+    kinds = [
+        editor.signs,
+        editor.counts,
+        editor.sums,
+        editor.squares,
+        editor.accents,
+        editor.labels,
+    ]
+    kinds += [editor.deviations, editor.factors]
+    if reading.matrices:
+        kinds = [editor.matrices, *([editor.labels] if failed.fault else kinds)]
+    for kind in kinds:
+        for side in link.sides[::-1]:
+            for node, parent in _with_parents(side, None):
+                yield from (Edit(node, new) for new in kind(node, parent))
+
+
+def _is_vacuous(members: tuple[Node, ...]) -> bool:
+    """a = a, or a − a = 0."""
+    terms = [*signed_terms(members[0]), *signed_terms(members[1], -1)]
+    return all((-sign, term) in terms or term == t.Number("0") for sign, term in terms)
+
+
+def _idle_parts(members: tuple[Node, ...]) -> int:
+    """Nobody meant to write (a − a), n(a/n), or the expectation of a parameter."""
+    return sum(_is_idle(part) for member in members for part in t.walk(member))
+
+
+def _is_idle(node: Node) -> bool:
+    match node:
+        case t.Add((first, t.Minus(second))):
+            return first == second
+        case t.Product((factor, t.Ratio(_, below) | t.Bracket(t.Ratio(_, below)))):
+            return factor == below
+        case t.Call("E" | "Var", (Symbol(name, _, ()),)):
+            return name in "βαθp"
+    return False
+
+
+def _with_parents(node: Node, parent: Node | None) -> Iterator[tuple[Node, Node | None]]:
+    """All that may be edited: not the limits of a sum, an exponent or a derivative."""
+    yield node, parent
+    match node:
+        case t.Sum(body) | t.Power(body):
+            inner = [body]
+        case t.Derivative():
+            inner = []
+        case _:
+            inner = t.children(node)
+    for child in inner:
+        yield from _with_parents(child, node)
+
+
+class _Editor:
+    def __init__(self, n: Symbol, written: list[Symbol], variables: Sequence[str]) -> None:
+        self.n, self.written, self.variables = n, written, variables
+
+    def signs(self, node: Node, parent: Node | None) -> Iterator[Node]:
+        if isinstance(node, t.Minus):
+            yield node.body
+        elif isinstance(parent, t.Add) or (parent is None and not isinstance(node, t.Add)):
+            yield t.Minus(node)
+
+    def matrices(self, node: Node, parent: Node | None) -> Iterator[Node]:
+        """A transpose or an inverse that is lost or added, or two factors out of order."""
+        match node:
+            case t.Transpose(body) | t.Power(body, t.Minus(t.Number("1"))):
+                yield body
+            case Symbol() | t.Bracket() if not isinstance(parent, t.Transpose):
+                yield t.Transpose(node)
+                if not isinstance(parent, t.Power):
+                    yield t.Power(node, INVERSE)
+            case t.Product(parts):
+                for at in range(len(parts) - 1):
+                    yield replace(
+                        node, factors=(*parts[:at], parts[at + 1], parts[at], *parts[at + 2 :])
+                    )
+                yield replace(node, factors=parts[::-1])
+
+    def counts(self, node: Node, parent: Node | None) -> Iterator[Node]:
+        if isinstance(node, t.Number) and node.text.isdigit():
+            if isinstance(parent, t.Ratio) and node is parent.denominator:
+                yield self.n
+            yield from (
+                t.Number(str(int(node.text) + step))
+                for step in (1, -1, 2)
+                if node.text != "0" and int(node.text) + step > 0
+            )
+        elif isinstance(node, t.Sum) and node.lower == TWO:
+            yield replace(node, lower=ONE)
+        elif node == self.n and not isinstance(parent, t.Add):
+            yield from (t.Add((node, t.Minus(less))) for less in (ONE, TWO))
+        elif isinstance(node, t.Add) and node.terms[0] == self.n:
+            yield t.Add(node.terms[:-1]) if node.terms[2:] else self.n
+            if not isinstance(getattr(node.terms[-1], "body", None), t.Number):
+                yield t.Add((*node.terms, t.Minus(ONE)))
+
+    def sums(self, node: Node, parent: Node | None) -> Iterator[Node]:
+        """Σx² for (Σx)², and the other way round."""
+        match opened(node):
+            case t.Sum(t.Power(Symbol() as base, t.Number("2"))) as total:
+                yield t.Power(t.Bracket(replace(total, body=base)), TWO)
+            case t.Power(t.Bracket(t.Sum(Symbol() as base) as total), t.Number("2")):
+                yield replace(total, body=t.Power(base, TWO))
+
+    def squares(self, node: Node, parent: Node | None) -> Iterator[Node]:
+        match node:
+            case t.Power(base, t.Number("2")) | t.Root(base):
+                yield base
+            case Symbol() | t.Bracket() if not isinstance(parent, t.Power):
+                yield t.Power(node, TWO)
+            case t.Add() | t.Sum() if isinstance(parent, t.Ratio):
+                yield t.Power(t.Bracket(node), TWO)
+        if isinstance(node, t.Ratio):
+            yield replace(node, numerator=node.denominator, denominator=node.numerator)
+        whole = isinstance(node, t.Ratio | t.Product | t.Sum) or getattr(node, "name", "") == "S"
+        if whole and isinstance(parent, t.Ratio | None):
+            yield t.Root(node)
+
+    def accents(self, node: Node, parent: Node | None) -> Iterator[Node]:
+        if isinstance(node, Symbol) and len(node.name) == 1 and node.name not in "nNk":
+            for accents in ((), ("hat",), ("bar",)):
+                rowless = tuple(tag for tag in node.subscript if tag not in ("i", ","))
+                subscript = rowless if accents == ("bar",) else node.subscript
+                other = replace(node, accents=accents, subscript=subscript)
+                a_mean = node.name in "xyXY" and not (
+                    isinstance(parent, t.Product) and rowless != node.subscript
+                )
+                usual = (
+                    (node.name in "βαθyYuε" or accents != ("hat",))
+                    and node.name in "βαθxyXYuεσ"
+                    or any((s.name, s.accents) == (node.name, accents) for s in self.written)
+                )
+                if usual and accents != node.accents and (accents != ("bar",) or a_mean):
+                    yield other
+        elif parent is None:  # all the hats at once
+            hatted = _hatted(node)
+            yield from [hatted] * (hatted != node)
+
+    def labels(self, node: Node, parent: Node | None) -> Iterator[Node]:
+        if not isinstance(node, Symbol):
+            return
+        known = {symbol.name for symbol in self.written} - {node.name}
+        groups = (group for group in (*MISTAKEN, self.variables) if node.name in group)
+        names = dict.fromkeys(name for group in groups for name in group if name in known)
+        yield from (replace(node, name=name) for name in names)
+        siblings = (s for s in self.written if (s.name, s.accents) == (node.name, node.accents))
+        others = {s.subscript for s in siblings if len(s.subscript) >= len(node.subscript)}
+        if len(node.subscript) == 2 and set(node.subscript) <= {"x", "y"}:
+            others |= {("x", "x"), ("x", "y"), ("y", "y")}
+        for subscript in sorted(others - {node.subscript}, key=str)[:12]:
+            yield replace(node, subscript=subscript)
+
+    def deviations(self, node: Node, parent: Node | None) -> Iterator[Node]:
+        """(x₁ − x̄₁) for (x₂ − x̄₂), or for (y − ȳ)."""
+        match node:
+            case t.Add((Symbol(name, own, ()), t.Minus(Symbol(same, label, ("bar",))))) if (
+                name == same
+            ):
+                rows = {tag for tag in own if tag not in label}
+                plain = (s for s in self.written if not s.accents and {*s.subscript} >= rows)
+                for other in sorted(plain, key=str):
+                    rest = tuple(tag for tag in other.subscript if tag not in rows)
+                    mean = Symbol(other.name, rest, ("bar",))
+                    if mean in self.written and other != node.terms[0]:
+                        yield t.Add((other, t.Minus(mean)))
+
+    def factors(self, node: Node, parent: Node | None) -> Iterator[Node]:
+        if isinstance(node, t.Product):
+            for at, factor in enumerate(node.factors):
+                if factor == self.n or isinstance(factor, t.Number):
+                    rest = node.factors[:at] + node.factors[at + 1 :]
+                    yield replace(node, factors=rest) if rest[1:] else rest[0]
+        whole = isinstance(parent, t.Add | t.Minus | t.Ratio | None)
+        if whole and not isinstance(node, t.Minus | t.Number):
+            parts = node.factors if isinstance(node, t.Product) else (node,)
+            yield from (t.Product((factor, *parts)) for factor in (self.n, TWO))
+            if parent is None or isinstance(node, t.Sum | t.Power | t.Product):
+                yield from (t.Product((t.Ratio(ONE, below), *parts)) for below in (self.n, TWO))
+
+
+def _hatted(node: Node) -> Node:
+    if isinstance(node, Symbol) and node.name in "βα" and not node.accents:
+        return replace(node, accents=("hat",))
+    return t.map_children(node, _hatted)

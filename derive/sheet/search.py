@@ -1,0 +1,136 @@
+"""Try a link under each of its readings, the likeliest first, with the fewest premises."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from heapq import heappop, heappush
+from itertools import count
+
+from derive.calculus.claims import Claim, Premise
+from derive.calculus.decide import decide, holds_in_trials
+from derive.proof.decision import Decision, Verdict
+from derive.sheet.claim import Ground
+from derive.sheet.declarations import Declared
+from derive.sheet.meaning.claims import Meaning, meaning_of
+from derive.sheet.meaning.reading import Layer, Link, Unknown
+from derive.sheet.meaning.scope import Scope
+
+MOST_READINGS = 28
+MOST_UNSETTLED = 3
+"""Readings that hold in trials and are not proved. More of them would hardly bring a proof."""
+
+
+@dataclass
+class Findings:
+    """What became of a link's readings. Only those that need no rival count as failed."""
+
+    proof: tuple[Meaning, Decision] | None = None
+    unsettled: list[tuple[Meaning, Decision]] = field(default_factory=list)
+    rival: Meaning | None = None
+    failed: list[Meaning] = field(default_factory=list)
+    unread: list[Meaning] = field(default_factory=list)
+
+
+@dataclass
+class Searcher:
+    """`effort` multiplies the prover's budget of work. `readings` counts the work of a sheet."""
+
+    effort: int = 1
+    readings: int = 0
+
+    def meaning(
+        self, link: Link, scope: Scope, picks: Mapping[str, int], layer: Layer = Layer.USUAL,
+        earlier: Sequence[tuple[Link, Declared]] = (),
+    ) -> Meaning:  # fmt: skip
+        self.readings += 1
+        return meaning_of(link, scope, picks, layer, earlier)
+
+    def search(
+        self, link: Link, scope: Scope, layer: Layer = Layer.USUAL,
+        earlier: Sequence[tuple[Link, Declared]] = (), most: int = MOST_READINGS,
+    ) -> Findings:  # fmt: skip
+        found, tried = Findings(), set[tuple[Claim, tuple[Premise, ...]]]()
+        for meaning in self._meanings(link, scope, layer, earlier, most, found):
+            claim, premises, rivals = meaning.claim, tuple(meaning.premises), meaning.reading.rivals
+            if claim is None:
+                if not rivals:
+                    (found.unread if isinstance(meaning.fault, Unknown) else found.failed).append(
+                        meaning
+                    )
+                continue
+            if (claim, premises) in tried:
+                continue
+            tried.add((claim, premises))
+            if rivals:
+                if not found.rival and holds_in_trials(claim, premises, 3):
+                    found.rival = meaning
+            elif holds_in_trials(claim, premises) is False:
+                found.failed.append(meaning)
+            elif self._decide(meaning, found) or len(found.unsettled) == MOST_UNSETTLED:
+                break
+        return found
+
+    def _meanings(
+        self, link: Link, scope: Scope, layer: Layer, earlier: Sequence[tuple[Link, Declared]],
+        most: int, found: Findings,
+    ) -> Iterator[Meaning]:  # fmt: skip
+        """Those that change the fewest first answers come first, and rivals after the others."""
+        order, seen = count(), {frozenset[tuple[str, int]]()}
+        pending: list[tuple[float, int, bool, dict[str, int]]] = [(0, next(order), False, {})]
+        while pending and most:
+            cost, _, rival, picks = heappop(pending)
+            if rival and (found.rival or found.unsettled):
+                continue
+            most -= 1
+            yield (meaning := self.meaning(link, scope, picks, layer, earlier))
+            for doubt, options in meaning.reading.doubts.items():
+                for answer, option in enumerate(options):
+                    other = picks | {doubt: answer}
+                    useless = option.spare and not isinstance(meaning.fault, Unknown)
+                    if (
+                        answer
+                        and doubt not in picks
+                        and not useless
+                        and frozenset(other.items()) not in seen
+                    ):
+                        seen.add(frozenset(other.items()))
+                        step = 1 + answer / 10 + 0.5 * bool(option.rival)
+                        heappush(
+                            pending, (cost + step, next(order), rival or bool(option.rival), other)
+                        )
+
+    def _decide(self, meaning: Meaning, found: Findings) -> bool:
+        """Whether it is proved. Its own reading is tried last, after those that use less."""
+        reading = meaning.reading
+        for layer in Layer:
+            plainer = meaning
+            if layer < reading.layer:
+                if not _uses_more(meaning, layer):
+                    continue
+                plainer = self.meaning(reading.link, reading.scope, reading.picks, layer)
+                if not plainer.claim or not holds_in_trials(plainer.claim, tuple(plainer.premises)):
+                    continue
+            assert plainer.claim
+            decision = decide(plainer.claim, tuple(plainer.premises), self.effort)
+            if decision.verdict is Verdict.PROVED and not plainer.reading.rivals:
+                found.proof = plainer, decision
+                return True
+            if plainer is meaning:
+                break
+        if decision.verdict is Verdict.REFUTED:
+            found.failed.append(meaning)
+        else:
+            found.unsettled.append((meaning, decision))
+        return False
+
+
+def _uses_more(meaning: Meaning, layer: Layer) -> bool:
+    if layer is Layer.FORMAL:
+        return bool(meaning.reading.grounds or meaning.premises)
+    return any(ground.line is None for ground in meaning.premises.values())
+
+
+def grounds_of(meaning: Meaning, decision: Decision) -> tuple[Ground, ...]:
+    """A proof rests on the premises that it used, and a refutation on all that were met."""
+    used = decision.used if decision.verdict is Verdict.PROVED else meaning.premises
+    stated = (ground for premise, ground in meaning.premises.items() if premise in used)
+    return tuple(dict.fromkeys((*meaning.reading.grounds, *stated)))
