@@ -11,9 +11,12 @@ from derive.calculus.evaluator.counterexamples import shown, smallest
 from derive.calculus.evaluator.setting import with_tendencies
 from derive.calculus.evaluator.trials import run
 from derive.calculus.term import Term
+from derive.calculus.work import budget
 from derive.proof.decision import Counterexample
 
 TRIALS = 12
+WORK = 500_000
+"""For a first trial, with its world. Further ones add half as much again."""
 TIES = 6
 """A strict inequality fails by equality only if it does so in this many trials."""
 
@@ -26,7 +29,7 @@ class Result(NamedTuple):
 def test(claim: Relation, premises: tuple[Premise, ...] = (), trials: int = TRIALS) -> Result:
     """Raises `OutOfReach` if no world was found that meets the premises and defines the claim."""
     count = ties = 0
-    with ctx.workprec(PRECISION):
+    with ctx.workprec(PRECISION), budget(WORK + WORK // 2 * (trials > 1)):
         for count, trial in enumerate(
             run(claim, premises, max(trials, TIES) if claim.sign == "<" else trials), 1
         ):
@@ -42,12 +45,14 @@ def counterexample(claim: Relation, premises: tuple[Premise, ...] = ()) -> Count
     """For a claim that has failed: values that are small enough to check by hand."""
     with ctx.workprec(PRECISION):
         claim, premises = with_tendencies(claim, premises)
-        return shown(claim, smallest(claim, premises))
+        found = smallest(claim, premises)
+        with budget(WORK):
+            return shown(claim, found)
 
 
 def entries_of(term: Term) -> list[Fraction]:
     """Of a term in numbers alone. Roots and logarithms are right to hundreds of digits."""
-    with ctx.workprec(PRECISION):
+    with ctx.workprec(PRECISION), budget(WORK):
         amounts = flat(next(run(Relation(term, "=", term), (), 1)).left)
         exact = (each.mid().fmpq() if isinstance(each, arb) else each for each in amounts)
         return [Fraction(int(each.p), int(each.q)) for each in exact]

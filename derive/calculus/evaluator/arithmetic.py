@@ -10,6 +10,7 @@ from typing import Any
 
 from flint import arb, arb_mat, fmpq, fmpq_mat
 
+from derive.calculus.work import spend
 from derive.proof.decision import OutOfReach
 
 Amount = Any
@@ -21,8 +22,7 @@ PRECISION = 384
 """Bits in a ball's midpoint."""
 NEGLIGIBLE = fmpq(1, 2**200)
 """The step at which an iteration has converged."""
-MOST_PRODUCTS = 100_000
-MOST_BITS = 200_000
+MOST_BITS = 50_000
 
 
 class Undefined(Exception):
@@ -58,7 +58,16 @@ def symbols(amount: Amount) -> set[int]:
 
 
 def _vanishes(coefficient: Amount) -> bool:
-    return type(coefficient) is not arb_mat and coefficient == coefficient * 0
+    kind = type(coefficient)
+    return coefficient.is_zero() if kind is arb else kind is not arb_mat and not coefficient
+
+
+def weight(amount: Amount) -> int:
+    """The work of a product with it, judged by its last coefficient."""
+    last = next(reversed(amount.terms.values())) if type(amount) is Polynomial else amount
+    if type(last) is fmpq:
+        return 1 + (last.height_bits() >> 9) ** 2
+    return 1 if type(last) is arb else (1 + last.nrows() * last.ncols() // 8) * weight(last[0, 0])
 
 
 def collected(pairs: Iterable[tuple[Monomial, Amount]]) -> Amount:
@@ -66,6 +75,7 @@ def collected(pairs: Iterable[tuple[Monomial, Amount]]) -> Amount:
     found: dict[Monomial, Amount] = {}
     for monomial, coefficient in pairs:
         found[monomial] = found[monomial] + coefficient if monomial in found else coefficient
+    spend(2 + len(found))
     found = {m: c for m, c in found.items() if not (m and _vanishes(c))}
     return Polynomial(found) if len(found) > 1 else found[()]
 
@@ -87,23 +97,28 @@ def minus(left: Amount, right: Amount) -> Amount:
     return total([left, times(-UNITY, right)])
 
 
+def _times(left: Amount, right: Amount) -> Amount:
+    if type(left) is arb and type(right) is fmpq_mat:
+        return left * arb_mat(right)
+    if type(right) is arb and type(left) is fmpq_mat:
+        return arb_mat(left) * right
+    return left * right
+
+
 def times(left: Amount, right: Amount) -> Amount:
-    kinds = type(left), type(right)
-    if Polynomial not in kinds:
-        if arb in kinds and fmpq_mat in kinds:
-            return arb_mat(left) * right if kinds[0] is fmpq_mat else left * arb_mat(right)
-        return left * right
+    if type(left) is not Polynomial and type(right) is not Polynomial:
+        spend(weight(left) + weight(right))
+        return _times(left, right)
     first, second = terms(left), terms(right)
-    if len(first) * len(second) > MOST_PRODUCTS:
-        raise OutOfReach("it is too large to work out")
-    pairs: list[tuple[Monomial, Amount]] = [((), times(first[()], second[()]))]
+    spend(len(first) * len(second) * (weight(left) + weight(right)))
+    pairs: list[tuple[Monomial, Amount]] = [((), _times(first[()], second[()]))]
     others = [(m, c) for m, c in second.items() if m or not _vanishes(c)]
     for one, a in first.items():
         for other, b in others if one or not _vanishes(a) else ():
             if not (one and other):
-                pairs += [(one or other, times(a, b))] if one or other else []
+                pairs += [(one or other, _times(a, b))] if one or other else []
             elif one[0] >= 0 or not any(s < 0 and s in other for s in one):
-                pairs.append((tuple(sorted(one + other)), times(a, b)))
+                pairs.append((tuple(sorted(one + other)), _times(a, b)))
     return collected(pairs)
 
 
@@ -131,6 +146,7 @@ def without(amount: Amount, dropped: Iterable[int]) -> Amount:
 
 def substituted(amount: Amount, values: Mapping[int, Amount]) -> Amount:
     pairs: list[tuple[Monomial, Amount]] = [((), NIL)]
+    spend(3 * len(terms(amount)))
     for monomial, coefficient in terms(amount).items():
         kept = tuple(s for s in monomial if s not in values)
         put = reduce(times, (values[s] for s in monomial if s in values), coefficient)
@@ -152,6 +168,7 @@ def assembled(rows: list[list[Amount]]) -> Amount:
             if monomial not in layers:
                 layers[monomial] = [[NIL] * width for _ in rows]
             layers[monomial][place // width][place % width] = coefficient
+    spend(len(layers) * (2 + len(flat) // 4))
     return Polynomial({monomial: assembled(layer) for monomial, layer in layers.items()})
 
 
@@ -162,6 +179,7 @@ def entries(amount: Amount) -> list[list[Amount]]:
         return [[amount]]
     if constant is amount:
         return list(amount.tolist())
+    spend(len(amount.terms) * weight(amount) * 3)
     layers = [(monomial, layer.tolist()) for monomial, layer in amount.terms.items()]
     return [
         [
@@ -186,6 +204,7 @@ def definiteness(amount: Amount) -> int | None:
     rows, least = entries(plain(amount)), 1
     rows = [[(a + rows[j][i]) / 2 for j, a in enumerate(row)] for i, row in enumerate(rows)]
     while rows:
+        spend(len(rows) ** 2 * weight(rows[0][0]))
         if any(row[i] < 0 for i, row in enumerate(rows)):
             return -1
         if (k := next((i for i, row in enumerate(rows) if row[i] > 0), None)) is None:
@@ -228,6 +247,7 @@ def _smooth(
             return total(
                 [extended(at), times(symbol(small), differential(at, slope(amount, small)))]
             )
+        spend(4 * weight(amount))
         try:
             found = function(plain(amount))
         except ZeroDivisionError:
@@ -295,6 +315,7 @@ def _matrix_root(square: Amount) -> Amount:
         raise Undefined
     root, other = arb_mat(square), arb_mat(unit_matrix(square.nrows()))
     for _ in range(60):
+        spend(30 * weight(root))
         last, root, other = root, (root + other.inv()).mid() / 2, (other + root.inv()).mid() / 2
         if magnitude(root - last) < NEGLIGIBLE:
             return assembled([[blurred(entry) for entry in row] for row in root.tolist()])

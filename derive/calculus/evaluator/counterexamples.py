@@ -20,8 +20,11 @@ from derive.calculus.evaluator.values import Scene, within
 from derive.calculus.evaluator.worlds import SEEDS, Preset
 from derive.calculus.term import Domain, Value, Variable
 from derive.calculus.walking import descend
+from derive.calculus.work import TooMuch, budget
 from derive.proof.decision import Counterexample, OutOfReach
 
+SEARCH_WORK = 800_000
+SHRINKING_WORK = 200_000
 MOST_SHRUNK = 60
 MOST_POINTS = 12
 """In a joint distribution that is shown in full. A larger one is shown by its moments."""
@@ -30,10 +33,11 @@ MOST_POINTS = 12
 def smallest(claim: Relation, premises: tuple[Premise, ...]) -> Trial:
     tie = None
     for small in (True, False):
-        with suppress(OutOfReach):
+        with suppress(OutOfReach), budget(SEARCH_WORK):
             for found in run(claim, premises, 12 if small else 100, small):
                 if found.fails:
-                    return _shrunk(claim, premises, found, small)
+                    with budget(SHRINKING_WORK):
+                        return _shrunk(claim, premises, found, small)
                 tie = tie or (found if found.tied else None)
     if not tie:
         raise OutOfReach("no counterexample was found")
@@ -54,11 +58,16 @@ def _shrunk(claim: Relation, premises: tuple[Premise, ...], found: Trial, small:
     cells = [cell for v in free if v not in setting.patterns for cell in _cells(v, found.scene)]
     for cell in cells[: MOST_SHRUNK // (4 if setting.random else 1)]:
         for simpler in (n for n in (0, 1, 2) if within(cell[0].domain, UNITY * n)):
-            with suppress(Undefined, OutOfReach):
-                preset = Preset(attempt, (*kept.numbers, (cell, simpler)))
-                if (tried := trial(claim, setting, number, small, preset)) and tried.fails:
-                    found, kept = tried, preset
-                    break
+            preset = Preset(attempt, (*kept.numbers, (cell, simpler)))
+            try:
+                tried = trial(claim, setting, number, small, preset)
+            except TooMuch:
+                return found
+            except (Undefined, OutOfReach):
+                continue
+            if tried and tried.fails:
+                found, kept = tried, preset
+                break
     return found
 
 

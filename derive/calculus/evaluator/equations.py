@@ -11,11 +11,10 @@ from flint import arb, arb_mat, fmpq
 
 from derive.calculus.evaluator import arithmetic as a
 from derive.calculus.evaluator.arithmetic import NIL, Amount, Undefined
+from derive.calculus.work import spend
 
 FIRST = 10**6
 """The symbols from here up are for unknowns of the premises."""
-MOST_WORK = 30_000
-"""Terms that are rewritten in one attempt."""
 
 
 class Freedom(IntEnum):
@@ -32,7 +31,7 @@ class Freedom(IntEnum):
 
 class Equations:
     def __init__(self, numerical: bool, lesser_roots: bool) -> None:
-        self._numerical, self._lesser_roots, self._work = numerical, lesser_roots, 0
+        self._numerical, self._lesser_roots = numerical, lesser_roots
         self._symbols: dict[Hashable, int] = {}
         self._drawn: dict[int, Amount] = {}
         self._order: dict[int, tuple[int, ...]] = {}
@@ -61,11 +60,7 @@ class Equations:
 
     def _assign(self, values: dict[int, Amount]) -> None:
         self._solved |= values
-        self._work += sum(
-            len(gap.terms) for gap, known in self._open if not known.isdisjoint(values)
-        )
-        if self._work > MOST_WORK:
-            raise Undefined
+        spend(len(self._open) // 2)
         before, self._open = self._open, []
         for gap, unknowns in before:
             if unknowns.isdisjoint(values):
@@ -126,6 +121,7 @@ class Equations:
         slopes = [[a.slope(gap, number) for number in numbers] for gap, _ in self._open]
         point = {number: arb(self._drawn[number]).mid() for number in numbers}
         for _ in range(40):
+            spend(len(slopes) ** 2 * len(numbers) // 8)
             misses = arb_mat([[a.substituted(gap, point)] for gap, _ in self._open]).mid()
             jacobian = arb_mat([[a.substituted(s, point) for s in row] for row in slopes]).mid()
             square = jacobian * jacobian.transpose() + a.unit_matrix(len(slopes)) / 2**100

@@ -22,6 +22,7 @@ from derive.calculus.evaluator.equations import FIRST, Freedom
 from derive.calculus.evaluator.network import Node
 from derive.calculus.evaluator.outline import is_plain
 from derive.calculus.term import Domain, Expectation, Term
+from derive.calculus.work import spend
 from derive.proof.decision import OutOfReach
 
 if TYPE_CHECKING:
@@ -109,6 +110,7 @@ class Outcome:
         return world.constant((copy, node.label(node, cell)[1]), drawn, Freedom.SUPPORT)
 
     def mean(self, node: Node) -> Amount:
+        spend(8)
         key, world = self._key(node, "E"), self.world
         drawn = (
             NIL
@@ -120,6 +122,7 @@ class Outcome:
     def covariance(self, node: Node, earlier: Node) -> Amount:
         if earlier is not node and earlier not in node.siblings:
             return NIL
+        spend(10)
         key, world = self._key(node, node.label(earlier)), self.world
         seed = key[: 2 if world.bland else None]
         draws, others = world.draws, len(world.network.noisy) - 1
@@ -282,10 +285,11 @@ def outcomes(
 ) -> Iterator[Amount]:
     """The result of some work, for each combination of the states that it turns out to need."""
     pending: list[tuple[dict[Node, int], dict[object, Amount]]] = [({}, {})]
-    for _ in range(MOST_OUTCOMES):
-        if not pending:
-            return
+    while pending:
         states, worked = pending.pop()
+        if prod(node.states for node in states) > MOST_OUTCOMES:
+            raise OutOfReach("its joint distribution has too many points")
+        spend(20 + len(worked) // 16)
         inner = scene.on(outcome := Outcome(scene.world, states, known, scene.outcome))
         inner.known = dict(worked)
         try:
@@ -297,7 +301,6 @@ def outcomes(
             pending += [(states | {unset.node: state}, inner.known) for state in every]
         else:
             yield found
-    raise OutOfReach("its joint distribution has too many points")
 
 
 def points(

@@ -22,6 +22,7 @@ from derive.calculus.evaluator.setting import (
 )
 from derive.calculus.evaluator.values import Positions, Scene
 from derive.calculus.evaluator.worlds import Nonlinear, Preset, World, free_indices, world_for
+from derive.calculus.work import TooMuch
 from derive.proof.decision import OutOfReach
 
 MOST_POSITIONS = 40
@@ -158,6 +159,10 @@ def run(
             worlds += 1
         except Undefined:
             found, misses = None, misses + 1
+        except TooMuch:
+            if count:
+                return
+            raise
         except OutOfReach as error:
             obstacle, found, misses = obstacle or error, None, misses + 1
         if found:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from copy import copy
 from itertools import chain, count
 from math import factorial, prod
 from typing import TYPE_CHECKING, Any, Self
@@ -16,6 +15,7 @@ from derive.calculus.evaluator.arithmetic import NIL, UNITY, Amount, NotPolynomi
 from derive.calculus.evaluator.draws import SYMMETRIC, Cell
 from derive.calculus.evaluator.outline import outline
 from derive.calculus.term import Axis, Domain, Index, Size, Term, Variable
+from derive.calculus.work import spend
 from derive.proof.decision import OutOfReach
 
 if TYPE_CHECKING:
@@ -44,7 +44,9 @@ class Scene:
         self.depth = 1
 
     def _child(self, moved: frozenset[Variable] | None) -> Self:
-        child = copy(self)
+        spend(5)
+        child = object.__new__(type(self))
+        child.__dict__.update(self.__dict__)
         child.parent, child.moved, child.known, child.depth = self, moved, {}, self.depth + 1
         return child
 
@@ -64,6 +66,7 @@ class Scene:
             moved = self.moved
             if self.parent and (moved.isdisjoint(term.variables) if moved else not term.random):
                 return self.parent.value(term, at)
+            spend(4)
             found = self.known[key] = getattr(self, RULES[type(term)])(term, at)
         return found
 

@@ -24,6 +24,7 @@ from derive.calculus.evaluator.outline import outline_of, random_in, terms_of, v
 from derive.calculus.evaluator.setting import Setting
 from derive.calculus.evaluator.values import Positions, Scene, within
 from derive.calculus.term import Axis, Domain, Expectation, Index, Limit, Variable
+from derive.calculus.work import TooMuch, budget, spend
 from derive.proof.decision import OutOfReach
 
 Lengths = tuple[tuple[str, int], ...]
@@ -36,6 +37,8 @@ class Preset(NamedTuple):
     numbers: tuple[tuple[Cell, int], ...]
 
 
+MOST_WORK = 400_000
+"""In finding one world."""
 FREE_ROWS = 8
 SEEDS = 1000
 """From the seed of one attempt to that of the next."""
@@ -88,6 +91,7 @@ class World:
             self.network = Network(
                 setting, self.span, draws.seed % 2 == 1 and not self.bland, self.bland
             )
+            spend(len(self.network.nodes) ** 2)
         self.scene = self._fresh()
 
     def _fresh(self) -> Scene:
@@ -321,11 +325,26 @@ def _fitted(setting: Setting, lengths: Lengths, draws: Draws) -> Lengths:
     )
 
 
-@lru_cache(maxsize=256)
 def world_for(
     setting: Setting, lengths: Lengths, draws: Draws, preset: Preset | None = None
 ) -> World | Exception:
-    """A world, or what stood in the way of one, so that a failure is remembered too."""
+    """A world, or what stood in the way of one. It costs the same when it is remembered."""
+    found, work = _remembered(setting, lengths, draws, preset)
+    spend(work)
+    return found
+
+
+@lru_cache(maxsize=256)
+def _remembered(
+    setting: Setting, lengths: Lengths, draws: Draws, preset: Preset | None
+) -> tuple[World | Exception, int]:
+    with budget(MOST_WORK) as used:
+        return _found(setting, lengths, draws, preset), used.spent
+
+
+def _found(
+    setting: Setting, lengths: Lengths, draws: Draws, preset: Preset | None
+) -> World | Exception:
     try:
         lengths = _fitted(setting, lengths, draws) if setting.relations else lengths
         for number, (scale, manner) in enumerate(ATTEMPTS):
@@ -344,6 +363,8 @@ def world_for(
                 continue
             except NotPolynomial as error:
                 return Nonlinear(world, error)
+    except TooMuch:
+        return TooMuch("no data set that meets the premises was found within the budget of work")
     except OutOfReach as error:
         return error.with_traceback(None)
     return Undefined()

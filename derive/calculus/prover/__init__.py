@@ -21,11 +21,12 @@ from derive.calculus.prover.networks import offset
 from derive.calculus.prover.normal_form import NormalForms, waits
 from derive.calculus.prover.premises import CHOICES, Assumptions, relations
 from derive.calculus.prover.reading_back import read_back, with_stated_domains
-from derive.calculus.prover.ring import TOO_MUCH
+from derive.calculus.prover.ring import BUDGET
 from derive.calculus.prover.rules import Frame
 from derive.calculus.prover.symbols import NoRoom
 from derive.calculus.term import Expectation, Limit, Power, Solution, Term
 from derive.calculus.walking import descend
+from derive.calculus.work import TooMuch, budget
 from derive.proof.decision import OutOfReach
 
 ROOMS = (64, 256, 1024, 4096)
@@ -44,9 +45,8 @@ def prove(
     moments = any(isinstance(part, Expectation) for part in parts)
     for implicit in (True, False) if many and not moments else (False,):
         try:
-            found = _with_room(
-                lambda forms: _proof(forms, claim, effort), premises, effort, implicit
-            )
+            with budget(BUDGET * effort):
+                found = _with_room(lambda forms: _proof(forms, claim, effort), premises, implicit)
         except (OutOfReach, RecursionError):
             continue
         if found is not None:
@@ -62,23 +62,23 @@ def simplified(term: Term, premises: tuple[Premise, ...] = ()) -> Term:
         with a.under(next(_frames(forms, [term], 0))):
             return read_back(forms(term).map(lambda cell: gathered(a, a.refreshed(cell))))
 
-    found = _with_room(work, premises, 1, False)
+    with budget(BUDGET):
+        found = _with_room(work, premises, False)
     return with_stated_domains(found, term, premises)
 
 
 def _with_room(
     work: Callable[[NormalForms], Result],
     premises: tuple[Premise, ...],
-    effort: int,
     implicit: bool,
 ) -> Result:
     for room in ROOMS[1:] if implicit else ROOMS:
-        a = Algebra(room, effort, premises, sums.SIMPLIFICATIONS)
+        a = Algebra(room, premises, sums.SIMPLIFICATIONS)
         try:
             return work(NormalForms(a, implicit))
         except NoRoom:
             continue
-    raise OutOfReach(TOO_MUCH)
+    raise TooMuch
 
 
 def _proof(forms: NormalForms, claim: Relation, effort: int) -> frozenset[Premise] | None:

@@ -34,11 +34,10 @@ class Algebra(Symbols):
     def __init__(
         self,
         room: int,
-        effort: int,
         premises: Sequence[Premise],
         simplifications: Sequence[Simplification],
     ) -> None:
-        super().__init__(room, effort)
+        super().__init__(room)
         self.premises, self.simplifications = premises, simplifications
         self.frame = Frame()
         self.identities: list[Rule] = []

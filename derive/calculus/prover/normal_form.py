@@ -16,10 +16,11 @@ from derive.calculus.prover.grids import Grid
 from derive.calculus.prover.independence import every
 from derive.calculus.prover.limits import Limits
 from derive.calculus.prover.networks import Position, at, plus
-from derive.calculus.prover.ring import LARGEST_DEGREE, TOO_MUCH, Rational
+from derive.calculus.prover.ring import LARGEST_DEGREE, Rational
 from derive.calculus.prover.rules import Frame, Recursion
 from derive.calculus.prover.symbols import INTEGERS, Kind
 from derive.calculus.walking import descend, placed
+from derive.calculus.work import TooMuch
 from derive.proof.decision import OutOfReach
 
 
@@ -143,7 +144,7 @@ class NormalForms:
             return functions.power(self.a, base.value, exponent)
         number = exponent.constant
         if number is None or number.denominator > 2 or abs(number) > LARGEST_DEGREE:
-            raise OutOfReach(TOO_MUCH)
+            raise TooMuch
         base = determinants.matrix_root(base) if number.denominator == 2 else base
         if number < 0:
             inverses.note_rows(base)

@@ -9,30 +9,28 @@ from itertools import compress
 
 from flint import fmpz_mpoly, fmpz_mpoly_ctx
 
+from derive.calculus.work import TooMuch, spend
 from derive.proof.decision import OutOfReach
 
 Polynomial = fmpz_mpoly
 
-BUDGET = 3_000_000
-"""Products of two terms that one claim may take."""
+BUDGET = 1_500_000
+"""For one claim, in all the rings that it is tried in."""
 
 LARGEST_DEGREE = 200
 LONGEST_NUMBER = 10_000  # bits
-TOO_MUCH = "it needs more than the fixed budget of work"
 
 
 class Ring:
-    def __init__(self, room: int, effort: int) -> None:
+    def __init__(self, room: int) -> None:
         self.context = fmpz_mpoly_ctx.get(("a", room), "lex")
-        self.room, self.left = room, BUDGET * effort
+        self.room = room
         self._factored: dict[str, tuple[int, list[tuple[Rational, int]]]] = {}
         self.unit = self.context.constant(1)
         self.zero, self.one = self.number(0), self.number(1)
 
     def spend(self, work: int) -> None:
-        self.left -= (work + 4) * (1 + self.room // 512)
-        if self.left < 0:
-            raise OutOfReach(TOO_MUCH)
+        spend((work + 4) * (1 + self.room // 512))
 
     def number(self, value: Fraction | int) -> Rational:
         return Rational(self, *map(self.context.constant, value.as_integer_ratio()))
@@ -211,7 +209,7 @@ class Rational:
         for part in (self.top, self.bottom):
             size = part.leading_coefficient().bit_length() + 1
             if part.total_degree() * exponent > LARGEST_DEGREE or size * exponent > LONGEST_NUMBER:
-                raise OutOfReach(TOO_MUCH)
+                raise TooMuch
         return self.ring.product([self] * exponent)
 
     def _lifted(self, other: Rational | Fraction | int) -> Rational:

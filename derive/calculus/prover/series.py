@@ -8,10 +8,10 @@ from derive.calculus.prover import functions, inverses
 from derive.calculus.prover.algebra import Algebra
 from derive.calculus.prover.grids import Grid
 from derive.calculus.prover.networks import Factor, Position, at, fixed, offset, plus
-from derive.calculus.prover.ring import TOO_MUCH, Rational
+from derive.calculus.prover.ring import Rational
 from derive.calculus.prover.rules import Recursion
 from derive.calculus.term import SINGLE, Variable
-from derive.proof.decision import OutOfReach
+from derive.calculus.work import TooMuch
 
 LONGEST_LAG = 12
 
@@ -101,7 +101,7 @@ class Series:
         if a.at_least(plus(when, date, -1), 1):
             return a.zero
         if offset(plus(date, when, -1)) > LONGEST_LAG:
-            raise OutOfReach(TOO_MUCH)
+            raise TooMuch
         return self.covariance(self.rest_at(date), a.entry(other, [when])) + a.sum(
             slope * self.with_innovation(plus(date, fixed(-lag)), other, when)
             for lag, slope in self.slopes.items()

@@ -5,9 +5,10 @@ from math import comb
 
 from derive.calculus.prover.algebra import Algebra
 from derive.calculus.prover.networks import Factor, Position, at, fixed, offset, plain, plus
-from derive.calculus.prover.ring import TOO_MUCH, Rational
+from derive.calculus.prover.ring import Rational
 from derive.calculus.prover.symbols import INTEGERS, Kind
 from derive.calculus.term import Axis
+from derive.calculus.work import TooMuch
 from derive.proof.decision import OutOfReach
 
 MOST_WRITTEN_OUT = 60
@@ -48,7 +49,7 @@ def _terms(a: Algebra, body: Rational, index: int, after: Rational, count: int) 
     if not count:
         return a.zero
     if (start := a.position(after)) is None or abs(count) > MOST_WRITTEN_OUT:
-        raise OutOfReach(TOO_MUCH)
+        raise TooMuch
     steps = range(min(count, 0) + 1, max(count, 0) + 1)
     found = a.sum(a.placed(body, {index: plus(start, fixed(step))}) for step in steps)
     return found if count > 0 else -found

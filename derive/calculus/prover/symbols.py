@@ -23,9 +23,9 @@ from derive.calculus.prover.networks import (
     moved,
     plain,
 )
-from derive.calculus.prover.ring import BUDGET, TOO_MUCH, Rational, Ring
+from derive.calculus.prover.ring import BUDGET, Rational, Ring
 from derive.calculus.term import Axis, Domain, Variable
-from derive.proof.decision import OutOfReach
+from derive.calculus.work import TooMuch
 
 INTEGERS = Axis("ℤ")
 """The axis of an index about which nothing is known."""
@@ -106,8 +106,8 @@ class Atom:
 
 
 class Symbols(Ring):
-    def __init__(self, room: int, effort: int) -> None:
-        super().__init__(room, effort)
+    def __init__(self, room: int) -> None:
+        super().__init__(room)
         self.symbols: list[Symbol] = []
         self.atoms: list[Atom] = []
         self.axes: dict[int, Axis] = {}
@@ -139,7 +139,7 @@ class Symbols(Ring):
         try:
             if self._depth > DEEPEST:
                 self.spend(BUDGET // 3)  # Rules that go round in a circle get few more tries.
-                raise OutOfReach(TOO_MUCH)
+                raise TooMuch
             yield names
         finally:
             self._in_use, self._depth = self._in_use - len(names), self._depth - 1
@@ -179,6 +179,7 @@ class Symbols(Ring):
         return symbol.number
 
     def variants(self, factor: Factor) -> list[Factor]:
+        self.spend(0)
         found = [factor]
         for order in self.symbols[factor.symbol].symmetries:
             found.append(Factor(factor.symbol, tuple([factor.positions[p] for p in order])))
