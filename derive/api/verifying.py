@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -26,6 +26,7 @@ class Report:
     sheets: tuple[Findings, ...]
     failures: tuple[str, ...] = ()
     inputs: tuple[Path, ...] = ()
+    explain: bool = False
 
     @cached_property
     def claims(self) -> list[Claim]:
@@ -40,15 +41,21 @@ class Report:
         """All that was left out, and why. The check is complete only if this is empty."""
         return [*self.failures, *(gap for sheet in self.sheets for gap in sheet.unchecked)]
 
+    @property
+    def declarations(self) -> list[str]:
+        """All that was inferred from the sheets, each as a `derive:` comment after its place."""
+        return [declared for sheet in self.sheets for declared in sheet.declarations]
+
     def to_json(self) -> dict[str, Any]:
-        return report.as_json(self.sheets) | {"failures": list(self.failures)}
+        explained = {"declarations": self.declarations} if self.explain else {}
+        return report.as_json(self.sheets) | {"failures": list(self.failures)} | explained
 
     def save(self, path: str | Path) -> None:
         """Write one HTML page that needs no other file."""
         write_output(check_report_path(Path(path)), self._html(whole_page=True), self.inputs)
 
     def __repr__(self) -> str:
-        return report.as_text(self.sheets, failures=self.failures)
+        return report.as_text(self.sheets, False, self.failures, self.explain)
 
     def _repr_html_(self) -> str:
         return self._html(whole_page=False)
@@ -96,11 +103,13 @@ def verify(
     model: str | None = None,
     notation: str | Path | None = None,
     data: str | Path | None = None,
+    explain: bool = False,
 ) -> Report:
     """Prove or refute each claim in a formula or a sheet (a str), or in a file or folder (a Path).
 
     `model` and `notation` replace what would be inferred from the sheet. With `data`, a path, both
-    sides of each claim are also evaluated on that table.
+    sides of each claim are also evaluated on that table. With `explain` the report also prints
+    what was inferred, as the comments that would declare it.
     """
     if not isinstance(source, str):
         sheets, failures = read_paths([Path(source)])
@@ -110,7 +119,14 @@ def verify(
         raise SheetError(f"a str is the text to verify; for a file, pass Path({source!r})")
     else:
         sheets, failures = [sheet_of_text(source, None, "<text>")], []
-    return verify_sheets(sheets, failures, model, notation, data)
+    return replace(verify_sheets(sheets, failures, model, notation, data), explain=explain)
+
+
+def _faults(findings: Findings) -> Iterator[str]:
+    """A claim that derive failed on may be a slip, so the sheet has not passed."""
+    for claim in findings.claims:
+        if claim.reason.startswith("an internal error"):
+            yield f"{report.place(claim)}: {claim.reason}"
 
 
 def verify_sheets(
@@ -136,7 +152,7 @@ def verify_sheets(
             gap = f"{sheet.name} was not judged, through a fault in derive: {fault!r}"
             findings = Findings(sheet.name, (), (), (gap,))
         notes = (*sheet.sources.notes, *findings.notes) if findings.claims else sheet.sources.notes
-        unchecked = (*sheet.sources.unchecked, *findings.unchecked)
+        unchecked = (*sheet.sources.unchecked, *findings.unchecked, *_faults(findings))
         found.append(replace(findings, file=sheet.name, notes=tuple(notes), unchecked=unchecked))
         inputs += sheet.sources.files
     return Report(tuple(found), tuple(failures), tuple(inputs))

@@ -3,6 +3,7 @@
 import argparse
 import json
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 from derive.cli import BAD_INPUT
@@ -30,6 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--notation", metavar="NAME|FILE.toml", help="a textbook's notation, such as kutner")
     add("--data", metavar="FILE", help="also evaluate both sides of each claim on this table")
     add("--all", action="store_true", help="show every claim, whatever its verdict")
+    add("--explain", action="store_true", help="show what was inferred, as derive: comments")
     add("--json", action="store_true", help="print every claim as JSON")
     add("--report", metavar="FILE.html", type=Path, help="write the formulas coloured by verdict")
     add("--strict", action="store_true", help="also fail if a claim is only tested, or skipped")
@@ -62,12 +64,13 @@ def run(arguments: argparse.Namespace) -> int:
     report = verifying.verify_sheets(
         sheets, failures, arguments.model, arguments.notation, arguments.data
     )
+    report = replace(report, explain=arguments.explain)
     if arguments.report:
         report.save(arguments.report)
     if arguments.json:
         print(json.dumps(report.to_json(), indent=1))
     else:
-        print(as_text(report.sheets, arguments.all or not names, failures))
+        print(as_text(report.sheets, arguments.all or not names, failures, report.explain))
     if report.counts[Verdict.REFUTED] and not failures:
         return REFUTED
     if report.unchecked:

@@ -65,7 +65,10 @@ def _witness(example: Counterexample) -> str:
 
 
 def as_text(
-    sheets: Sequence[Findings], every_claim: bool = False, failures: Sequence[str] = ()
+    sheets: Sequence[Findings],
+    every_claim: bool = False,
+    failures: Sequence[str] = (),
+    explain: bool = False,
 ) -> str:
     """The refutations come last, where a terminal leaves them in view."""
     claims = [claim for sheet in sheets for claim in sheet.claims]
@@ -73,6 +76,8 @@ def as_text(
     for sheet in sheets:
         if sheet.notes:
             lines += [sheet.file, *(INDENT + note for note in sheet.notes), ""]
+        if explain and sheet.declarations:
+            lines += [*sheet.declarations, ""]
     unsettled = [c for c in claims if c.verdict in (Verdict.TESTED, Verdict.SKIPPED)]
     refuted = [claim for claim in claims if claim.verdict == Verdict.REFUTED]
     if not every_claim and len(unsettled) > MOST_QUOTED:

@@ -136,9 +136,42 @@ def test_a_missing_input_is_in_every_report_and_in_the_status(command, folder):
 
 
 def test_a_sheet_out_of_budget_does_not_pass(command, folder, monkeypatch):
-    monkeypatch.setattr("derive.proof.decide.Decider.exhausted", True)
+    monkeypatch.setattr("derive.sheet.deciding.MOST_READINGS", -1)
     status, out, _ = command("verify", "true.md")
     assert status == 2 and "not checked: true.md" in out
+
+
+def test_a_claim_that_derive_fails_on_does_not_pass(command, folder, monkeypatch):
+    monkeypatch.setattr("derive.sheet.search.Searcher.search", lambda *_, **__: {}["key"])
+    status, out, _ = command("verify", "true.md")
+    assert status == 2 and "not checked: true.md:1: an internal error" in out
+
+
+CONDITIONAL = "Let $y_i = a + b x_i + u_i$.\n\nIf $\\bar x = 0$, then $\\sum x_i = 0$.\n"
+
+
+def test_explain_prints_comments_that_stand_for_the_prose(command, folder):
+    Path("if.md").write_text(CONDITIONAL)
+    assert "derive: assume" not in command("verify", "if.md")[1]
+    declared = json.loads(command("verify", "if.md", "--explain", "--json")[1])["declarations"]
+    assert r"if.md:3: derive: assume \bar{x} = 0" in declared
+    assert "\n".join(declared) in command("verify", "if.md", "--explain")[1]
+    report = derive.verify(Path("if.md"), explain=True)
+    assert declared[-1] in repr(report) and declared[-1] in report._repr_html_()
+    comments = "".join(f"<!-- {line.split(': ', 1)[1]} -->\n" for line in declared)
+    assert derive.verify(comments + r"$\sum x_i = 0$").counts == {"proved": 1}
+
+
+def test_only_a_line_with_no_premise_is_said_to_hold_on_every_data_set(command, folder):
+    Path("if.md").write_text(f"${TRUE}$\n\n{CONDITIONAL}")
+    report = derive.verify(Path("if.md"))
+    identity, *_, limited = report.to_json()["claims"]
+    assert identity["premises"] == [] and "every data set" in identity["reason"]
+    assert limited["verdict"] == "proved" and "every data set" not in limited["reason"]
+    (premise,) = report.claims[-1].premises
+    assert limited["premises"] == [{"text": premise.text, "line": 5}]
+    assert f"{premise.text} (line 5)" in command("verify", "if.md", "--all")[1]
+    assert premise.text in report._repr_html_()
 
 
 def test_a_large_text_is_passed_over_only_if_it_has_no_formula(command, folder):
