@@ -12,6 +12,7 @@ import numpy as np
 from numeric.kernel.cells import DataError
 from numeric.kernel.design import Design, Product, as_given, name_of, variables_of
 from numeric.kernel.double import Array, Double
+from numeric.kernel.dummies import codes_key
 from numeric.kernel.effects import Effects
 from numeric.kernel.labels import EFFECTS_LEVERAGE, TIME, crossed_codes, label_key
 from numeric.kernel.sample import EVERY, Sample, Source, graininess
@@ -19,6 +20,7 @@ from numeric.kernel.sample import EVERY, Sample, Source, graininess
 SWEEP_LOSS = 300
 """A column that its effects shorten by more is swept again in double-double."""
 MOST_SWEEPS = 6
+MANY_LEVELS = 20
 SWEEP_NOISE = 1e-27
 
 
@@ -55,6 +57,34 @@ class Absorbed(NamedTuple):
         variables |= {key: source.variables[key] for key in labels & source.variables.keys()}
         within = replace(source, design=_within(source.design), variables=variables, matrix=None)
         return Absorbed(within, *numbers)
+
+
+def absorbed_by_dummies(source: Source) -> str:
+    """Names a regressor that a category of many levels absorbs, far sooner than Decimals would."""
+    if not isinstance(source, Sample) or len(source.shape) > 1:
+        return ""
+    design = source.design
+    families = {
+        name: [term for term in design.regressors if variables_of(term) == (codes_key(name),)]
+        for name, levels in design.levels.items()
+        if len(levels) >= MANY_LEVELS
+    }
+    names = [
+        n for n, own in families.items() if len(own) + design.intercept == len(design.levels[n])
+    ]
+    labels = {
+        label_key(name): np.nan_to_num(source.variables[codes_key(name)], nan=-1).astype(int)
+        for name in names
+    }
+    for chosen in [[name] for name in names] + [names] * (len(names) > 1):
+        dummies = {term for name in chosen for term in families[name]}
+        others = tuple(term for term in design.regressors if term not in dummies)
+        plain = Design(design.response, others, design.formulas, False, design.weights)
+        sample = source.under(replace(plain, effects=tuple(map(as_given, chosen))))
+        sample.variables = {**source.variables, **labels}
+        if failure := Absorbed.of(sample, exact=False).failures:
+            return str(failure)
+    return ""
 
 
 def _within(design: Design) -> Design:

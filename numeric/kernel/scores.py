@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from decimal import Decimal, localcontext
+from decimal import localcontext
 from functools import partial, reduce
 from operator import add
 from typing import Any, NamedTuple
@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from numeric.kernel.decimals import sliced_product
-from numeric.kernel.double import Array, Double
+from numeric.kernel.double import Array, Double, as_decimals
 from numeric.kernel.labels import EFFECTS_LEVERAGE, labels_of
 from numeric.kernel.meat import meat_of, summed_scores
 from numeric.kernel.moments import BLOCK_CELLS
@@ -119,7 +119,7 @@ def _score_sums(
 def _like_rows(sample: Sample, rows: slice, block: Any) -> Any:
     values = sample.variables[EFFECTS_LEVERAGE][..., rows]
     exact = isinstance(block, np.ndarray) and block.dtype == object
-    return np.frompyfunc(Decimal, 1, 1)(values) if exact else values
+    return as_decimals(values) if exact else values
 
 
 def _most_stretched(sample: Sample, rows: slice, stretches: Array) -> Any:

@@ -123,6 +123,16 @@ def test_refusals_name_the_regressor_and_the_effect(panel, solver, model, messag
         derive.fit(model, frame)
 
 
+def test_many_dummies_do_not_take_the_blame_for_a_regressor_that_they_absorb(rng):
+    person, year = np.arange(1200) // 4, np.arange(1200) % 25
+    data = {"person": person, "year": year, "educ": person % 7, "age": year - person % 9}
+    data["y"] = rng.normal(size=1200)
+    with pytest.raises(derive.Error, match="educ does not vary within any person"):
+        derive.fit("y ~ educ + C(person)", data)
+    with pytest.raises(derive.Error, match="age is a sum of effects of"):
+        derive.fit("y ~ age + C(year) + C(person)", data)
+
+
 def test_what_does_not_converge_is_refused(rng, monkeypatch):
     monkeypatch.setattr(effects, "MOST_VISITS", 0)
     chain = np.arange(12_000) // 2
