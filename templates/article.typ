@@ -67,7 +67,9 @@
 {% endblock %}
 {% for block in blocks(section) %}
 {% set kind = block | kind %}
-{% if kind == "prose" and not block.numbered %}
+{% if kind == "prose" and block.heading %}
+#block(sticky: true, above: 1.5em, below: 0.9em, { show emph: it => it.body; par(justify: false, strong[{{ block.items[0] }}]) })
+{% elif kind == "prose" and not block.numbered %}
 #block(breakable: false, sticky: {% if not loop.last and (loop.nextitem | kind != "prose" or loop.nextitem.numbered) %}true{% else %}false{% endif %}, width: 100%,
   par({% if block.ragged %}justify: false, {% endif %}text(size: {{ block.scale }}em)[{{ block.items[0] }}]))
 {% elif kind == "prose" %}

@@ -3,7 +3,8 @@
   let unit = 11pt
   let (width, height) = ({{ plot.width }} * unit, {{ plot.height }} * unit)
   let ink = ({% for style, colour in colours.items() %}{{ style | safe }}: rgb("{{ colour | safe }}"), {% endfor %})
-  let pens = (line: 0.9pt + ink.line, faint: 0.3pt + ink.faint, bars: 4pt + ink.bars,
+  let pens = (line: 0.9pt + ink.line, faint: 0.3pt + ink.faint, bars: 4pt + ink.bars, area: 4pt + ink.area,
+    second: (paint: ink.second, thickness: 0.9pt, dash: (6pt, 2pt)),
     dashed: (paint: ink.dashed, thickness: 0.6pt, dash: "dashed"),
     points: (paint: ink.points, thickness: 2.8pt, cap: "round", dash: (0pt, 8pt)))
   let at((x, y)) = (x * unit, height - y * unit)
@@ -12,6 +13,10 @@
     let points = points.pos()
     if style == "points" {
       for point in points { put(point, dx: -1.4pt, dy: -1.4pt, circle(radius: 1.4pt, fill: ink.points)) }
+    } else if style == "rings" {
+      for point in points { put(point, dx: -1.6pt, dy: -1.6pt, circle(radius: 1.6pt, stroke: 0.6pt + ink.rings)) }
+    } else if style == "area" {
+      place(top + left, polygon(fill: ink.area, ..points.map(at)))
     } else if style == "bars" {
       for (a, b) in points.chunks(2) {
         put((a.at(0), b.at(1)), rect(width: (b.at(0) - a.at(0)) * unit, height: (b.at(1) - a.at(1)) * unit, fill: ink.bars, stroke: 0.4pt + white))
@@ -27,7 +32,7 @@
     let margin = calc.max(0pt, ..y-ticks.map(tick => measure(tick.last()).width)) + 6pt
     let picture = box(inset: (left: margin, right: unit), stack(spacing: 6pt,
       align(left, pad(left: -unit, box[{{ plot.figure.y_label }}])),
-      align(left, box(width: width, height: height + unit, {
+      align(left, box(width: width, height: height + {{ 1 if plot.x_ticks else -0.6 }} * unit, {
 {% for series in plot.series if series.points %}
         draw("{{ series.style | safe }}", {% for x, y in series.points %}({{ x }}, {{ y }}), {% endfor %})
 {% endfor %}
@@ -46,7 +51,7 @@
     scale(calc.min(1, room.width / natural) * 100%, reflow: true, box(width: natural, picture))
   })
 {% for series in plot.legend %}
-  box[#box(baseline: -2.5pt, line(length: 12pt, stroke: pens.{{ series.style | safe }})) {{ series.label }}]; h(1em)
+  box[#box(baseline: -2.5pt, {% if series.style == "rings" %}move(dy: 1.6pt, circle(radius: 1.6pt, stroke: 0.6pt + ink.rings)){% else %}line(length: 12pt, stroke: pens.{{ series.style | safe }}){% endif %}) {{ series.label }}]; h(1em)
 {% endfor %}
   parbreak()
 }

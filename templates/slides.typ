@@ -2,7 +2,7 @@
 {% block opening %}
 #let ink = rgb("1F4E79")
 #set document(title: [{{ title }}])
-#set page(width: 160mm, height: 90mm, margin: (x: 10mm, top: 16mm, bottom: 8mm))
+#set page(width: 160mm, height: 90mm, margin: (x: 10mm, top: 15mm, bottom: 7mm))
 #show heading: none
 #align(center + horizon)[
   #text(15pt, fill: ink)[{{ title }}]
@@ -13,10 +13,13 @@
 
   #v(1em) #text(8pt)[{{ footer }}]
 ]
-#set page(footer: context align(right, text(7pt, counter(page).display())))
 {% endblock %}
 {% block heading %}
-#set page(header: text(14pt, fill: ink)[{{ section.title }}])
+{## A long title is set smaller, to stay on one line. ##}
+#let title(body) = layout(room => text(fill: rgb("1F4E79"), body,
+  size: 14pt * calc.min(1, 0.98 * room.width / (measure(text(14pt, body)).width + 1pt))))
+#set page(header: title[{{ section.title }}],
+  footer: context text(7pt, fill: luma(40%))[{{ section.part }} #h(1fr) #counter(page).display()])
 {% endblock %}
 {% block before %}
 #[

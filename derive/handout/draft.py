@@ -13,7 +13,7 @@ from sympy import Expr
 from derive.derivation import symbols as sy
 from derive.derivation.pipeline import Derivation, derive_estimates
 from derive.formula.tree import Chain, Node, Number, Symbol, equation
-from derive.handout.prose import Filling, Prose, load_prose
+from derive.handout.prose import Filling, Prose, joined, load_prose
 from derive.handout.scribe import Scribe
 from derive.model.lettering import Lettering, N
 from derive.model.model import Model
@@ -47,6 +47,9 @@ class Draft:
     stand_ins: dict[str, Section] = field(default_factory=dict, init=False)
     written: set[object] = field(default_factory=set, init=False)
     labels: Iterator[int] = field(default_factory=lambda: count(1), init=False)
+
+    def __post_init__(self) -> None:
+        self.prose = replace(self.prose, terms=self.stated.notation.terms)
 
     @cached_property
     def derivation(self) -> Derivation:
@@ -131,33 +134,57 @@ class Draft:
 
     def text(self, key: str, /, **fillings: Filling) -> Text:
         """The passage for this kind of model, where the wording has one, or else the general."""
-        lettering = self.lettering
-        usual = {"y": lettering.response, "n": N, "Q": self.objective}
-        return self.prose.text(self._variant(key), **usual | fillings)
+        return self.prose.text(self.prose.first(self._variants(key)), **self._usual | fillings)
 
     def say(self, key: str, /, **fillings: Filling) -> Paragraph:
-        return Paragraph(self.text(key, **fillings))
+        return self.prose.paragraph(self._variants(key), **self._usual | fillings)
 
     def sentences(self, keys: Iterable[str]) -> Paragraph:
-        return Paragraph(tuple(piece for key in keys for piece in (" ", *self.text(key)))[1:])
+        return joined(map(self.say, keys))
 
     def title(self, key: str) -> str:
-        return self.prose.plain(self._variant(key))
+        return self.prose.plain(self.prose.first(self._variants(key)))
 
-    def _variant(self, key: str) -> str:
+    def in_terms(self, words: str) -> str:
+        return self.prose.in_terms(words)
+
+    @property
+    def random_sampling(self) -> bool:
+        """A user's own statement of the assumptions, for fixed regressors, goes before a book's."""
+        own = self.prose.own
+        restated = "sampling.assumptions" in own and "sampling.assumptions_random" not in own
+        return self.stated.notation.random_sampling and not restated
+
+    def assumption(self, name: str) -> str:
+        """What it is cited as: by the book's label, or by its number where the user words that."""
+        notation = self.stated.notation
+        if (
+            "sampling.assumption" in self.prose.own
+            or self.random_sampling < notation.random_sampling
+        ):
+            number = list(notation.assumptions).index(name) + 1
+            return self.prose.plain("sampling.assumption", number=number)
+        return notation.simple_assumptions[name] * (self.width == 1) or notation.assumptions[name]
+
+    @property
+    def _usual(self) -> dict[str, Filling]:
+        return {"y": self.lettering.response, "n": N, "Q": self.objective}
+
+    def _variants(self, key: str) -> list[str]:
+        """The keys that fit this model, the most particular first."""
         traits = {
             "lagged": not self.model.fixed,
             "two_stage": self.two_stage,
             self.criterion: True,
             "single": self.width + self.model.intercept == 1,
             "mean": not self.width,
+            "random": self.random_sampling,
             "origin": not self.model.intercept,
             "deviations": self.lettering.deviations,
             "one": self.width == 1,
             "typical": self.write.dotted,
         }
-        variants = (f"{key}_{trait}" for trait, holds in traits.items() if holds)
-        return next((variant for variant in variants if variant in self.prose.passages), key)
+        return [*(f"{key}_{trait}" for trait, holds in traits.items() if holds), key]
 
     # Mathematics
 

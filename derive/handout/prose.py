@@ -1,14 +1,14 @@
 """The wording of a handout, kept in one file so that it can be reworded or translated."""
 
 import re
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from derive.formula.tree import Node
 from derive.model.settings import TEMPLATES, SettingsError, read_settings, unknown
-from derive.render.document import Emphasis, Text
+from derive.render.document import Emphasis, Heading, Paragraph, Text, on_slides
 
 PIECE = re.compile(r"\{(\w+)\}|\*([^*{}]+)\*")
 """A {placeholder}, or *emphasis*."""
@@ -18,13 +18,60 @@ Filling = str | int | Node | Text
 
 @dataclass(frozen=True)
 class Prose:
-    """Passages by their dotted key: "model.title" is `title` in the table `[model]`."""
+    """Passages by their dotted key: "model.title" is `title` in the table `[model]`.
+
+    `own` are the keys that the user has reworded. The others are put in a textbook's `terms`.
+    """
 
     passages: Mapping[str, str]
+    own: frozenset[str] = frozenset()
+    terms: Mapping[str, str] = field(default_factory=dict)
 
     def text(self, key: str, /, **fillings: Filling) -> Text:
         """A filling is never read for markup, so that a variable's name stays as it is."""
-        return tuple(piece for piece in _pieces(self.passages[key], fillings) if piece != "")
+        return self._filled(key, self.passages[key], fillings)
+
+    def first(self, keys: Sequence[str]) -> str:
+        return next((key for key in keys if key in self.passages), keys[-1])
+
+    def paragraph(self, keys: Sequence[str], /, **fillings: Filling) -> Paragraph:
+        """The first of a passage's variants that there is, with what a slide has in its place.
+
+        A slide's few words never stand for a more particular passage, nor for the user's own.
+        """
+        key = self.first(keys)
+        whole = Paragraph(self.text(key, **fillings))
+        slide_keys = [f"slides.{variant}" for variant in keys]
+        if (slide := self.first(slide_keys)) not in self.passages:
+            return whole
+        table = key.partition(".")[0]
+        translated = any(k.startswith(f"{table}.") and "title" in k for k in self.own)
+        if slide not in self.own and key in self.own and translated:
+            return whole
+        title, bar, words = self.passages[slide].partition("|")
+        stale = slide_keys.index(slide) > keys.index(key) or (key in self.own) > (slide in self.own)
+        heading, brief = (self._filled(slide, part, fillings) for part in (title, words))
+        body = (Paragraph(brief),) * bool(brief) if bar and not stale else (whole,)
+        return Paragraph(whole.text, (*(Heading(heading),) * bool(heading), *body))
+
+    def _filled(self, key: str, passage: str, fillings: Mapping[str, Filling]) -> Text:
+        passage = " ".join(passage.split())
+        passage = passage if key in self.own else self.in_terms(passage)
+        return tuple(piece for piece in _pieces(passage, fillings) if piece != "")
+
+    def in_terms(self, passage: str) -> str:
+        """With the textbook's words for the standard ones, and articles and capitals to suit."""
+        if not (terms := {usual: own for usual, own in self.terms.items() if own}):
+            return passage
+
+        def reworded(found: re.Match[str]) -> str:
+            article, star, usual = found.groups("")
+            own = terms[usual.lower()]
+            own = own[0].upper() + own[1:] if usual[0].isupper() else own
+            return (article and article[0] + "n" * (own[0] in "aeiou") + " ") + star + own
+
+        pattern = rf"(\ban? )?(\*?)(?<!\{{)\b({'|'.join(terms)})(?=(?:s|ity)?\b)"
+        return re.sub(pattern, reworded, passage, flags=re.IGNORECASE)
 
     def plain(self, key: str, /, **fillings: str | int) -> str:
         """For a title or a label, which holds no mathematics."""
@@ -32,10 +79,18 @@ class Prose:
         return "".join(p.text if isinstance(p, Emphasis) else str(p) for p in pieces)
 
 
+def joined(sentences: Iterable[Paragraph]) -> Paragraph:
+    """One paragraph on a page. On a slide each stays apart."""
+    parts = list(sentences)
+    text = tuple(piece for part in parts for piece in (" ", *part.text))[1:]
+    return Paragraph(text, tuple(on_slides(parts)))
+
+
 def load_prose(path: str | Path | None = None) -> Prose:
     """The standard wording, with any passages that a user's file replaces."""
     passages = dict(_flattened(read_settings(TEMPLATES / "prose.toml")))
-    for key, passage in _flattened(read_settings(Path(path))) if path else ():
+    own = dict(_flattened(read_settings(Path(path)))) if path else {}
+    for key, passage in own.items():
         if key not in passages:
             raise SettingsError(f"{path}: {unknown('passage', key, passages)}")
         if not isinstance(passage, str):
@@ -44,8 +99,7 @@ def load_prose(path: str | Path | None = None) -> Prose:
         for name in _placeholders(passage):
             if name not in allowed:
                 raise SettingsError(f"{path}: {key} has an {unknown('placeholder', name, allowed)}")
-        passages[key] = passage
-    return Prose(passages)
+    return Prose(passages | own, frozenset(own))
 
 
 def _flattened(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
@@ -61,7 +115,7 @@ def _placeholders(passage: str) -> list[str]:
 
 
 def _pieces(passage: str, fillings: Mapping[str, Filling]) -> Iterator[str | Emphasis | Node]:
-    passage, end = " ".join(passage.split()), 0
+    end = 0
     for found in PIECE.finditer(passage):
         yield passage[end : found.start()]
         end = found.end()

@@ -1,7 +1,8 @@
 """A textbook's notation: a table of spellings, read from a TOML file."""
 
 import re
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -43,6 +44,10 @@ class Notation:
     label_r_squared: bool
     count: Symbol
     count_includes_intercept: bool
+    random_sampling: bool
+    terms: Mapping[str, str] = field(compare=False)
+    assumptions: Mapping[str, str] = field(compare=False)
+    simple_assumptions: Mapping[str, str] = field(compare=False)
 
     @property
     def name(self) -> str:
@@ -86,13 +91,23 @@ def _table(path: Path, extending: tuple[Path, ...]) -> dict[str, Any]:
         return own
     parent = _locate(str(own.pop("extends", DEFAULT)), path.parent)
     inherited = _table(parent, (*extending, path.resolve()))
+    return _merged(inherited, own, path, also=("extends",))
+
+
+def _merged(
+    inherited: dict[str, Any], own: dict[str, Any], path: Path, also: tuple[str, ...] = ()
+) -> dict[str, Any]:
+    merged = dict(inherited)
     for key, value in own.items():
         if key not in inherited:
-            raise SettingsError(f"{path}: {unknown('key', key, ['extends', *inherited])}")
+            raise SettingsError(f"{path}: {unknown('key', key, [*also, *inherited])}")
         if type(value) is not type(inherited[key]) or (type(value) is int and value < 0):
             kinds = {str: "text in quotes", bool: "true or false", int: "a whole number"}
-            raise SettingsError(f"{path}: {key} must be {kinds[type(inherited[key])]}")
-    return inherited | own
+            raise SettingsError(
+                f"{path}: {key} must be {kinds.get(type(inherited[key]), 'a table')}"
+            )
+        merged[key] = _merged(inherited[key], value, path) if isinstance(value, dict) else value
+    return merged
 
 
 def _spelling(key: str, text: str, path: Path) -> Node | None:

@@ -3,7 +3,7 @@
 Strings are plain text, and each format escapes them. Mathematics is a formula tree.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from derive.formula.tree import Chain, Node
@@ -22,7 +22,17 @@ Text = tuple[str | Emphasis | Node, ...]
 
 @dataclass(frozen=True)
 class Paragraph:
+    """`slide` is what a deck shows in its place. One without text is for slides alone."""
+
     text: Text
+    slide: "tuple[Block, ...] | None" = None
+
+
+@dataclass(frozen=True)
+class Heading:
+    """Starts one idea within a section: a subheading on a page, and a new slide in a deck."""
+
+    title: Text
 
 
 @dataclass(frozen=True)
@@ -67,7 +77,9 @@ class Table:
 
 @dataclass(frozen=True)
 class Series:
-    """`style` is "points", "line", "dashed", "faint" (one of many lines) or "bars"."""
+    """`style` is "points", "rings" (a second group), "line", "second" (another line), "dashed",
+    "faint" (one of many lines), "bars" or "area" (shaded down to zero).
+    """
 
     style: str
     points: tuple[tuple[float, float], ...]
@@ -76,13 +88,16 @@ class Series:
 
 @dataclass(frozen=True)
 class Figure:
+    """A sketch, whose numbers mean nothing, has no `ticks`."""
+
     caption: Text
     x_label: str
     y_label: str
     series: tuple[Series, ...]
+    ticks: bool = True
 
 
-Block = Paragraph | Display | Steps | Table | Figure
+Block = Heading | Paragraph | Display | Steps | Table | Figure
 
 
 @dataclass(frozen=True)
@@ -105,6 +120,12 @@ class Document:
     footer: str = ""
     numbered: bool = True
 
-    def blocks(self) -> Iterator[Block]:
+    def blocks(self, slides: bool = False) -> Iterator[Block]:
         for section in self.sections:
-            yield from section.blocks
+            yield from on_slides(section.blocks) if slides else section.blocks
+
+
+def on_slides(blocks: Iterable[Block]) -> Iterator[Block]:
+    for block in blocks:
+        replaced = block.slide if isinstance(block, Paragraph) else None
+        yield from (block,) if replaced is None else replaced

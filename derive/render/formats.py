@@ -25,14 +25,17 @@ if TYPE_CHECKING:
 
 COLOURS = {
     "points": "1F4E79",
+    "rings": "C26A00",
     "line": "B3261E",
+    "second": "2E7D32",
+    "area": "A9C1DB",
     "dashed": "555555",
     "faint": "A9C1DB",
     "bars": "A9C1DB",
 }
 LAYOUTS = ("article", "fragment", "slides")
 TEX = Type(foreign=4.2)  # pdflatex shows the code of a character that it has no glyph for
-A4, SLIDE, SCREEN, PHONE = Page(41.5, 55), Page(36, 15.5), Page(40), Page(20)
+A4, SLIDE, SCREEN, PHONE = Page(41.5, 55), Page(36, 17), Page(40), Page(20)
 
 
 class FormatError(Error):
@@ -52,7 +55,7 @@ class Format:
 FORMATS = {
     (".tex", "article"): Format("article.tex", LATEX, Page(41.5, 55, TEX), with_characters),
     (".tex", "fragment"): Format("fragment.tex", LATEX, Page(32.5, 42, TEX), with_characters),
-    (".tex", "slides"): Format("slides.tex", LATEX, Page(35.5, 15.5, TEX), with_characters),
+    (".tex", "slides"): Format("slides.tex", LATEX, Page(35.5, 17, TEX), with_characters),
     (".pdf", "article"): Format("article.typ", TYPST, A4, converters.pdf),
     (".pdf", "slides"): Format("slides.typ", TYPST, SLIDE, converters.pdf),
     (".html", "article"): Format("page.html", HTML, SCREEN),
@@ -86,7 +89,8 @@ def render(
     chosen = _format(suffix, layout, template)
     if chosen is None:
         return to_text(document, 100)
-    source = _filled(template or chosen.template, chosen, _values(document, chosen.page))
+    values = _values(document, chosen.page, slides=layout == "slides")
+    source = _filled(template or chosen.template, chosen, values)
     try:
         return chosen.convert(source)
     except converters.TypesettingError as error:
@@ -119,19 +123,21 @@ def _format(suffix: str, layout: str, template: Path | None) -> Format | None:
     return FORMATS.get((suffix, layout))
 
 
-def _values(document: Document, page: Page) -> dict[str, Any]:
-    """All that a template receives."""
+def _values(document: Document, page: Page, slides: bool) -> dict[str, Any]:
+    """All that a template receives. In a deck each slide is a section, and is already fitted."""
+    if slides:
+        from derive.render.slides import deck
     return {
         "title": document.title,
         "course": document.course,
         "author": document.author,
         "footer": document.footer,
         "numbered": document.numbered,
-        "sections": document.sections,
-        "blocks": lambda section: list(fitted(section, page)),
+        "sections": deck(document, page) if slides else document.sections,
+        "blocks": lambda section: list(section.blocks if slides else fitted(section, page)),
         "on_phone": lambda block: list(equations(block.lines, PHONE)),
         "aside": aside,
-        "has_figures": any(isinstance(block, Figure) for block in document.blocks()),
+        "has_figures": any(isinstance(block, Figure) for block in document.blocks(slides)),
         "colours": COLOURS,
         "image": _image,
     }

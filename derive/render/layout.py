@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import TYPE_CHECKING
 
@@ -11,7 +11,9 @@ from derive.render.displays import Equations, abreast, equations, shrinking, wid
 from derive.render.document import (
     Block,
     Display,
+    Emphasis,
     Figure,
+    Heading,
     Paragraph,
     Section,
     Steps,
@@ -29,13 +31,15 @@ if TYPE_CHECKING:
 class Prose:
     """A paragraph, or the items of a numbered list. `scale` shrinks what cannot be cut.
 
-    It is `ragged` when it holds pieces too long for lines of equal length.
+    It is `ragged` when it holds pieces too long for lines of equal length. A `heading` is prose
+    too, and is emphasised, so that a template which does not ask still shows it.
     """
 
     items: tuple[Text, ...]
     numbered: bool
     ragged: bool
     scale: float
+    heading: bool = False
 
 
 @dataclass(frozen=True)
@@ -49,7 +53,8 @@ Fitted = Prose | Equations | Columns | Plots
 
 
 def fitted(section: Section, page: Page) -> Iterator[Fitted]:
-    for are_figures, run in groupby(section.blocks, lambda block: isinstance(block, Figure)):
+    shown = (b for b in section.blocks if not isinstance(b, Paragraph) or b.text)
+    for are_figures, run in groupby(shown, lambda block: isinstance(block, Figure)):
         blocks = list(run)
         if are_figures:
             from derive.render.plotting import plotted
@@ -70,6 +75,9 @@ def _fitted(block: Block, page: Page) -> Iterator[Fitted]:
             yield from equations(lines, page)
         case Table():
             yield from split(block, page)
+        case Heading(title):
+            stressed = tuple(Emphasis(part) if isinstance(part, str) else part for part in title)
+            yield replace(_prose((stressed,), False, page), heading=True)
         case Paragraph(text):
             yield _prose((text,), False, page)
         case Steps(items) if items:

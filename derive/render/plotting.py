@@ -12,6 +12,8 @@ from derive.render.measure import Type
 
 SIZES = {True: (24.0, 11.0), False: (14.5, 10.0)}
 """Of the axes in ems, for a figure alone and for one of a pair."""
+AROUND = 6.5
+"""The height that the labels, a legend and the caption take."""
 
 
 @dataclass(frozen=True)
@@ -69,23 +71,26 @@ class Axis:
 
 def plotted(figure: Figure, alone: bool, room: float) -> Plot:
     width, height = SIZES[alone]
-    height = min(height, room - 8.5)  # the labels and the caption take the rest
+    height = min(height, room - AROUND)
     drawn = [(series, _outline(series)) for series in figure.series]
     points = [point for _, outline in drawn for point in outline]
     x = Axis.around([point[0] for point in points], width)
     y = Axis.around([point[1] for point in points], height)
-    if y.low < 0 and any(series.style == "bars" for series in figure.series):
+    if y.low < 0 and any(series.style in ("bars", "area") for series in figure.series):
         y = Axis(min(point[1] for point in points), y.high, height)
     placed = (
         Series(series.style, tuple((x.place(a), y.place(b)) for a, b in outline), series.label)
         for series, outline in drawn
     )
     x_ticks = x.ticks(lambda label: 0.8 * Type().formula(label) + 1.2)
-    return Plot(figure, alone, width, height, x_ticks, y.ticks(lambda _: 1.4), tuple(placed))
+    ticks = (x_ticks, y.ticks(lambda _: 1.4)) if figure.ticks else ((), ())
+    return Plot(figure, alone, width, height, *ticks, tuple(placed))
 
 
 def _outline(series: Series) -> list[tuple[float, float]]:
     points = [(float(x), float(y)) for x, y in series.points if math.isfinite(x + y)]
+    if series.style == "area" and points:
+        return [(points[0][0], 0), *points, (points[-1][0], 0)]
     if series.style != "bars":
         return points
     half = min((b[0] - a[0] for a, b in pairwise(points)), default=1) / 2

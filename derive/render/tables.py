@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 
 from derive.render.displays import shrinking, text_width, widest_word
 from derive.render.document import (
@@ -43,17 +44,22 @@ def split(table: Table, page: Page) -> Iterator[Columns]:
         yield from _paged(_shared(narrow, [natural[c] for c in group], page), page)
 
 
+def table_height(block: Columns, page: Page) -> float:
+    rows = filter(None, (block.table.header, *block.table.rows, *block.table.footer))
+    return 1.5 + sum(_row_height(block, page, row) for row in rows)
+
+
+def _row_height(block: Columns, page: Page, row: tuple[Text, ...]) -> float:
+    # Wrapped lines are seldom full.
+    cells = zip(row, block.widths if block.wraps else (), strict=False)
+    lines = [text_width(cell, page) / (share * page.width) for cell, share in cells]
+    return 1.6 * max([1, *(1.6 * count + 0.5 for count in lines if count > 0.9)])
+
+
 def _paged(block: Columns, page: Page) -> Iterator[Columns]:
     """Rows that do not fit on one page go on under the header again."""
-
-    def height(row: tuple[Text, ...]) -> float:
-        # Wrapped lines are seldom full.
-        cells = zip(row, block.widths if block.wraps else (), strict=False)
-        lines = [text_width(cell, page) / (share * page.width) for cell, share in cells]
-        return 1.6 * max([1, *(1.6 * count + 0.5 for count in lines if count > 0.9)])
-
-    table = block.table
-    room = page.height - 2 - sum(map(height, (table.header, *table.footer)))
+    table, height = block.table, partial(_row_height, block, page)
+    room = page.height - 3.5 - sum(map(height, (table.header, *table.footer)))
     heights = list(map(height, table.rows))
     if sum(heights) > room > 0:  # even parts, so that the last is not a lone row
         room = min(room, sum(heights) / math.ceil(sum(heights) / room) + max(heights))

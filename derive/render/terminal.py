@@ -30,6 +30,8 @@ def to_text(document: Document, width: int) -> str:
 def _lines(block: Fitted, page: Page) -> Iterator[str]:
     width = page.width + len(MARGIN)
     match block:
+        case Prose((text,), heading=True):
+            yield from _wrapped(("▸ ", *text), page, width)
         case Prose((text,), numbered=False):
             yield from _wrapped(text, page, width)
         case Prose(items):

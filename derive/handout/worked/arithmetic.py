@@ -35,6 +35,8 @@ IN_FULL = 12
 WHOLE_DIGITS = 7
 """A rounded number with more digits than this before its point gets a power of ten."""
 MOST_DIGITS = 60
+MOST_PLACES = 8
+"""A column that needs more decimals than this gets powers of ten."""
 HALF = Fraction(1, 2)
 
 
@@ -216,6 +218,30 @@ def aligned(numbers: Sequence[Fraction], digits: int) -> list[Node]:
     if not 0 < places <= IN_FULL or any(lost):
         return [numeral(number, digits) for number in numbers]
     return [written(Decimal(f"{round(n * 10**places)}e-{places}"), exact=True) for n in numbers]
+
+
+def column(numbers: Iterable[float | Fraction], digits: int = 4) -> list[tuple[Node, ...]]:
+    """Cells with one number of decimals: enough for the largest to have so many digits, and the
+    smallest two. If that takes too many, all get powers of ten. What is not finite is left empty.
+    """
+    cells = [Fraction(number) if math.isfinite(number) else None for number in numbers]
+    sizes = [rounded(abs(cell), digits, digits).adjusted() for cell in cells if cell] or [0]
+    places = max(digits - 1 - max(sizes), 1 - min(sizes), 1)
+
+    def shown(cell: Fraction) -> Node:
+        if places <= MOST_PLACES and max(sizes) < IN_FULL:
+            return fixed(cell, places)
+        text = f"{rounded(abs(cell), digits, digits):.{digits - 1}e}".replace("+", "")
+        return Number("0") if not cell else Minus(Number(text)) if cell < 0 else Number(text)
+
+    return [() if cell is None else (shown(cell),) for cell in cells]
+
+
+def fixed(number: Fraction, places: int) -> Node:
+    """To so many decimals, with a half rounded away from zero, as by hand."""
+    size = math.floor(abs(number) * 10**places + HALF)
+    text = Number(f"{Decimal(f'{size}e-{places}'):f}")
+    return Minus(text) if number < 0 and size else text
 
 
 def _places(number: Decimal) -> int:

@@ -31,7 +31,7 @@ def figures(draft: Draft, data: Fitted) -> Iterator[Figure]:
     fitted, residuals = data.response - data.residuals, data.residuals
     if not terms:
         rows = np.arange(1.0, len(fitted) + 1)
-        series = _points(rows, data.response), _line(rows, fitted)
+        series = points(rows, data.response), line(rows, fitted)
         yield Figure(draft.text("figures.mean"), words("figures.row"), name, series)
         return
     variables = {variable for term in terms for variable in term.variables}
@@ -39,7 +39,7 @@ def figures(draft: Draft, data: Fitted) -> Iterator[Figure]:
     if len(terms) == 1 or plain:
         place = plain[0] if plain else 0
         x = data.regressors[:, place]
-        series = _points(x, data.response), _line(x, fitted)
+        series = points(x, data.response), line(x, fitted)
         yield Figure(draft.text("figures.data"), terms[place].name, name, series)
     elif draft.projection:
         for place, term in enumerate(terms):
@@ -50,14 +50,14 @@ def figures(draft: Draft, data: Fitted) -> Iterator[Figure]:
                 draft.text("figures.added", name=term.name, slope=slope),
                 words("figures.net", name=term.name),
                 words("figures.net", name=name),
-                (_points(x, explained + residuals), _line(x, explained)),
+                (points(x, explained + residuals), line(x, explained)),
             )
     else:
-        series = _points(fitted, data.response), _line(fitted, fitted)
+        series = points(fitted, data.response), line(fitted, fitted)
         yield Figure(
             draft.text("figures.observed"), words("figures.fitted", name=name), name, series
         )
-    series = _points(fitted, residuals), _line(fitted, 0 * fitted, "dashed")
+    series = points(fitted, residuals), line(fitted, 0 * fitted, "dashed")
     labels = words("figures.fitted", name=name), words("figures.residual")
     yield Figure(draft.text("figures.residuals"), *labels, series)
 
@@ -74,7 +74,7 @@ def _net_of_the_others(data: Fitted, place: int, intercept: bool) -> Array:
     return np.asarray(own - others @ slopes)
 
 
-def _points(x: Array, y: Array) -> Series:
+def points(x: Array, y: Array, style: str = "points", label: str = "") -> Series:
     """Of points that would be drawn over one another, one is kept. So no outlier is lost."""
     shares = [(axis - axis.min()) / (np.ptp(axis) or 1) for axis in (x, y)]
     cells = 128
@@ -82,9 +82,9 @@ def _points(x: Array, y: Array) -> Series:
         across, up = (np.rint(share * cells) for share in shares)
         kept = np.unique(across * (cells + 1) + up, return_index=True)[1]
         x, y, shares, cells = x[kept], y[kept], [share[kept] for share in shares], cells * 3 // 4
-    return Series("points", tuple(zip(x.tolist(), y.tolist(), strict=True)))
+    return Series(style, tuple(zip(x.tolist(), y.tolist(), strict=True)), label)
 
 
-def _line(x: Array, y: Array, style: str = "line") -> Series:
+def line(x: Array, y: Array, style: str = "line", label: str = "") -> Series:
     kept = np.unique(np.rint(100 * (x - x.min()) / (np.ptp(x) or 1)), return_index=True)[1]
-    return Series(style, tuple(zip(x[kept].tolist(), y[kept].tolist(), strict=True)))
+    return Series(style, tuple(zip(x[kept].tolist(), y[kept].tolist(), strict=True)), label)

@@ -1,0 +1,121 @@
+"""A document as a deck: a slide for each heading, and more only where one would not hold it."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import combinations, pairwise
+
+from derive.formula.tree import Derivative, Grid, Node, Ratio, Root, Sum, holds, walk
+from derive.render.displays import Equations, Row, text_width
+from derive.render.document import Block, Document, Heading, Section, Text, on_slides
+from derive.render.layout import Fitted, Plots, Prose, fitted
+from derive.render.measure import Page
+from derive.render.plotting import AROUND
+from derive.render.tables import Columns, table_height
+
+LINE, GAP = 1.25, 0.7
+"""In ems: a line of words, and the space between two blocks."""
+
+
+@dataclass(frozen=True)
+class Slide:
+    """A template takes it for a section. `part` is the title of the section that it is in."""
+
+    title: str | Text
+    part: str
+    blocks: tuple[Fitted, ...]
+    own_page: bool = False
+
+
+def deck(document: Document, page: Page) -> list[Slide]:
+    slides = []
+    for section in document.sections:
+        for title, blocks in _ideas(section):
+            parts = _cut(_with_room_for_figures(blocks, page), page)
+            for number, part in enumerate(parts, 1):
+                counted = (*title, f" ({number}/{len(parts)})") if parts[1:] else title
+                slides.append(Slide(_plain_if_possible(counted), section.title, part))
+    return slides
+
+
+def _plain_if_possible(title: Text) -> str | Text:
+    return title if any(isinstance(p, Node) for p in title) else "".join(map(str, title))
+
+
+def _ideas(section: Section) -> list[tuple[Text, tuple[Block, ...]]]:
+    """What stands before the first heading goes under the section's own title."""
+    ideas: list[tuple[Text, tuple[Block, ...]]] = [((section.title,), ())]
+    for block in on_slides(section.blocks):
+        if isinstance(block, Heading):
+            ideas.append((block.title, ()))
+        else:
+            ideas[-1] = ideas[-1][0], (*ideas[-1][1], block)
+    return ideas
+
+
+def _with_room_for_figures(blocks: tuple[Block, ...], page: Page) -> list[Fitted]:
+    """A figure is drawn lower, if that lets a line or two stay on its slide."""
+    pieces = list(fitted(Section("", blocks), page))
+    rest = sum(_height(piece, page) for piece in pieces if not isinstance(piece, Plots))
+    if 0 < rest < page.height / 4:
+        return list(fitted(Section("", blocks), replace(page, height=page.height - rest)))
+    return pieces
+
+
+def _cut(pieces: list[Fitted], page: Page) -> list[tuple[Fitted, ...]]:
+    """As few slides as will do, about equally full. Words stay with what they lead to."""
+    atoms = [atom for piece in pieces for atom in _atoms(piece, page)]
+    heights = [_height(atom, page) for atom in atoms]
+    leads = [isinstance(a, Prose) and not isinstance(b, Prose) for a, b in pairwise(atoms)]
+    best: dict[int, tuple[float, tuple[int, ...]]] = {0: (0, (0,))}
+    for start, stop in combinations(range(len(atoms) + 1), 2):
+        share = sum(heights[start:stop]) / page.height
+        if share <= 1.001 or stop == start + 1:
+            cost = best[start][0] + 2 + share**2 + 3 * (stop < len(atoms) and leads[stop - 1])
+            best[stop] = min(best.get(stop, (math.inf, ())), (cost, (*best[start][1], stop)))
+    return [tuple(atoms[start:stop]) for start, stop in pairwise(best[len(atoms)][1])]
+
+
+def _atoms(piece: Fitted, page: Page) -> Iterator[Fitted]:
+    """A display that leaves no room for its words is cut, between its lines if possible."""
+    fits = _height(piece, page) <= page.height - LINE - GAP
+    if fits or not isinstance(piece, Equations) or len(rows := piece.rows) < 2:
+        yield piece
+        return
+    middle = min(
+        range(1, len(rows)),
+        key=lambda place: abs(place / len(rows) - 0.5) + 0.3 * (not rows[place].left.tokens),
+    )
+    first = (*rows[: middle - 1], replace(rows[middle - 1], tied=False))
+    yield from _atoms(replace(piece, rows=first, note=()), page)
+    yield from _atoms(replace(piece, rows=rows[middle:]), page)
+
+
+def _height(piece: Fitted, page: Page) -> float:
+    match piece:
+        case Prose(items):
+            return sum(_words_height(item, page) + GAP for item in items)
+        case Equations(_, rows, note, scale):
+            return scale * sum(map(_row_height, rows)) + LINE * bool(note) + GAP
+        case Columns():
+            return table_height(piece, page)
+        case Plots(plots):
+            return plots[0].height + AROUND
+
+
+def _words_height(text: Text, page: Page) -> float:
+    return LINE * math.ceil(text_width(text, page) / page.width)
+
+
+def _row_height(row: Row) -> float:
+    nodes = [token for token in (row.left + row.right).tokens if isinstance(token, Node)]
+    parts = [part for node in nodes for part in walk(node)]
+    grid = max((len(part.rows) for part in parts if isinstance(part, Grid)), default=0)
+    limits = any(isinstance(part, Sum) and part.lower is not None for part in parts)
+    stacked = any(
+        isinstance(p, Derivative) or (isinstance(p, Ratio) and not p.slash) for p in parts
+    )
+    rooted = 0.6 * (stacked and holds(Root, *nodes))
+    return (
+        0.55 + rooted + max(1.3 * grid, 3 * limits, 2.3 * stacked, 1.7 * holds(Sum, *nodes), LINE)
+    )
