@@ -13,19 +13,19 @@ from derive.proof.decision import Decision, OutOfReach, Verdict
 from derive.sheet.arithmetic import rule_on_arithmetic
 from derive.sheet.declarations import (
     Assumption,
-    Criterion,
     Cue,
     Declared,
     Definition,
     Line,
     Model,
     Outline,
+    Unread,
 )
 from derive.sheet.meaning.claims import Meaning
 from derive.sheet.meaning.reading import Layer, Link, Unknown, ground
 from derive.sheet.meaning.scope import Scope
-from derive.sheet.repair import repair
-from derive.sheet.ruling import Key, Ruling, internal_error
+from derive.sheet.repair import repairs
+from derive.sheet.ruling import Key, Ruling, edited, internal_error
 from derive.sheet.search import Findings, Searcher, grounds_of
 from derive.sheet.weighing import UNMENDED, Neighbours, Role, best_explanation, cost_of_slip
 from derive.sheet.writing import ZERO, Name, head_of, is_numeric, name_of, names, symbols
@@ -57,6 +57,7 @@ class Decider:
         self.equations: list[tuple[Link, Declared]] = []
         self.numbers: dict[Node, tuple[Node, Declared]] = {}
         self.failures = 0
+        self.supposed = -1
         self.scope = Scope(settled=settled)
 
     def rulings(self) -> dict[Key, Ruling]:
@@ -126,9 +127,8 @@ class Decider:
             return _given("a criterion")
         if line.cues & Cue.GIVEN and not place:
             return self._accepted(link, line)
-        neighbours = Neighbours(
-            {n for n, at in self.vouched.items() if at >= index - RECENT}, self.failures
-        )
+        vouched = {name for name, at in self.vouched.items() if at >= index - RECENT}
+        neighbours = Neighbours(vouched, self.failures, self.supposed in line.paragraph)
         found = self.searcher.search(link, self.scope)
         if found.proof:
             self._count_votes(key, link, neighbours, found.proof[0])
@@ -140,12 +140,8 @@ class Decider:
 
     def _restated(self, link: Link, line: Line, role: str) -> Ruling:
         """A line that declares something. It may yet follow from what was stated before it."""
-        if role == "a model" and isinstance(link.left, t.Call) and link.left.name == "E":
-            earlier = tuple(
-                d
-                for d in self.scope.declared
-                if d.start < self.scope.at or not isinstance(d.what, Model)
-            )
+        if role == "a model" and (link.sign == "∼" or not isinstance(link.left, t.Symbol)):
+            earlier = tuple(d for d in self.scope.declared if d.start < self.scope.at)
             if any(isinstance(d.what, Model) and d.what.error for d in earlier):
                 if (
                     found := self.searcher.search(
@@ -162,14 +158,14 @@ class Decider:
                 or d.what.relation.members == link.sides
             }  # type: ignore[union-attr]
             others = tuple(d for d in self.scope.declared if d not in repeated)
+            scope = replace(self.scope, declared=others)
             if role != "a fitted model" or any(
                 isinstance(d.what, Model) and d.start < self.scope.at for d in others
             ):
-                found = self.searcher.search(
-                    link, replace(self.scope, declared=others), Layer.STATED, most=4
-                )
-                if found.proof:
-                    return _proved(*found.proof)
+                if proof := self.searcher.search(link, scope, Layer.STATED, most=4).proof:
+                    return _proved(*proof)
+        if role == "a condition":
+            self.supposed = self.scope.at
         if link.sign in EQUALS and role == "a model":
             self._record(link, line)
         return _given(role)
@@ -255,17 +251,28 @@ class Decider:
                 for other in self.outline.lines[max(key[0] - 12, 0) : key[0] + 1]
                 for s in symbols(other.chain)
             ]
-            edit = repair(found.failed, line.chain.relations[key[1]], near, self.searcher)
-            if edit or slip + UNMENDED * (1 + bool(meaning.fault)) < best.cost:
-                self.meanings[key] = meaning
-                return replace(
-                    _refuted(found.failed), caret=edit and edit.old.span[0], repair=edit
-                ), None
+            edits = repairs(found.failed, line.chain.relations[key[1]], near, self.searcher)
+            edit, unmended = next(edits, None), slip + UNMENDED * (1 + bool(meaning.fault))
+            if edit or unmended < best.cost or self._is_out_of_its_setting(meaning):
+                self.meanings[key], ruling = meaning, _refuted(found.failed)
+                if not edit:
+                    return ruling, None
+                sole = all(edited(line.chain, other) == edited(line.chain, edit) for other in edits)
+                return replace(ruling, caret=edit.old.span[0], repair=edit, sole_repair=sole), None
         if best.role:
             return _given(best.reason), best.role
         return _skipped(
             f"it fails as it was read, but {best.reason or 'its shapes were guessed'}"
         ), None
+
+    def _is_out_of_its_setting(self, meaning: Meaning) -> bool:
+        """A textbook's formula, which what this paragraph declares has made false."""
+        scope, link = self.scope, meaning.reading.link
+        own = [d for d in scope.declared if d.start >= scope.paragraph.start]
+        if not meaning.claim or all(isinstance(d.what, Unread) for d in own):
+            return False
+        usual = self.searcher.search(link, replace(scope, declared=()), most=8)
+        return bool(usual.proof or usual.rival)
 
     def _learn(
         self, link: Link, line: Line, ruling: Ruling, role: Role | None, found: Findings
@@ -290,6 +297,10 @@ class Decider:
                 link.sides, (t.Relation("=" if link.sign in EQUALS else link.sign, link.mark),)
             )
             self._admit(Assumption(stated), line, line.section.stop)
+        elif role is Role.EQUATION and link.sign in EQUALS:  # the lines below may build on it
+            self.supposed, end = at, line.section.stop
+            condition = Assumption(t.equation(*link.sides))
+            self.scope = self.scope.admitting(Declared(condition, line.place, at, at, end))
         if link.sign in EQUALS and (verdict is Verdict.PROVED or role not in (None, Role.REMARK)):
             self._record(link, line)
 

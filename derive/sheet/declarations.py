@@ -6,6 +6,7 @@ from functools import cached_property
 
 from derive.formula import tree as t
 from derive.formula.latex import to_latex
+from derive.formula.plain import to_plain
 from derive.formula.tree import Chain, Node, Symbol
 from derive.sheet.statement import Place
 from derive.sheet.writing import Name, name_of, names, symbols
@@ -35,6 +36,21 @@ class Model:
     error: Symbol | None = None
     fitted: bool = False
 
+    def __hash__(self) -> int:
+        return self._hash
+
+    @cached_property
+    def _hash(self) -> int:
+        return hash((self.response, self.effects, self.error))
+
+    @cached_property
+    def text(self) -> str:
+        return to_plain(self.formula)
+
+    @cached_property
+    def letters(self) -> frozenset[Name]:
+        return frozenset(name.family for name in names(self.formula))
+
     @cached_property
     def regression(self) -> tuple[object, ...]:
         """What is regressed on what, in whatever letters the coefficients are."""
@@ -52,7 +68,7 @@ class Model:
         regressors = (effect.regressor for effect in self.effects if effect.regressor)
         return frozenset(name.family for name in names(self.response, *regressors))
 
-    @property
+    @cached_property
     def in_matrices(self) -> bool:
         return any(effect.vector for effect in self.effects)
 
@@ -190,6 +206,7 @@ class Cue(Flag):
     GIVEN = auto()  # a comment says that its first link is stated, and not claimed
     SOLVING = auto()
     INFERRED = auto()  # "hence", "we get"
+    WORDY = auto()  # its paragraph has words that were not understood
 
 
 @dataclass(frozen=True)

@@ -30,10 +30,10 @@ MISTAKEN = (
 )
 
 
-def repair(
+def repairs(
     failed: Sequence[Meaning], relation: t.Relation, written: Sequence[Symbol], searcher: Searcher
-) -> Edit | None:
-    """The first edit after which the link is proved, under a reading in which it failed."""
+) -> Iterator[Edit]:
+    """Each edit after which the link is proved, under a reading in which it failed."""
     link = failed[0].reading.link
 
     def mends(mended: Link) -> bool:
@@ -48,7 +48,8 @@ def repair(
         return False
 
     if link.sign in REVERSED and mends(replace(link, sign=REVERSED[link.sign])):
-        return Edit(relation, t.Relation(REVERSED[link.sign]))
+        yield Edit(relation, t.Relation(REVERSED[link.sign]))
+        return
     size = sum(1 for side in link.sides for _ in t.walk(side))
     idle = _idle_parts(link.sides)
     for edit in islice(_edits(failed[0], written), min(MOST_EDITS, MOST_WORK // size)):
@@ -58,8 +59,7 @@ def repair(
             and _idle_parts(sides) <= idle
             and mends(replace(link, left=left, right=right))
         ):
-            return edit
-    return None
+            yield edit
 
 
 def _edits(failed: Meaning, written: Sequence[Symbol]) -> Iterator[Edit]:
@@ -78,7 +78,7 @@ def _edits(failed: Meaning, written: Sequence[Symbol]) -> Iterator[Edit]:
         editor.accents,
         editor.labels,
     ]
-    kinds += [editor.deviations, editor.factors]
+    kinds += [editor.deviations, editor.factors, editor.terms]
     if reading.matrices:
         kinds = [editor.matrices, *([editor.labels] if failed.fault else kinds)]
     for kind in kinds:
@@ -136,6 +136,8 @@ class _Editor:
     def matrices(self, node: Node, parent: Node | None) -> Iterator[Node]:
         """A transpose or an inverse that is lost or added, or two factors out of order."""
         match node:
+            case t.Power(base, t.Minus(t.Number("2"))):
+                yield t.Power(base, INVERSE)
             case t.Transpose(body) | t.Power(body, t.Minus(t.Number("1"))):
                 yield body
             case Symbol() | t.Bracket() if not isinstance(parent, t.Transpose):
@@ -148,6 +150,10 @@ class _Editor:
                         node, factors=(*parts[:at], parts[at + 1], parts[at], *parts[at + 2 :])
                     )
                 yield replace(node, factors=parts[::-1])
+                if isinstance(parts[0], t.Transpose) != isinstance(parts[-1], t.Transpose):
+                    yield replace(
+                        node, factors=(_turned(parts[0]), *parts[1:-1], _turned(parts[-1]))
+                    )
 
     def counts(self, node: Node, parent: Node | None) -> Iterator[Node]:
         if isinstance(node, t.Number) and node.text.isdigit():
@@ -177,8 +183,13 @@ class _Editor:
 
     def squares(self, node: Node, parent: Node | None) -> Iterator[Node]:
         match node:
+            case t.Power(base, t.Minus(t.Number("2"))):
+                yield t.Power(base, INVERSE)
+            case t.Power(base, t.Number("3" | "4")):
+                yield t.Power(base, TWO)
             case t.Power(base, t.Number("2")) | t.Root(base):
                 yield base
+                yield from [t.Power(base, t.Number("4"))] * (base == Symbol("σ"))
             case Symbol() | t.Bracket() if not isinstance(parent, t.Power):
                 yield t.Power(node, TWO)
             case t.Add() | t.Sum() if isinstance(parent, t.Ratio):
@@ -237,6 +248,12 @@ class _Editor:
                     if mean in self.written and other != node.terms[0]:
                         yield t.Add((other, t.Minus(mean)))
 
+    def terms(self, node: Node, parent: Node | None) -> Iterator[Node]:
+        """One too many."""
+        if isinstance(node, t.Add) and node.terms[2:]:
+            for at in range(len(node.terms)):
+                yield t.Add(node.terms[:at] + node.terms[at + 1 :])
+
     def factors(self, node: Node, parent: Node | None) -> Iterator[Node]:
         if isinstance(node, t.Product):
             for at, factor in enumerate(node.factors):
@@ -249,6 +266,10 @@ class _Editor:
             yield from (t.Product((factor, *parts)) for factor in (self.n, TWO))
             if parent is None or isinstance(node, t.Sum | t.Power | t.Product):
                 yield from (t.Product((t.Ratio(ONE, below), *parts)) for below in (self.n, TWO))
+
+
+def _turned(node: Node) -> Node:
+    return node.body if isinstance(node, t.Transpose) else t.Transpose(node)
 
 
 def _hatted(node: Node) -> Node:

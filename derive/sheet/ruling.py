@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from derive.formula.tree import Node, map_children
-from derive.sheet.claim import Ground
 from derive.proof.decision import Decision, Verdict
+from derive.sheet.claim import Ground
 
 Key = tuple[int, int]
 """A link: the place of its statement in the sheet, and its own in the chain."""
@@ -26,6 +26,7 @@ class Ruling:
     caret: int | None = None
     repair: Edit | None = None
     premises: tuple[Ground, ...] = ()
+    sole_repair: bool = False
 
 
 def internal_error(fault: Exception) -> Decision:

@@ -63,6 +63,8 @@ class Searcher:
             if rivals:
                 if not found.rival and holds_in_trials(claim, premises, 3):
                     found.rival = meaning
+                    if self._is_formal(meaning, found):
+                        break
             elif holds_in_trials(claim, premises) is False:
                 found.failed.append(meaning)
             elif self._decide(meaning, found) or len(found.unsettled) == MOST_UNSETTLED:
@@ -97,6 +99,19 @@ class Searcher:
                         heappush(
                             pending, (cost + step, next(order), rival or bool(option.rival), other)
                         )
+
+    def _is_formal(self, meaning: Meaning, found: Findings) -> bool:
+        """What holds with every symbol opaque needed another model only for its shapes."""
+        reading = meaning.reading
+        if "model" not in reading.picks or reading.rivals[1:]:
+            return False
+        plain = self.meaning(reading.link, reading.scope, reading.picks, Layer.FORMAL)
+        if (
+            plain.claim
+            and (decision := decide(plain.claim, (), self.effort)).verdict is Verdict.PROVED
+        ):
+            found.proof = plain, decision
+        return bool(found.proof)
 
     def _decide(self, meaning: Meaning, found: Findings) -> bool:
         """Whether it is proved. Its own reading is tried last, after those that use less."""

@@ -12,7 +12,16 @@ from derive.formula.tree import Node
 from derive.sheet.declarations import Cue, Line, Trait
 from derive.sheet.meaning.claims import Meaning
 from derive.sheet.meaning.reading import Link, Sureness, lapsed
-from derive.sheet.writing import ZERO, Name, has_moments, head_of, is_numeric, name_of, names
+from derive.sheet.writing import (
+    ZERO,
+    Name,
+    has_moments,
+    head_of,
+    is_numeric,
+    name_of,
+    names,
+    symbols,
+)
 
 CERTAIN, LIKELY, PLAUSIBLE, POSSIBLE, UNLIKELY = 0.0, 1.5, 2.9, 3.9, 6.0
 """The costs of explanations. A slip that one edit mends beats the plausible, and no other does."""
@@ -41,17 +50,26 @@ class Explanation:
 
 @dataclass(frozen=True)
 class Neighbours:
-    """`vouched` are the names in lines nearby that were proved, and `failures` the latest run."""
+    """`vouched` are the names in lines nearby that were proved, and `failures` the latest run.
+
+    `supposing` says that a line of its paragraph was taken for a condition.
+    """
 
     vouched: Collection[Name]
     failures: int = 0
+    supposing: bool = False
+
+    def leave_doubt(self, link: Link) -> bool:
+        """Whether words that were not understood may matter. Proofs nearby suggest they do not."""
+        trusted = all(name.family in self.vouched for name in link.names if name != Name("I"))
+        return bool(link.cues & Cue.WORDY) and (self.supposing or self.failures > 0 or not trusted)
 
 
 def cost_of_slip(line: Line, meaning: Meaning) -> float:
-    """If one edit mends it."""
-    chained = len(line.chain.relations) > 1 and bool(meaning.reading.link.above)
-    layout = INLINE if not line.display else IN_A_CHAIN if chained else DISPLAYED
-    return layout + MISSHAPEN * bool(meaning.fault)
+    """If one edit mends it. A long formula is seldom one edit from the truth by chance."""
+    link = meaning.reading.link
+    layout = INLINE if not line.display else IN_A_CHAIN if link.above else DISPLAYED
+    return layout + MISSHAPEN * bool(meaning.fault) - 0.3 * (len([*symbols(*link.sides)]) >= 6)
 
 
 def best_explanation(meaning: Meaning, neighbours: Neighbours) -> Explanation:
@@ -86,7 +104,11 @@ def _no_claim(meaning: Meaning, neighbours: Neighbours) -> Iterator[Explanation]
     if _is_moment_of_variables(link, meaning):
         yield Explanation(LIKELY, "an assumption", Role.ASSUMPTION)
     elif link.sign in "∼→" and any(name.family in reading.strangers for name in names(link.left)):
-        yield Explanation(PLAUSIBLE, "an assumption", Role.ASSUMPTION)
+        fresh = any(
+            _is_new(meaning, name) for name in names(link.right) if name.letter not in "NtFχ"
+        )
+        plain = isinstance(link.left, t.Symbol | t.Given)
+        yield Explanation(LIKELY if plain or fresh else PLAUSIBLE, "an assumption", Role.ASSUMPTION)
     estimates = any(
         name.accents != ("bar",) for name in reading.sureness if name.accents or name.letter in "be"
     )
@@ -94,10 +116,27 @@ def _no_claim(meaning: Meaning, neighbours: Neighbours) -> Iterator[Explanation]
         name.letter in "nNkKpml" or name.family in reading.strangers for name in link.names
     ):
         yield Explanation(CERTAIN, "a condition", Role.EQUATION)
+    if link.sign in "<>" and not link.above and (numbers or not estimates):
+        yield Explanation(LIKELY, "a condition", Role.EQUATION)
     if link.sign in "<>≤≥" or (numbers and not (estimates and ZERO in numbers)):
         yield Explanation(PLAUSIBLE, "a condition", Role.EQUATION)
+    passing = link.cues & Cue.HEDGED or neighbours.leave_doubt(link) or len(link.names) < 3
+    if link.cues & Cue.WORDY and passing and not link.above and _is_like_a_condition(link):
+        yield Explanation(LIKELY + 0.9, "a condition", Role.EQUATION)
     if link.cues & Cue.SOLVING and not estimates:
         yield Explanation(PLAUSIBLE, "an equation to be solved", Role.EQUATION)
+
+
+def _is_like_a_condition(link: Link) -> bool:
+    """Short, or set to zero."""
+    return not link.random and (len([*symbols(*link.sides)]) < 4 or ZERO in link.sides)
+
+
+def _is_new(meaning: Meaning, name: Name) -> bool:
+    """Nothing that the sheet has declared has this symbol in it."""
+    reading = meaning.reading
+    known = name.family in reading.explained or _is_described(meaning, name)
+    return name.family in reading.strangers and not known
 
 
 def _of_naming(meaning: Meaning, name: Name, body: Node, neighbours: Neighbours) -> float:
@@ -108,7 +147,8 @@ def _of_naming(meaning: Meaning, name: Name, body: Node, neighbours: Neighbours)
         return PLAUSIBLE if circular else CERTAIN
     own = reading.scope.definitions.get(name.letter, ())
     if any(names(definition.left)[0].family == name.family for definition, _ in own):
-        return PLAUSIBLE if own[0][1].start >= reading.scope.section.start else LIKELY
+        again = name.letter in "Ftz" or own[0][1].start < reading.scope.section.start
+        return LIKELY if again else PLAUSIBLE  # each hypothesis has its own statistic
     cost = {Sureness.GUESSED: PLAUSIBLE, Sureness.USUAL: POSSIBLE, Sureness.FIRM: UNLIKELY}[
         reading.sureness[name.family]
     ]
@@ -135,39 +175,35 @@ def _is_moment_of_variables(link: Link, meaning: Meaning) -> bool:
     """E(X) = μ, or Var(y) = Ω."""
     if not isinstance(link.left, t.Call) or not has_moments(link.left) or has_moments(link.right):
         return False
-    reading = meaning.reading
-    plain = not t.holds(t.Add | t.Sum, *link.left.arguments) and not any(
-        n.accents for n in names(link.left)
+    reading, inside = meaning.reading, names(*link.left.arguments)
+    derived = any(
+        name.accents or name.letter in reading.scope.definitions or name.family in reading.sureness
+        for name in inside
+        if name.letter not in "yYuεe" or name.accents
     )
-    unknown = {name.family for name in names(link.right)} & (
-        reading.strangers.keys() - reading.explained
-        | {
-            n
-            for n in reading.strangers
-            if n.letter == "σ" and n.tags and not any(n.label == e.letter for e in reading.errors)
-        }
-    )
-    undescribed = any(
-        name.family in reading.strangers
-        and name.family not in reading.explained
-        and not _is_described(meaning, name)
-        for name in names(*link.left.arguments)
-    )
-    return plain and bool(unknown - {Name("σ")} or undescribed)
+    if derived or reading.series or t.holds(t.Add | t.Sum, *link.left.arguments):
+        return False
+    return any(_is_new(meaning, name) for name in link.names if name != Name("σ"))
 
 
 def _misread(meaning: Meaning, neighbours: Neighbours) -> Iterator[Explanation]:
     reading, link, scope = meaning.reading, meaning.reading.link, meaning.reading.scope
     left, right = ({name.family for name in names(side)} for side in link.sides)
     for name in reading.strangers:
-        if (
-            name in reading.explained
-            or _is_described(meaning, name)
-            or (name.letter in "σπ" and reading.errors)
-        ):
+        if not _is_new(meaning, name) or (name.letter in "σπ" and reading.errors):
             continue
-        data = name.letter in "xyXY" and not reading.matrices and not link.random
-        cost = POSSIBLE + 1 if data else PLAUSIBLE if name in left | right else LIKELY
+        data = (
+            name.letter in "xyXY"
+            and not reading.matrices
+            and (not link.random or name in left & right)
+        )
+        cost = (
+            POSSIBLE + 1
+            if data
+            else PLAUSIBLE
+            if name in left & right or link.above
+            else LIKELY + 0.4
+        )
         yield Explanation(cost, f"nothing says what {name} is (derive: define {name} = ...)")
     for name, sureness in reading.sureness.items():
         if sureness < Sureness.FIRM and name not in neighbours.vouched:
@@ -177,6 +213,10 @@ def _misread(meaning: Meaning, neighbours: Neighbours) -> Iterator[Explanation]:
             )
     for name in reading.functions:
         yield Explanation(LIKELY, f"nothing says what the function {name} is")
+    if neighbours.leave_doubt(link):
+        yield Explanation(
+            POSSIBLE - 0.4, "the words above may describe a special case (derive: assume ...)"
+        )
     if link.cues & Cue.HEDGED:
         yield Explanation(PLAUSIBLE, "its sentence speaks of a condition (derive: assume ...)")
     subjects = ["data", "topic", *["objective", "constant"] * bool(reading.sureness)]
@@ -187,7 +227,7 @@ def _misread(meaning: Meaning, neighbours: Neighbours) -> Iterator[Explanation]:
     for faded, about, cost in (
         (False, subjects, LIKELY),
         (True, subjects, PLAUSIBLE),
-        (False, letters, LIKELY),
+        (False, letters, LIKELY + 0.4),
         (True, letters, POSSIBLE + 0.5),
     ):
         if lapse := scope.unread(*about, faded=faded):

@@ -39,10 +39,18 @@ class Name(NamedTuple):
     @property
     def family(self) -> "Name":
         """Without its indices."""
-        return self._replace(tags=tuple(tag for tag in self.tags if not is_counter(tag)))
+        return _family(self) if self.tags else self
 
     def __str__(self) -> str:
-        return to_plain(Symbol(self.letter, self.tags, self.accents, self.mark))
+        return spelled(Symbol(self.letter, self.tags, self.accents, self.mark))
+
+
+spelled = lru_cache(maxsize=4096)(to_plain)
+
+
+@lru_cache(maxsize=8192)
+def _family(name: Name) -> Name:
+    return name._replace(tags=tuple(tag for tag in name.tags if not is_counter(tag)))
 
 
 def is_counter(tag: str) -> bool:
@@ -133,7 +141,10 @@ def is_numeric(node: Node) -> bool:
 
 
 def shows_matrices(*nodes: Node) -> bool:
-    for part in (part for node in nodes for part in t.walk(node)):
+    """The bold X of E(y_i | X) says nothing of the rest."""
+    pending = list(nodes)
+    for part in pending:
+        pending += part.arguments if isinstance(part, t.Call) else t.children(part)
         match part:
             case t.Transpose() | t.Grid() | t.Bracket(kind="‖") | t.Entry():
                 return True
@@ -142,7 +153,8 @@ def shows_matrices(*nodes: Node) -> bool:
             case Symbol(name, bold=True) if name not in "ERNP":
                 return True
             case t.Power(Symbol(name, _, ()), t.Minus(t.Number("1"))) if name.isupper():
-                return name not in "NT"
+                if name not in "NT":
+                    return True
     return False
 
 

@@ -53,6 +53,14 @@ USUAL = (
 )
 
 
+LINEAR_SYSTEM = Model(
+    t.equation(Symbol("b"), t.Product((Symbol("A"), Symbol("x")))),
+    Symbol("b"),
+    (Effect(Symbol("x"), Symbol("A"), vector=True),),
+)
+"""Least squares as linear algebra writes it."""
+
+
 def model_in(left: Node, right: Node) -> Model | None:
     """y = Xβ + u, a fitted line, a conditional mean or a hypothesis function."""
     response, kind = _response(opened(left))
@@ -85,6 +93,8 @@ def model_of_law(left: Node, law: Node) -> Model | None:
     match left, law:
         case Symbol("y" | "Y", accents=()), t.Product((Symbol("N"), t.Bracket(inside))):
             return model_in(left, t.Add((listed(inside)[0], Symbol("ε"))))
+        case Symbol("y" | "Y", accents=()), t.Add((*_, Symbol("ε" | "u" | "e"))):
+            return model_in(left, law)
     return None
 
 
@@ -154,15 +164,17 @@ def regression(
 
 
 @cache
-def usual_models() -> tuple[Model, ...]:
+def usual_models(slope: str = "β") -> tuple[Model, ...]:
     """What a formula is taken to be about where no model fits its letters."""
     capitals = (
         text.replace("y", "Y").replace("x", "X_i").replace("X_i_", "X_")
         for text in USUAL
         if "x" in text
     )
-    found = (model_in(*read(text, latex=True).members) for text in (*USUAL, *capitals))
-    return tuple(model for model in found if model)
+    letters = str.maketrans("βα", slope + ("α" if slope == "β" else "a"))
+    texts = (text.translate(letters) for text in (*USUAL, *capitals))
+    found = (model_in(*read(text, latex=True).members) for text in texts)
+    return (*filter(None, found), LINEAR_SYSTEM)
 
 
 def is_recurrence(left: Node, right: Node) -> bool:

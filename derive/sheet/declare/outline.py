@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby, takewhile
+from itertools import accumulate, groupby, pairwise, takewhile
 
 from derive.formula import tree as t
 from derive.formula.tree import Chain, Node, Symbol
@@ -43,6 +43,9 @@ from numeric.errors import Error
 
 EQUALS = ("=", "≡", ":=")
 NEGATED = {"=": "≠", "≠": "="}
+BROAD = 30
+"""A chapter of more statements is not all about what its title names."""
+SQUARED = ("least_squares", "residual_squares", "ordinary", "loss")
 VAGUE = 2
 """So many unknown words about a thing may have said something that matters."""
 
@@ -56,7 +59,7 @@ class _Outliner:
     def __init__(self, statements: Sequence[Statement], given: Sequence[Declaration]) -> None:
         self.statements, self.last = statements, len(statements)
         self.language = language_of(" ".join(f"{s.preface} {s.before}" for s in statements[:200]))
-        self.paragraphs = _runs(statement.paragraph for statement in statements)
+        self.paragraphs = _paragraphs(statements)
         self.sections = _sections(statements)
         self.displayed = [statement.display for statement in statements]
         self.declared = [Declared(what, None, 0, self.last) for what in given]
@@ -65,6 +68,7 @@ class _Outliner:
         self.cues: dict[int, Cue] = {}
         self.roles: list[dict[int, str]] = [{} for _ in statements]
         self.faults: list[str] = []
+        self.wordy: set[int] = set()
         self.series = "", 0
         self.subject: tuple[Symbol, ...] = ()
 
@@ -80,9 +84,11 @@ class _Outliner:
         return Outline(tuple(lines), tuple(self.declared), tuple(self.faults))
 
     def _line(self, index: int) -> Line:
-        statement = self.statements[index]
+        statement, cues = self.statements[index], self.cues[index]
+        if any(start in self.wordy for start in range(self.sections[index].start, index + 1)):
+            cues |= Cue.WORDY
         return Line(
-            statement.chain, self.cues[index], self.roles[index], statement.display,
+            statement.chain, cues, self.roles[index], statement.display,
             statement.joint == "⇒", self.paragraphs[index], self.sections[index], statement.place(0),
         )  # fmt: skip
 
@@ -112,7 +118,8 @@ class _Outliner:
                     for what in _named(
                         Sentence(tuple(words_of(title, self.language)), index), True
                     ):
-                        self._declare(what, index, index + length)
+                        broad = isinstance(what, Unread) and depth < len(titles) and length > BROAD
+                        self._declare(what, index, index + length * (not broad), index + length)
         for comment in (each for each in statement.directives if each.kind != "given"):
             try:
                 for what in declared_by(comment.kind, comment.text, self.model):
@@ -132,6 +139,8 @@ class _Outliner:
         ):
             start -= 1
         near = start + (start < sentence.start) if sentence.trailing else paragraph
+        if sentence.has(UNKNOWN):
+            self.wordy.add(self.paragraphs[start].start)
         if sentence.words[0].kind == "otherwise":
             self._turn(start)
         self.cues |= cues_of(sentence, self.displayed)
@@ -145,9 +154,7 @@ class _Outliner:
             ):
                 self._declare(what, start, near, section)
         understood = any(isinstance(what, Criterion | Method) for what in found)
-        if sentence.has("minimise") and not (
-            understood or sentence.has("least_squares", "residual_squares", "ordinary")
-        ):
+        if not understood and _minimises_something_else(sentence):
             self._declare(
                 Unread("objective"), start, start if self._has_criterion(start) else near, near
             )
@@ -172,7 +179,7 @@ class _Outliner:
         for what in said:
             if isinstance(what, Unread):
                 self._declare(what, start, near, section)
-            elif sentence.has("deny", "example") or sentence.question:
+            elif sentence.has("deny", "example"):
                 if not isinstance(what, Definition):
                     for letter in sorted(letters_of(what)):
                         self._declare(Unread(letter), start, start, section)
@@ -249,7 +256,9 @@ class _Outliner:
                     self.declared[-1] = replace(self.declared[-1], end=section, fades=section)
                 if (head := head_of(left)) and head[1]:
                     self._declare(Definition(left, right), index, self.last)
-                roles[0] = "a model" if not model.fitted else "a fitted model"
+                observed = isinstance(left, Symbol) and left.subscript and not left.accents
+                if not (model.fitted and observed and not model.error):
+                    roles[0] = "a model" if not model.fitted else "a fitted model"
             elif (
                 relation.sign == "∈"
                 and isinstance(left, Symbol)
@@ -411,6 +420,29 @@ def _runs(keys: Iterable[int]) -> list[range]:
         length = len(list(group))
         found += [range(len(found), len(found) + length)] * length
     return found
+
+
+def _paragraphs(statements: Sequence[Statement]) -> list[range]:
+    """A display that stands alone belongs to the words above it."""
+    fresh = (
+        this.paragraph != last.paragraph
+        and (this.section != last.section or last.display or not this.display or bool(this.before))
+        for last, this in pairwise((*statements[:1], *statements))
+    )
+    return _runs(accumulate(map(int, fresh)))
+
+
+def _minimises_something_else(sentence: Sentence) -> bool:
+    """Whether what follows "minimise" is a formula or has an unknown word."""
+    kinds = [word.kind for word in sentence.words]
+    if "minimise" not in kinds or sentence.has(*SQUARED):
+        return False
+    at = kinds.index("minimise") + 1
+    aim = [*takewhile(lambda word: word.kind not in ("comma", "then"), sentence.words[at : at + 4])]
+    written = [word.node for word in aim[:2] if word.kind == "math" and word.node]
+    if written:
+        return not head_of(written[0])
+    return any(word.kind == UNKNOWN for word in aim[:2]) or "of" in kinds[at : at + 1]
 
 
 def _sections(statements: Sequence[Statement]) -> list[range]:

@@ -58,7 +58,6 @@ from derive.sheet.writing import (
     name_of,
     names,
     shows_matrices,
-    symbols,
 )
 
 MOST_STATED = 14
@@ -412,7 +411,7 @@ class Premises:
             v for v in rows if v not in errors and ("covariance", frozenset([v])) not in self.said
         ]
         if (unsettled or (rows and reading.sampled)) and not reading.series:
-            vague = any(reading.scope.unread(v.name[0]) for v in unsettled)
+            vague = reading.scope.unread("observations", *(v.name[0] for v in unsettled))
             if reading.sampled or (not (vague and not errors) and reading.default("covariance")):
                 if not any(
                     isinstance(p, Relation) and p.right.indices and not p.right.random

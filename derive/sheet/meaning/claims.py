@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from derive.calculus import matrices as m
-from derive.calculus.claims import Claim, Distributed, Premise, Relation
-from derive.calculus.term import SCALAR, At, Misfit, Term, require_alike
+from derive.calculus.claims import Claim, Distributed, Law, Premise, Relation
+from derive.calculus.term import HALF, SCALAR, At, Count, Limit, Misfit, require_alike
 from derive.formula import tree as t
 from derive.formula.plain import to_plain
 from derive.formula.tree import Node, Symbol
-from derive.sheet.declarations import Declared, Definition
+from derive.sheet.declarations import Declared
 from derive.sheet.meaning import likelihoods
 from derive.sheet.meaning.assumptions import Premises, relation
 from derive.sheet.meaning.fits import HAT
@@ -30,7 +30,16 @@ from derive.sheet.meaning.reading import (
 )
 from derive.sheet.meaning.scope import Scope
 from derive.sheet.meaning.translation import Translation
-from derive.sheet.writing import ZERO, head_of, is_counter, is_of_one_row, listed, name_of, symbols
+from derive.sheet.writing import (
+    ZERO,
+    Name,
+    head_of,
+    is_counter,
+    is_of_one_row,
+    listed,
+    name_of,
+    symbols,
+)
 from numeric.errors import Error
 
 MOST_RESTARTS = 40
@@ -102,7 +111,7 @@ def _frame(reading: Translation) -> Frame:
             "matrices", *[True, False][:: -1 if link.random else 1]
         )
     reading.stacked = reading.matrices and (
-        not link.random
+        not (link.random or Name("x") in link.names)
         or reading.either(
             "whole columns", *[True, False][:: -1 if is_of_one_row(*link.sides) else 1]
         )
@@ -180,7 +189,20 @@ def _claim(reading: Translation, frame: Frame) -> Claim:
     return claim
 
 
+def _limiting_variance(reading: Translation, estimate: Node, variance: Node, frame: Frame) -> Claim:
+    """Books write AVar for the variance of the limiting law, or for that over n."""
+    reading.learned.turn_random()
+    value, n = reading.term(estimate, replace(frame, averaged=True)), Count(ROWS)
+    spread = reading.term(variance, frame)
+    spread = reading.convention("AVar", (n * spread, "AVar is over n"), (spread, "AVar has no n"))
+    require_alike(spread.shape, (value.rows, value.rows), "the variance is {}, not {}")
+    law = Law("normal", (m.filled(value.shape, 0), spread))
+    return Distributed(n**HALF * (value - Limit(value, ROWS)), law, (), ROWS)
+
+
 def _stated(reading: Translation, link: Link, frame: Frame) -> Claim:
+    if isinstance(link.left, t.Call) and link.left.name == "AVar" and link.sign in "=≈":
+        return _limiting_variance(reading, link.left.arguments[0], link.right, frame)
     if link.sign not in "∼→":
         return relation(reading, link.left, link.sign, link.right, frame)
     left, given = (

@@ -25,7 +25,7 @@ from derive.formula.plain import to_plain
 from derive.formula.series import INDEX
 from derive.formula.tree import Node, Symbol
 from derive.sheet.declarations import Criterion, Declared, Effect, Method, Model, Unread
-from derive.sheet.meaning.indices import is_index, place_in, position_of
+from derive.sheet.meaning.indices import place_in, position_of
 from derive.sheet.meaning.reading import (
     FAIR,
     ROWS,
@@ -67,8 +67,7 @@ class Fit:
         self._solutions: dict[Rule, Term] = {}
 
     def use(self) -> None:
-        text = to_plain(self.model.formula)
-        self.reading.rest(f"the model is {text}", self.declared)
+        self.reading.rest(f"the model is {self.model.text}", self.declared)
         if (
             not self.declared
             and self.model.intercept

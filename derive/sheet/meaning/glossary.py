@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from derive.calculus import matrices as m
-from derive.calculus.term import HALF, SINGLE, Count, Domain, Index, Solution, Table, Term, Variable
+from derive.calculus.term import HALF, SINGLE, Count, Solution, Term
 from derive.formula.tree import Symbol
 from derive.sheet.declarations import Criterion
 from derive.sheet.meaning.fits import HAT, Fit
@@ -244,7 +244,10 @@ def _only_variable(of: Statistics) -> Term | None:
 
 def _correlation(of: Statistics) -> Meaning:
     fit = of.fit
-    if of.name.mark or (of.name.letter == "ρ" and not (of.name.tags and of.name.accents)):
+    if of.name.mark or (
+        of.name.letter == "ρ"
+        and not (of.name.tags and (of.name.accents or not fit.reading.link.random))
+    ):
         return None
     if any(tag[0] in "it" for tag in of.name.tags):
         return None

@@ -57,12 +57,17 @@ def counted_axis(reading: Reading, name: Name) -> Axis | None:
         if name.letter == uppers.get(letters[1], "T") != rows:
             return PERIODS
         return ROWS if name.letter == rows or (not rows and name.letter in "nN") else None
+    if (
+        name.letter == "N"
+        and reading.link.random
+        and not (reading.scope.indexed or reading.matrices)
+    ):
+        if not any(other.accents for other in reading.link.names):
+            return None
     present = [other.letter for other in reading.link.names if other == Name(other.letter)]
     own = (
         uppers.get("i") or uppers.get("t") or next((c for c in uppers.values() if c.isupper()), "")
     )
-    if own not in ("n", "N", "T") and reading.scope.trait(Name(own), "part"):
-        own = ""
     ordered = (
         [own] * (own not in "kKp") + ["n", "N"] + ["T"] * (("t",) in reading.scope.indexed.values())
     )

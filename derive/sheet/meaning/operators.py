@@ -9,7 +9,6 @@ from derive.calculus import moments
 from derive.calculus.term import (
     HALF,
     SINGLE,
-    ZERO,
     At,
     Count,
     Determinant,
@@ -27,12 +26,10 @@ from derive.sheet.meaning import glossary
 from derive.sheet.meaning.fits import HAT, Fit
 from derive.sheet.meaning.grids import grid
 from derive.sheet.meaning.reading import (
-    FAIR,
+    ROW,
     ROWS,
     Frame,
-    Option,
     Reading,
-    Restart,
     Sureness,
     Unknown,
 )
@@ -58,6 +55,9 @@ def applied(reading: Reading, fit: Fit, node: t.Call | t.Accent, frame: Frame) -
             return glossary.mean(reading.column(body, frame))
         case t.Accent(t.Call(name) as call, "hat") if name in (*SPREADS, "se"):
             return _estimated(reading, fit, call, frame)
+        case t.Accent(t.Call("E", (Symbol("y" | "Y") as response,), given), "hat") if given:
+            rows = (tag for name in names(given) for tag in name.tags if tag == "i")
+            return reading.term(Symbol(response.name, tuple(rows)[:1], ("hat",)), frame)
         case t.Call("se"):
             if reading.either("se is", "estimated", "true") == "estimated":
                 return _estimated(reading, fit, node, frame)
@@ -108,6 +108,7 @@ def _is_of_sample(reading: Reading, fit: Fit, arguments: tuple[Node, ...], frame
         return False
     outside = outside_moments(reading.link.left) + outside_moments(reading.link.right)
     estimates = any(name.accents or name.letter in ("b", "r", "R", "S", "s") for name in outside)
+    estimates &= Name("σ") not in outside
     summed = t.holds(t.Sum, *reading.link.sides) and not frame.summed
     if (
         not (estimates or summed or any(name.accents or name.letter == "e" for name in own))
@@ -139,6 +140,8 @@ def _estimated(reading: Reading, fit: Fit, call: t.Call, frame: Frame) -> Term:
         )
     else:
         one, other = (reading.column(_bare(part), frame) for part in (first, last))
+        if not all(m.entry(column, (0, ROW)).indices for column in (one, other)):
+            raise Unknown("only a column of data has a sample moment", call)
         if call.name == "Corr":
             return glossary.correlation(one, other)
         n = Count(ROWS)
@@ -150,11 +153,9 @@ def _estimated(reading: Reading, fit: Fit, call: t.Call, frame: Frame) -> Term:
 
 
 def _moment(reading: Reading, call: t.Call, frame: Frame) -> Term:
-    if not reading.learned.random:
-        reading.learned.random = True
-        raise Restart
+    reading.learned.turn_random()
     inner = replace(frame, averaged=True)
-    conditions = listed(call.given) if call.given else ()
+    conditions = [_at_own_value(reading, part) for part in listed(call.given)] if call.given else []
     events = [event(reading, part, frame) for part in conditions if isinstance(part, t.Chain)]
     happening = reduce(mul, events) if events else None
     given = tuple(
@@ -188,6 +189,14 @@ def _moment(reading: Reading, call: t.Call, frame: Frame) -> Term:
     return moments.covariance(first, last, given, happening)
 
 
+def _at_own_value(reading: Reading, condition: Node) -> Node:
+    """Beside a model in x_i, "given X = x_i" is given x_i."""
+    match condition:
+        case t.Chain((Symbol("X"), Symbol("x" | "X") as value), (t.Relation("="),)):
+            return value if reading.modelled or value.subscript == ("i",) else condition
+    return condition
+
+
 def _known(reading: Reading, node: Node, frame: Frame) -> Term:
     """A capital X beside rows is the whole design."""
     whole = (
@@ -198,8 +207,7 @@ def _known(reading: Reading, node: Node, frame: Frame) -> Term:
     if (
         isinstance(node, Symbol)
         and node.name == "X"
-        and whole
-        and Name("X") not in reading.scope.indexed
+        and (node.bold or (whole and Name("X") not in reading.scope.indexed))
     ):
         with reading.among_matrices(True):
             return reading.term(node, replace(frame, stacked=True))

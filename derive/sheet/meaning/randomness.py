@@ -7,9 +7,9 @@ from derive.calculus.term import Term
 from derive.formula import tree as t
 from derive.formula.tree import Node, Symbol
 from derive.sheet.declarations import Assumption, Criterion
-from derive.sheet.meaning.fits import HAT, Fit
+from derive.sheet.meaning.fits import Fit
 from derive.sheet.meaning.indices import panel_letters
-from derive.sheet.meaning.reading import FAIR, Frame, Layer, Option, Reading, lapsed
+from derive.sheet.meaning.reading import FAIR, Frame, Option, Reading, lapsed
 from derive.sheet.meaning.subjects import spoken_of
 from derive.sheet.writing import (
     ERRORS,
@@ -135,7 +135,7 @@ def regressors_vary(reading: Reading, fit: Fit, name: Name) -> bool:
         for call in calls
         for part in call.arguments
     ) or any(call.given and t.holds(t.Chain, call.given) for call in calls)
-    limit = link.sign == "→" or any(call.name == "plim" for call in calls)
+    limit = link.sign == "→" or any(call.name in ("plim", "AVar") for call in calls)
     if (
         said
         and said[0].quality == "fixed"
@@ -165,7 +165,9 @@ def regressors_vary(reading: Reading, fit: Fit, name: Name) -> bool:
         )
         near = endogenous or (said and said[1].start >= scope.paragraph.start)
         return reading.choose("regressors", (True, FAIR), *[(False, rival)] * (not near))
-    if lapse := scope.unread("regressors"):
+    vague = scope.unread(*(each.letter for each in data), faded=True)
+    near = vague if vague and vague.start >= scope.paragraph.start else None
+    if lapse := scope.unread("regressors") or near:
         return reading.choose("regressors", (True, FAIR), (False, Option(lapsed(lapse))))
     reading.defaults.add("regressors")
     reading.assume("the regressors are held fixed")

@@ -153,6 +153,12 @@ class Learned:
     sizes: dict[Axis, Size] = field(default_factory=dict)
     random: bool = False
 
+    def turn_random(self) -> None:
+        """At the first moment, all that was read as data must be read again."""
+        if not self.random:
+            self.random = True
+            raise Restart
+
     def size(self, name: str) -> Size:
         return self.resolved((Axis(f"?{name}"),))
 

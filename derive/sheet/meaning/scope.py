@@ -9,7 +9,17 @@ from typing import TypeVar
 
 from derive.formula import tree as t
 from derive.formula.tree import Node
-from derive.sheet.declarations import Criterion, Declared, Definition, Line, Method, Trait, Unread
+from derive.sheet.declarations import (
+    Criterion,
+    Declaration,
+    Declared,
+    Definition,
+    Line,
+    Method,
+    Model,
+    Trait,
+    Unread,
+)
 from derive.sheet.writing import Name, head_of, is_counter, name_of, names
 
 D = TypeVar("D")
@@ -39,7 +49,13 @@ class Scope:
     settled: Mapping[str, int] = field(default_factory=dict)
 
     def reaching(self, at: int, line: Line, fresh: list[Declared]) -> Scope:
-        kept = (d for d in self.declared if max(d.end, d.fades) > at)
+        settled = {subject for d in fresh for subject in _settled_by(d.what)}
+        kept = (
+            d
+            for d in self.declared
+            if max(d.end, d.fades) > at
+            and not (isinstance(d.what, Unread) and d.what.subject in settled)
+        )
         own = names(
             line.chain,
             *(thing for d in fresh if isinstance(d.what, Trait) for thing in d.what.things),
@@ -112,9 +128,23 @@ class Scope:
         return next((found for found in traits if found[0].quality in qualities), None)
 
     def unread(self, *subjects: str, faded: bool = False) -> Declared | None:
-        found = self.each(Unread, faded)
-        return next((declared for unread, declared in found if unread.subject in subjects), None)
+        return next(filter(None, (self._unread.get((each, faded)) for each in subjects)), None)
+
+    @cached_property
+    def _unread(self) -> dict[tuple[str, bool], Declared]:
+        found = ((*each, faded) for faded in (False, True) for each in self.each(Unread, faded))
+        return {(what.subject, faded): declared for what, declared, faded in [*found][::-1]}
 
     def is_near(self, declared: Declared) -> bool:
         """Whether it is in this section, or was given for the whole sheet."""
         return declared.start >= self.section.start or declared.place is None
+
+
+def _settled_by(declaration: Declaration) -> tuple[str, ...]:
+    """The subjects on which it replaces whatever was not understood."""
+    match declaration:
+        case Method.ORIGIN | Model():
+            return ("constant",)
+        case Criterion() | Method():
+            return ("objective",)
+    return ()

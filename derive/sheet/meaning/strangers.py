@@ -17,7 +17,7 @@ from derive.formula import tree as t
 from derive.formula.plain import to_plain
 from derive.formula.tree import Node, Symbol
 from derive.sheet.meaning.indices import axis_of, is_index, is_position, position_of, subscripted
-from derive.sheet.meaning.reading import FAIR, ROWS, Frame, Option, Reading, Unknown
+from derive.sheet.meaning.reading import FAIR, ROWS, Frame, Option, Reading
 from derive.sheet.writing import Name, name_of
 
 DATA = frozenset("xyzXYZ")
@@ -98,7 +98,10 @@ def _apart(reading: Reading, name: Name, frame: Frame) -> tuple[Name, tuple[str,
     indexed = reading.scope.indexed
     if family.tags and family._replace(accents=()) not in indexed:
         shorter = family._replace(tags=family.tags[:-1])
-        letters = indexed.get(shorter._replace(accents=()), ())
+        run = {shorter._replace(accents=("bar",)), shorter._replace(tags=(*shorter.tags, "n"))}
+        letters = indexed.get(
+            shorter._replace(accents=()), ("i",) * bool(run & reading.scope.written)
+        )
         if len(tags) < len(letters) and is_position(reading, family.tags[-1], frame):
             return shorter, tuple(tag for tag in name.tags if tag in tags or tag == family.tags[-1])
     return family, tags

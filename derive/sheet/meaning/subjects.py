@@ -1,5 +1,7 @@
 """Which model a link is about: the latest of those that explain most of its symbols."""
 
+from functools import lru_cache
+
 from derive.formula import tree as t
 from derive.sheet.declarations import Declared, Model
 from derive.sheet.declare.models import usual_models
@@ -22,16 +24,11 @@ def stated_models(scope: Scope) -> list[Candidate]:
 
 
 def subjects_of(link: Link, scope: Scope) -> list[tuple[Candidate, Option]]:
-    written = spoken_of(link, scope)
+    written = frozenset(map(_plain, spoken_of(link, scope)))
     matrices = link.matrices or (t.holds(t.Node, *link.above) and _above_shows(link))
     stated = stated_models(scope)
-    usual: list[Candidate] = [(model, None) for model in usual_models()]
-    scores = {model: _explained(model, written, matrices) for model, _ in usual}
-    usual = [
-        each
-        for each in usual
-        if each[0].effects[-1].coefficient.name == "β" or scores[each[0]] > 2.5
-    ]
+    scores = dict(_usual(written, matrices, _slope_letter(scope)))
+    usual: list[Candidate] = [(model, None) for model in scores]
     whole = not t.holds(t.Sum, *link.sides) and not any(map(_is_of_rows, link.names))
     for model, _ in stated:
         scores[model] = 1.06 * _explained(model, written, matrices or (whole and model.in_matrices))
@@ -64,9 +61,9 @@ def subjects_of(link: Link, scope: Scope) -> list[tuple[Candidate, Option]]:
         ):
             option = FAIR
         elif other and (not near or scope.is_near(other) or model.in_matrices != best.in_matrices):
-            option = Option(
-                f"it holds for the model of line {other.place and other.place.line} (derive: model ...)"
-            )
+            line = other.place and other.place.line
+            option = Option(f"it holds for the model of line {line} (derive: model ...)")
+            option = option if near else FAIR
         elif other is None and not any(c[1] is None for c, _ in options[1:]):
             option = (
                 SPARE
@@ -77,7 +74,27 @@ def subjects_of(link: Link, scope: Scope) -> list[tuple[Candidate, Option]]:
             continue
         seen.add(model.regression)
         options.append(((model, other), option))
+    whole_model = next((model for model in scores if model.in_matrices), None)
+    if matrices and whole_model and len(best.effects) > 1 and whole_model.regression not in seen:
+        options.insert(1, ((whole_model, None), FAIR))  # X and β stand for all the columns
     return options
+
+
+def _slope_letter(scope: Scope) -> str:
+    """Where b wears the hats, it is no estimate but the parameter."""
+    hatted = {name.letter for name in scope.written if name.accents == ("hat",)}
+    return next((letter for letter in "βbB" if letter in hatted), "β")
+
+
+@lru_cache(maxsize=1024)
+def _usual(written: frozenset[Name], matrices: bool, letter: str) -> dict[Model, float]:
+    """One in rarer letters must explain several symbols."""
+    scores = {model: _explained(model, written, matrices) for model in usual_models(letter)}
+    return {
+        model: score
+        for model, score in scores.items()
+        if model.effects[-1].coefficient.name == letter or score > 2.5
+    }
 
 
 def spoken_of(link: Link, scope: Scope) -> list[Name]:
@@ -99,14 +116,13 @@ def _above_shows(link: Link) -> bool:
     return Link(link.above[-1], "=", link.above[0]).matrices
 
 
-def _explained(model: Model, written: list[Name], matrices: bool) -> float:
+@lru_cache(maxsize=4096)
+def _explained(model: Model, written: frozenset[Name], matrices: bool) -> float:
     blocks = sum(effect.vector for effect in model.effects) > 1
-    return (
-        sum(_explains(model, name, matrices) for name in dict.fromkeys(map(_plain, written)))
-        - blocks / 10
-    )
+    return round(sum(_explains(model, name, matrices) for name in written) - blocks / 10, 6)
 
 
+@lru_cache(maxsize=4096)
 def _plain(name: Name) -> Name:
     return name._replace(
         tags=tuple("j" if tag[0] == "j" else tag for tag in name.tags if tag[0] not in "it"),
@@ -114,6 +130,7 @@ def _plain(name: Name) -> Name:
     )
 
 
+@lru_cache(maxsize=16384)
 def _explains(model: Model, name: Name, matrices: bool) -> float:
     run = next((effect for effect in model.effects if effect.run), None)
     if name.letter in MOMENT_LETTERS and name.tags and name.family not in model.data:

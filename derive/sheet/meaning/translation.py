@@ -8,20 +8,15 @@ from functools import cached_property, reduce
 from derive.calculus import matrices as m
 from derive.calculus.term import (
     HALF,
-    ONE,
     SCALAR,
     SINGLE,
     ZERO,
-    At,
-    Derivative,
     Determinant,
     Function,
     Number,
-    Plus,
     Power,
     Size,
     Term,
-    Variable,
     lift,
     require_alike,
 )
@@ -36,7 +31,7 @@ from derive.sheet.meaning.indices import resolved, subscripted
 from derive.sheet.meaning.reading import Frame, Layer, Reading, Sureness, Unknown
 from derive.sheet.meaning.subjects import spoken_of, stated_models, subjects_of
 from derive.sheet.meaning.sums import total
-from derive.sheet.writing import Name, is_counter, listed, name_of, opened, symbols
+from derive.sheet.writing import Name, listed, name_of, opened, symbols
 
 LONGEST_NUMBER = 400
 FUNCTIONS = frozenset("fgFGΦφΛψ")
@@ -118,7 +113,8 @@ class Translation(Reading):
             case t.Bracket(body, "|" | "‖"):
                 return _size_of(self.term(body, frame), node.kind)
             case t.Bracket(t.Items(items), "(" | "[") if self.matrices:
-                return grid(self, (items,), frame)
+                row = grid(self, (items,), frame)
+                return self.either("a list is", row, row.T)
             case t.Bracket(t.Items((first, second)), "⟨"):
                 return self.term(first, frame).T * self.term(second, frame)
             case t.Bracket(body, "(" | "[" | "{") | t.Minimum(body, _, False):
@@ -160,6 +156,7 @@ class Translation(Reading):
             raise
         if value is None:
             self.strangers |= {name.family: symbol} if name.letter != "π" else {}
+            self.explained |= {name.family} if self.unfolding else set()
             return strangers.stranger(self, symbol, name, frame)
         if self.layer is Layer.FORMAL and not self.unfolding and not _is_plain(value, name):
             return strangers.stranger(self, symbol, name, frame, like=value)
@@ -173,10 +170,12 @@ class Translation(Reading):
         if self.choose("general", *randomness.generality(self, self.fit)):
             self.general = True
             return likelihoods.named(self, self.fit, name, frame)
-        self.modelled = list(self.fit.model.data | set(symbols_of(self.fit)))
+        self.modelled = sorted(self.fit.model.data | self.fit.model.letters)
         if value := randomness.multiplier(self.fit, symbol, frame):
             return value
-        own = [fit for fit in self.side_fits if fit.model.fitted and name.family in symbols_of(fit)]
+        own = [
+            fit for fit in self.side_fits if fit.model.fitted and name.family in fit.model.letters
+        ]
         for fit in (
             *own * (name.accents != ("hat",) and name.letter in GREEK),
             self.fit,
@@ -194,6 +193,8 @@ class Translation(Reading):
     def _objective(self, symbol: Symbol, name: Name, frame: Frame) -> Term | None:
         """A Q that nothing defines, under a derivative."""
         if frame.free is None or name != Name(name.letter) or name.letter not in OBJECTIVES:
+            return None
+        if not t.holds(t.Derivative, *self.link.sides):
             return None
         self.mean_by(name, Sureness.GUESSED)
         return glossary.Statistics(self.fit, symbol, name, frame).squares(glossary.RESIDUAL)
@@ -262,10 +263,6 @@ class Translation(Reading):
             return None
         self.functions.append(name)
         return Function(str(name), tuple(self.term(part, frame) for part in arguments))
-
-
-def symbols_of(fit: Fit) -> list[Name]:
-    return [name_of(symbol).family for symbol in symbols(fit.model.formula)]
 
 
 def is_zero(term: Term) -> bool:
