@@ -14,8 +14,8 @@ from derive.formula.tree import (
     Symbol,
     Unreadable,
 )
-from derive.sheet.declare.lexicon import concepts_in
 from derive.sheet.declarations import Method
+from derive.sheet.declare.lexicon import concepts_in, language_of
 from derive.sheet.documents.abbreviations import own_words
 from derive.sheet.documents.cutting import ROW
 from derive.sheet.documents.doubts import distrusting, doubting, in_context, spoiled
@@ -36,7 +36,7 @@ _R_SQUARED = Power(Symbol("R"), Number("2"))
 
 def assemble(pieces: Iterable[Piece], sources: Sources) -> list[Statement]:
     merged = list(_within_limits(pieces, sources))
-    sheet = _Sheet()
+    sheet = _Sheet(language_of(" ".join(p for p in merged[:500] if isinstance(p, str))))
     for item in join(merged, own_words(merged)):
         sheet.add(item)
     sheet.end_paragraph()
@@ -67,6 +67,7 @@ def _within_limits(pieces: Iterable[Piece], sources: Sources) -> Iterator[Piece]
 
 @dataclass
 class _Sheet:
+    language: str
     statements: list[Statement] = field(default_factory=list)
     maths: list[Math] = field(default_factory=list)  # where each statement starts
     ignores: list[tuple[Place, int]] = field(default_factory=list)  # with the next statement
@@ -107,7 +108,7 @@ class _Sheet:
         """A paragraph's title that names a criterion is a heading, and so is the next title."""
         if found := _RUN_IN.match(opening):
             title, marked = found[1] or found[2], found[1] or found[0].endswith((".", ":"))
-            said = {concept for concept, _ in concepts_in(title)}
+            said = {concept for concept, _ in concepts_in(title, self.language)}
             ends = RUN_IN_LEVEL in self.titles and marked and not said & {"then", "working"}
             if ends or (said & set(Method) - {Method.ORDINARY} and "deny" not in said):
                 self.add(Heading(RUN_IN_LEVEL, title))

@@ -32,11 +32,12 @@ _SPOKEN_BEFORE = re.compile(
     rf"""(?:\b(?:sum|mean|average|varian[cz]|covarian[cz]|expect|square|root|deriv|error|deviation
     |som|moyenne|espérance|suma|m[eé]dia|promedio|esperan|variân|mittelwert|erwartungswert)\w*
     (?:\ value)?\ (?:of|de|des|du|del|dos|das|von|der|di|dei)(?:\ (?:the|all|los|las))?
-    |\b(?:{_ARITHMETIC})|[\w)]\ ?[+×/^])$""",
+    |\b(?:{_ARITHMETIC})|[\w)⟧]\ ?[+×/^])$""",
     re.VERBOSE | re.IGNORECASE,
 )
 _SPOKEN_AFTER = re.compile(
-    rf"(?:{_ARITHMETIC}|squared|au carré|al cuadrado|over(?! \w{{3,}}\b)) \b|squared|[+×/^] ?[\w(]"
+    rf"(?:{_ARITHMETIC}|squared|au carré|al cuadrado|over(?! \w{{3,}}\b)) [\w⟦]"
+    r"|squared|[+×/^] ?[\w(⟦]"
 )
 
 

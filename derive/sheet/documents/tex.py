@@ -26,6 +26,7 @@ _TABLES = frozenset(
 )
 _ONLY_IN_MATH = frozenset(r"\frac \dfrac \tfrac \sum \hat \widehat \bar \overline \sqrt".split())  # noqa: SIM905
 _EQUALS = re.compile(r"(?<![A-Za-z]{4})=|=\s|=$")  # and not an option, such as width=3cm
+_MARKUP = r"""\\(?:[A-Za-z]+|['`^"~])|[{}$]"""
 _RELATION = re.compile(r"[=<>≤≥]|\\(?:[lg]eq?|equiv)\b")
 _NOT_PROSE = re.compile(
     r"\\(?:label|(?!hyper)[a-zC]*ref|cite[a-z]*|includegraphics|[hv]space|color|index)"
@@ -67,7 +68,7 @@ def scan(lexemes: list[Lexeme], macros: Macros) -> Iterator[Piece]:
             at = end + closed + (doubled and spelled(lexemes[end + 1 : end + 2]) == "$")
         elif text in _LEVELS:
             start, (title, at) = at, _argument(lexemes, at)
-            yield Heading(_LEVELS[text], re.sub(r"\\[A-Za-z]+|[{}$]", "", spelled(title)).strip())
+            yield Heading(_LEVELS[text], re.sub(_MARKUP, "", spelled(title)).strip())
             if _RELATION.search(spelled(title)):
                 yield from scan([lexeme for lexeme in title if lexeme[0] not in _LEVELS], macros)
             yield from _in_options(lexemes[start : max(at - len(title) - 2, start)], macros)

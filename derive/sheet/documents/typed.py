@@ -103,6 +103,8 @@ def _mark_short_words(chunks: list[str], prose: list[bool]) -> None:
             prose[at] = at == 0 or prose[at - 1]
         if chunk in ("SS", "MS") and before.isalpha() and prose[at - 1]:  # regression SS
             prose[at] = True
+        if chunk in ("Se", "se") and not after and (before in ".,;" or prose[at - 1]):
+            prose[at] = True  # "if", before a formula between dollars, and no standard error
         if chunk not in _SHORT_WORDS or AWAITS.search(before) or OPENS.match(after):
             continue
         held = before.isalpha() and not prose[at - 1] and len(before) < 3

@@ -174,11 +174,11 @@ def test_a_statement_knows_the_words_around_it():
     text = "# One\n## Two\nIf $x$ is centred then\n\n$$a = b \\implies H_0: c = 0$$\nholds.\n\nNow $d = e$"
     first, second, third = read_text(text, "markdown")
     assert (first.before, first.heading, first.display) == (
-        "If x is centred then",
+        "If ⟦x⟧ is centred then",
         "One\nTwo",
         True,
     )
-    assert (second.before, second.joint, second.after) == ("H_0:", "⇒", "holds.")
+    assert (second.before, second.joint, second.after) == ("⟦H_0⟧:", "⇒", "holds.")
     assert first.paragraph == second.paragraph == third.paragraph - 1
 
 
