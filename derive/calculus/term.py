@@ -10,9 +10,11 @@ from __future__ import annotations
 from dataclasses import dataclass
 from enum import Enum, IntEnum, auto
 from fractions import Fraction
-from functools import cached_property
+from functools import lru_cache
 from typing import Any, NamedTuple, dataclass_transform
 from weakref import WeakValueDictionary
+
+from derive.calculus.work import cached_property
 
 
 class Tier(IntEnum):
@@ -69,9 +71,9 @@ def describe(shape: Shape) -> str:
 
 
 def require_alike(first: Shape, second: Shape, problem: str) -> None:
-    for one, other in zip(first, second, strict=True):
-        if one != other:
-            raise Misfit(problem.format(describe(first), describe(second)), one, other)
+    if first != second:
+        side = int(first[0] == second[0])
+        raise Misfit(problem.format(describe(first), describe(second)), first[side], second[side])
 
 
 class Domain(Enum):
@@ -86,6 +88,8 @@ class Domain(Enum):
     SYMMETRIC = auto()
     DEFINITE = auto()  # symmetric and positive definite
     ORTHONORMAL = auto()  # Q'Q = I; its two axes may differ, the first being the longer
+
+    __hash__ = object.__hash__  # Enum's own is written in Python, and every variable needs it.
 
 
 class Variable(NamedTuple):
@@ -163,15 +167,15 @@ class Term(metaclass=_Shared):
     def random(self) -> bool:
         return any(part.random for part in self.parts)
 
-    @property
+    @cached_property
     def rows(self) -> Size:
         return self.shape[0]
 
-    @property
+    @cached_property
     def columns(self) -> Size:
         return self.shape[1]
 
-    @property
+    @cached_property
     def scalar(self) -> bool:
         return self.shape == SCALAR
 
@@ -216,7 +220,12 @@ Operand = Term | int | Fraction
 
 
 def lift(value: Operand) -> Term:
-    return value if isinstance(value, Term) else Number(Fraction(value))
+    return value if isinstance(value, Term) else _number(value)
+
+
+@lru_cache(maxsize=1024)
+def _number(value: int | Fraction) -> Term:
+    return Number(Fraction(value))
 
 
 def _require_square(body: Term, lacks: str) -> None:

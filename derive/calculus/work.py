@@ -7,8 +7,25 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from derive.proof.decision import OutOfReach
+
+if TYPE_CHECKING:
+    from functools import cached_property as cached_property
+else:
+
+    class cached_property:
+        """As in functools, without the lock that makes it slow before Python 3.12."""
+
+        def __init__(self, function):
+            self.function, self.name = function, function.__name__
+
+        def __get__(self, instance, owner=None):
+            if instance is None:
+                return self
+            found = instance.__dict__[self.name] = self.function(instance)
+            return found
 
 
 class TooMuch(OutOfReach):
@@ -21,8 +38,14 @@ class Budget:
     most: int
     spent: int = 0
 
+    def spend(self, work: int) -> None:
+        self.spent += work
+        if self.spent > self.most:
+            raise TooMuch
+
 
 _CURRENT: ContextVar[Budget] = ContextVar("budget")
+current_budget = _CURRENT.get
 
 
 @contextmanager
@@ -36,7 +59,7 @@ def budget(most: int) -> Iterator[Budget]:
 
 
 def spend(work: int) -> None:
-    current = _CURRENT.get()
+    current = _CURRENT.get()  # `Budget.spend` is spelled out, to save a call in the inner loops
     current.spent += work
     if current.spent > current.most:
         raise TooMuch

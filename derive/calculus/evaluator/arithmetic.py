@@ -6,6 +6,7 @@ the noise in a random variable or, with a negative number, an infinitesimal whos
 
 from collections.abc import Callable, Iterable, Mapping
 from functools import reduce
+from operator import neg
 from typing import Any
 
 from flint import arb, arb_mat, fmpq, fmpq_mat
@@ -54,7 +55,7 @@ def terms(amount: Amount) -> dict[Monomial, Amount]:
 
 
 def symbols(amount: Amount) -> set[int]:
-    return {symbol for monomial in terms(amount) for symbol in monomial}
+    return set().union(*amount.terms) if type(amount) is Polynomial else set()
 
 
 def _vanishes(coefficient: Amount) -> bool:
@@ -64,10 +65,11 @@ def _vanishes(coefficient: Amount) -> bool:
 
 def weight(amount: Amount) -> int:
     """The work of a product with it, judged by its last coefficient."""
-    last = next(reversed(amount.terms.values())) if type(amount) is Polynomial else amount
-    if type(last) is fmpq:
-        return 1 + (last.height_bits() >> 9) ** 2
-    return 1 if type(last) is arb else (1 + last.nrows() * last.ncols() // 8) * weight(last[0, 0])
+    if (kind := type(amount)) is fmpq:
+        return 1 + (amount.height_bits() >> 9) ** 2
+    if kind is Polynomial:
+        return weight(next(reversed(amount.terms.values())))
+    return 1 if kind is arb else (1 + amount.nrows() * amount.ncols() // 8) * weight(amount[0, 0])
 
 
 def collected(pairs: Iterable[tuple[Monomial, Amount]]) -> Amount:
@@ -75,26 +77,39 @@ def collected(pairs: Iterable[tuple[Monomial, Amount]]) -> Amount:
     found: dict[Monomial, Amount] = {}
     for monomial, coefficient in pairs:
         found[monomial] = found[monomial] + coefficient if monomial in found else coefficient
-    spend(2 + len(found))
-    found = {m: c for m, c in found.items() if not (m and _vanishes(c))}
-    return Polynomial(found) if len(found) > 1 else found[()]
+    return _pruned(found)
+
+
+def _pruned(found: dict[Monomial, Amount]) -> Amount:
+    if len(found) > 1:
+        spend(2 + len(found))
+        kept = {
+            m: c for m, c in found.items() if (c if type(c) is fmpq else not _vanishes(c)) or not m
+        }
+        if len(kept) > 1:
+            return Polynomial(kept)
+    return found[()]
 
 
 def each(change: Callable[[Amount], Amount], amount: Amount) -> Amount:
     """A linear map, applied to every coefficient."""
     if type(amount) is not Polynomial:
         return change(amount)
-    return collected((monomial, change(c)) for monomial, c in amount.terms.items())
+    return _pruned({monomial: change(c) for monomial, c in amount.terms.items()})
 
 
 def total(amounts: list[Amount]) -> Amount:
-    if Polynomial in map(type, amounts):
-        return collected(pair for amount in amounts for pair in terms(amount).items())
-    return sum(amounts[1:], amounts[0])
+    if Polynomial not in map(type, amounts):
+        return sum(amounts[1:], amounts[0])
+    found = dict(terms(amounts[0]))
+    for amount in amounts[1:]:
+        for monomial, coefficient in terms(amount).items():
+            found[monomial] = found[monomial] + coefficient if monomial in found else coefficient
+    return _pruned(found)
 
 
 def minus(left: Amount, right: Amount) -> Amount:
-    return total([left, times(-UNITY, right)])
+    return total([left, each(neg, right)])
 
 
 def _times(left: Amount, right: Amount) -> Amount:
@@ -106,20 +121,28 @@ def _times(left: Amount, right: Amount) -> Amount:
 
 
 def times(left: Amount, right: Amount) -> Amount:
-    if type(left) is not Polynomial and type(right) is not Polynomial:
-        spend(weight(left) + weight(right))
-        return _times(left, right)
-    first, second = terms(left), terms(right)
-    spend(len(first) * len(second) * (weight(left) + weight(right)))
-    pairs: list[tuple[Monomial, Amount]] = [((), _times(first[()], second[()]))]
-    others = [(m, c) for m, c in second.items() if m or not _vanishes(c)]
-    for one, a in first.items():
-        for other, b in others if one or not _vanishes(a) else ():
-            if not (one and other):
-                pairs += [(one or other, _times(a, b))] if one or other else []
-            elif one[0] >= 0 or not any(s < 0 and s in other for s in one):
-                pairs.append((tuple(sorted(one + other)), _times(a, b)))
-    return collected(pairs)
+    each_pair = weight(left) + weight(right)
+    if type(left) is not Polynomial:
+        if type(right) is not Polynomial:
+            spend(each_pair)
+            return _times(left, right)
+        spend(each_pair * len(right.terms))
+        return _pruned({m: _times(left, c) for m, c in right.terms.items()})
+    if type(right) is not Polynomial:
+        spend(each_pair * len(left.terms))
+        return _pruned({m: _times(c, right) for m, c in left.terms.items()})
+    first, second = (
+        [(m, c) for m, c in side.terms.items() if m or not _vanishes(c)] for side in (left, right)
+    )
+    spend(len(first) * len(second) * each_pair)
+    found = {(): _times(left.terms[()], right.terms[()])}
+    for one, a in first:
+        small = [s for s in one if s < 0]
+        for other, b in second:
+            if (one or other) and not (small and any(s in other for s in small)):
+                monomial, c = tuple(sorted(one + other)), _times(a, b)
+                found[monomial] = found[monomial] + c if monomial in found else c
+    return _pruned(found)
 
 
 def product(amounts: Iterable[Amount]) -> Amount:
@@ -145,13 +168,19 @@ def without(amount: Amount, dropped: Iterable[int]) -> Amount:
 
 
 def substituted(amount: Amount, values: Mapping[int, Amount]) -> Amount:
-    pairs: list[tuple[Monomial, Amount]] = [((), NIL)]
-    spend(3 * len(terms(amount)))
+    found: dict[Monomial, Amount] = {(): NIL}
+    spend(len(terms(amount)) * (1 + weight(amount)))
     for monomial, coefficient in terms(amount).items():
-        kept = tuple(s for s in monomial if s not in values)
-        put = reduce(times, (values[s] for s in monomial if s in values), coefficient)
-        pairs += [(tuple(sorted(kept + m)), c) for m, c in terms(put).items()]
-    return collected(pairs)
+        kept: Monomial = ()
+        for s in monomial:
+            if s in values:
+                coefficient = times(coefficient, values[s])
+            else:
+                kept += (s,)
+        for more, c in terms(coefficient).items():
+            m = tuple(sorted(kept + more)) if more else kept
+            found[m] = found[m] + c if m in found else c
+    return _pruned(found)
 
 
 # Matrices
@@ -227,6 +256,8 @@ def plain(amount: Amount) -> Amount:
 
 def nonzero(amount: Amount) -> bool:
     """Surely so, in some entry."""
+    if type(amount) in (fmpq, fmpq_mat):
+        return bool(amount)
     return any(entry > 0 or entry < 0 for entry in flat(plain(amount)))
 
 

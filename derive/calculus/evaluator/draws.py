@@ -13,10 +13,13 @@ from derive.calculus.term import Axis, Domain, Tier, Variable
 Cell = tuple[Variable, tuple[int, ...]]
 """A variable at one position."""
 
+Lengths = tuple[tuple[str, int], ...]
+
 SYMMETRIC = (Domain.SYMMETRIC, Domain.DEFINITE)
 
 
-def lengths(found: Outline, trial: int, small: bool) -> dict[str, int]:
+@lru_cache(maxsize=4096)
+def lengths(found: Outline, trial: int, small: bool) -> Lengths:
     """Unequal, and each tier longer than any side that is made of the tiers before it."""
     axes = sorted(found.axes, key=lambda axis: (axis.tier, axis.name, axis.extra))
     wide = any(Tier.ANY < axis.tier < Tier.ROWS for axis in axes)
@@ -44,7 +47,7 @@ def lengths(found: Outline, trial: int, small: bool) -> dict[str, int]:
                 else place % 2 + trial // 8
             )
             chosen[name] = max([least - min(shortest, 0), *needed]) + more
-    return chosen
+    return tuple(chosen.items())
 
 
 @dataclass(frozen=True)
@@ -59,8 +62,7 @@ class Draws:
     varied: bool = False  # each variable has a scale and perhaps a sign of its own
 
     def pick(self, choices: int, *key: object) -> int:
-        digest = blake2b(repr((self.seed, key)).encode(), digest_size=6).digest()
-        return int.from_bytes(digest) % choices
+        return _digest(self.seed, key) % choices
 
     def signed(self, reach: int, *key: object) -> int:
         """Never zero."""
@@ -111,6 +113,11 @@ class Draws:
         )
         core = along.transpose() * onto
         return onto * core.inv() * along.transpose() if core.det() else unit_matrix(side)
+
+
+@lru_cache(maxsize=1 << 14)
+def _digest(seed: int, key: tuple[object, ...]) -> int:
+    return int.from_bytes(blake2b(repr((seed, key)).encode(), digest_size=6).digest())
 
 
 @lru_cache(maxsize=64)

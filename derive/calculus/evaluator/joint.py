@@ -8,12 +8,13 @@ independent sources, where LDL' is the covariance matrix. A source is normal, or
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from itertools import chain, groupby, product
 from math import prod
 from typing import TYPE_CHECKING
 
-from flint import fmpq
+from flint import arb, fmpq
 
 from derive.calculus.evaluator import arithmetic as a
 from derive.calculus.evaluator.arithmetic import NIL, UNITY, Amount, Monomial, Undefined
@@ -57,13 +58,9 @@ class Outcome:
         outer: Outcome | None = None,
         draw: int | None = None,
     ) -> None:
-        self.world, self.states, self.known, self.outer, self.draw = (
-            world,
-            states,
-            known,
-            outer,
-            draw,
-        )
+        self.world, self.states, self.known = world, states, known
+        self.outer, self.draw = outer, draw
+        self._moments: dict[Monomial, Amount] = {}
 
     def state(self, node: Node) -> int:
         if self.outer and node in self.known:
@@ -110,20 +107,20 @@ class Outcome:
         return world.constant((copy, node.label(node, cell)[1]), drawn, Freedom.SUPPORT)
 
     def mean(self, node: Node) -> Amount:
-        spend(8)
+        spend(4)
         key, world = self._key(node, "E"), self.world
-        drawn = (
-            NIL
-            if world.bland
-            else world.draws.signed(min(world.draws.reach, 9), key) * world.draws.scale
-        )
-        return world.number(key, drawn, Freedom.MEAN)
+        if key not in world.derived:
+            drawn = world.draws.signed(min(world.draws.reach, 9), key) * world.draws.scale
+            world.derived[key] = world.number(key, NIL if world.bland else drawn, Freedom.MEAN)
+        return world.derived[key]
 
     def covariance(self, node: Node, earlier: Node) -> Amount:
         if earlier is not node and earlier not in node.siblings:
             return NIL
-        spend(10)
+        spend(4)
         key, world = self._key(node, node.label(earlier)), self.world
+        if key in world.derived:
+            return world.derived[key]
         seed = key[: 2 if world.bland else None]
         draws, others = world.draws, len(world.network.noisy) - 1
         if earlier is node:
@@ -133,7 +130,8 @@ class Outcome:
         else:
             drawn = fmpq(draws.signed(2, seed), others // 2 + 1 if node.siblings[1:] else 1)
         drawn = NIL if world.bland and earlier is not node else drawn
-        return world.number(key, drawn * world.draws.scale, Freedom.COVARIANCE)
+        world.derived[key] = world.number(key, drawn * world.draws.scale, Freedom.COVARIANCE)
+        return world.derived[key]
 
     def factor(self, node: Node) -> tuple[dict[Node, Amount], Amount]:
         """Its row of L, and its entry of D."""
@@ -185,6 +183,11 @@ class Outcome:
         return noise if node.law else a.total([self.mean(node), noise])
 
     def _moment(self, noise: Monomial, scene: Scene) -> Amount:
+        if noise not in self._moments:
+            self._moments[noise] = self._new_moment(noise, scene)
+        return self._moments[noise]
+
+    def _new_moment(self, noise: Monomial, scene: Scene) -> Amount:
         nodes = [self.world.network.noisy[number] for number in noise]
         if len(nodes) < 3 and not any(node.law for node in nodes):
             return self.covariance(*nodes[::-1]) if nodes[1:] else NIL if nodes else UNITY
@@ -216,11 +219,14 @@ class Outcome:
     def _averaged(self, amount: Amount, scene: Scene) -> Amount:
         """Over the noise."""
         pairs = []
+        spend(len(a.terms(amount)))
         for monomial, coefficient in a.terms(amount).items():
-            noise = tuple(s for s in monomial if 0 <= s < FIRST)
-            rest = tuple(s for s in monomial if not 0 <= s < FIRST)
-            found = a.terms(a.times(self._moment(noise, scene), coefficient))
-            pairs += [(tuple(sorted(rest + m)), c) for m, c in found.items()]
+            start, end = bisect_left(monomial, 0), bisect_left(monomial, FIRST)
+            if start == end:
+                pairs.append((monomial, coefficient))
+            elif (moment := self._moment(monomial[start:end], scene)) != 0 or type(moment) is arb:
+                rest, found = monomial[:start] + monomial[end:], a.times(moment, coefficient)
+                pairs += [(tuple(sorted(rest + m)), c) for m, c in a.terms(found).items()]
         return a.collected(pairs)
 
     def expectation(self, term: Expectation, at: Positions, scene: Scene) -> Amount:
@@ -270,6 +276,8 @@ class Outcome:
             gaps = (a.minus(found, parts[0][1]) for _, found in parts)
             if len(parts) < FEWEST_POINTS or any(a.symbols(gap) or a.nonzero(gap) for gap in gaps):
                 raise OutOfReach("it is undefined at some points of a finite law")
+        if len(parts) == 1 and type(parts[0][0]) is fmpq and parts[0][0]:
+            return parts[0][1]
         share = a.inverse(a.total([p for p, _ in parts]))
         return a.times(share, a.total([a.times(p, found) for p, found in parts]))
 
@@ -287,15 +295,18 @@ def outcomes(
     pending: list[tuple[dict[Node, int], dict[object, Amount]]] = [({}, {})]
     while pending:
         states, worked = pending.pop()
-        if prod(node.states for node in states) > MOST_OUTCOMES:
-            raise OutOfReach("its joint distribution has too many points")
-        spend(20 + len(worked) // 16)
-        inner = scene.on(outcome := Outcome(scene.world, states, known, scene.outcome))
-        inner.known = dict(worked)
+        spend(10)
+        # Expectations that need the same states share what has been worked out in them.
+        if (inner := scene.branches.get(key := (known, *states.items()))) is None:
+            if prod(node.states for node in states) > MOST_OUTCOMES:
+                raise OutOfReach("its joint distribution has too many points")
+            spend(10 + len(worked) // 16)
+            inner = scene.on(Outcome(scene.world, states, known, scene.outcome))
+            scene.branches[key], inner.known = inner, dict(worked)
         try:
             found = work(inner)
         except _Unset as unset:
-            if unset.outcome is not outcome:
+            if unset.outcome is not inner.outcome:
                 raise
             every = reversed(range(unset.node.states))
             pending += [(states | {unset.node: state}, inner.known) for state in every]

@@ -23,6 +23,7 @@ MOST_WITH_REGIMES = 150
 MOST_STATES = 40
 """Of the parents of one node, taken together."""
 
+Label = tuple[str, tuple[int, ...]]
 Group = tuple[Variable, ...]
 Unit = frozenset[tuple[str, int]]
 """A position on each axis that is sampled."""
@@ -44,9 +45,15 @@ class Node:
     parents: list[Node] = field(default_factory=list)
     siblings: list[Node] = field(default_factory=list)
     number: int = 0
+    _labels: dict[Node | Cell, Label] = field(default_factory=dict)
 
-    def label(self, node: Node, cell: Cell | None = None) -> tuple[str, tuple[int, ...]]:
+    def label(self, node: Node, cell: Cell | None = None) -> Label:
         """A name for a node or a cell that is the same in each unit where this law repeats."""
+        if (key := cell or node) not in self._labels:
+            self._labels[key] = self._label(node, cell)
+        return self._labels[key]
+
+    def _label(self, node: Node, cell: Cell | None) -> Label:
         if not (cell or node.cells):
             return f"regime of {node.group[0].name}", ()
         variable, positions = cell or node.cells[0]

@@ -88,7 +88,7 @@ def trial(
     preset: Preset | None = None,
 ) -> Trial | None:
     """None if the claim is undefined in this world. Raises `Undefined` if there is no world."""
-    sizes = tuple(lengths(setting.outline, number, small).items())
+    sizes = lengths(setting.outline, number, small)
     draws = _draws(setting, number, claim.sign != "=", small)
     while True:
         world = world_for(setting, sizes, draws, preset)

@@ -41,6 +41,7 @@ class Scene:
         self.moved: frozenset[Variable] | None = None
         self.parent: Scene | None = None
         self.known: dict[object, Amount] = {}
+        self.branches: dict[object, Scene] = {}
         self.depth = 1
 
     def _child(self, moved: frozenset[Variable] | None) -> Self:
@@ -48,6 +49,7 @@ class Scene:
         child = object.__new__(type(self))
         child.__dict__.update(self.__dict__)
         child.parent, child.moved, child.known, child.depth = self, moved, {}, self.depth + 1
+        child.branches = {}
         return child
 
     def where(self, changes: dict[Cell, Amount]) -> Self:

@@ -15,7 +15,7 @@ from flint import fmpq
 from derive.calculus.claims import Relation
 from derive.calculus.evaluator import arithmetic as a
 from derive.calculus.evaluator.arithmetic import NIL, UNITY, Amount, NotPolynomial, Undefined
-from derive.calculus.evaluator.draws import SYMMETRIC, Cell, Draws, length
+from derive.calculus.evaluator.draws import SYMMETRIC, Cell, Draws, Lengths, length
 from derive.calculus.evaluator.equations import FIRST, Equations, Freedom
 from derive.calculus.evaluator.joint import OffAxis, Outcome, is_law, outcomes
 from derive.calculus.evaluator.limits import OneRow, limit
@@ -26,8 +26,6 @@ from derive.calculus.evaluator.values import Positions, Scene, within
 from derive.calculus.term import Axis, Domain, Expectation, Index, Limit, Variable
 from derive.calculus.work import TooMuch, budget, spend
 from derive.proof.decision import OutOfReach
-
-Lengths = tuple[tuple[str, int], ...]
 
 
 class Preset(NamedTuple):
@@ -213,6 +211,10 @@ class World:
                 return range(1, min(len(free_indices(relation)), self.length(axis)) + 1)
         return self.span(axis)
 
+    @property
+    def contradicted(self) -> bool:
+        return bool(self.equations and not self.equations.guessed)
+
     def solve(self) -> None:
         self.equations = equations = Equations("numerical" in self.manner, self.draws.positive)
         pending = [relation for relation in self.setting.relations if relation.sign != "≠"]
@@ -360,7 +362,9 @@ def _found(
                 if world.meets_premises():
                     return world
             except Undefined:
-                continue
+                # A contradiction among linear equations in the moments is one at any scale.
+                if world.contradicted and not setting.patterns and number:
+                    break
             except NotPolynomial as error:
                 return Nonlinear(world, error)
     except TooMuch:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from derive.calculus.prover.algebra import Algebra
 from derive.calculus.prover.networks import Position, at
@@ -11,7 +11,7 @@ from derive.calculus.prover.ring import Rational
 from derive.calculus.term import SCALAR, UNIT, Axis, Shape, Size
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Grid:
     """Each cell is written in an index `down` and one `across`, which the `tag` keeps apart."""
 
@@ -49,15 +49,18 @@ class Grid:
     def entry(self, row: Position, column: Position) -> Rational:
         return self.algebra.placed(self.value, dict(zip(self.names, (row, column), strict=True)))
 
+    def _with(self, cells: Sequence[Sequence[Rational]], shape: Shape | None = None) -> Grid:
+        return Grid(self.algebra, shape or self.shape, cells, self.tag)
+
     def like(self, value: Rational, shape: Shape | None = None) -> Grid:
-        return replace(self, shape=shape or self.shape, cells=[[value]])
+        return self._with([[value]], shape)
 
     def map(self, change: Callable[[Rational], Rational]) -> Grid:
-        return replace(self, cells=[[change(cell) for cell in row] for row in self.cells])
+        return self._with([[change(cell) for cell in row] for row in self.cells])
 
     def part(self, rows: Sequence[int], columns: Sequence[int]) -> Grid:
         shape = tuple(self.shape[0][r] for r in rows), tuple(self.shape[1][c] for c in columns)
-        return replace(self, shape=shape, cells=[[self.cells[r][c] for c in columns] for r in rows])
+        return self._with([[self.cells[r][c] for c in columns] for r in rows], shape)
 
     def identity(self, size: Size) -> Grid:
         a = self.algebra
@@ -67,7 +70,7 @@ class Grid:
 
         blocks = range(len(size))
         cells = [[one(size[r]) if r == c else a.zero for c in blocks] for r in blocks]
-        return replace(self, shape=(size, size), cells=cells)
+        return self._with(cells, (size, size))
 
     @property
     def T(self) -> Grid:
@@ -82,11 +85,11 @@ class Grid:
             ]
             for c, column in enumerate(columns)
         ]
-        return replace(self, shape=(columns, rows), cells=cells)
+        return self._with(cells, (columns, rows))
 
     def __add__(self, other: Grid) -> Grid:
         pairs = zip(self.cells, other.cells, strict=True)
-        return replace(self, cells=[[x + y for x, y in zip(*p, strict=True)] for p in pairs])
+        return self._with([[x + y for x, y in zip(*p, strict=True)] for p in pairs])
 
     def __neg__(self) -> Grid:
         return self.map(Rational.__neg__)
@@ -119,7 +122,7 @@ class Grid:
                 ]
                 for row in rows
             ]
-        return replace(self, shape=(self.shape[0], other.shape[1]), cells=cells)
+        return self._with(cells, (self.shape[0], other.shape[1]))
 
     def equals(self, other: Grid) -> bool:
         return not (self - other).map(self.algebra.tidy)

@@ -59,6 +59,8 @@ class Kind(Enum):
     MOMENT = auto()
     LIMIT = auto()
 
+    __hash__ = object.__hash__
+
 
 Build = Callable[[list[Rational], list[int], tuple[Position, ...]], Rational]
 """Makes a symbol anew from its operands, its own indices, and its entry's positions."""
@@ -204,7 +206,7 @@ class Symbols(Ring):
             symbols = [self.symbols[factor.symbol] for factor in factors]
             self._atoms[network] = atom = Atom(
                 number,
-                self.whole(self.context.gen(number)),
+                self.whole(self.generator(number)),
                 network,
                 frozenset(name for f in factors for name in f.names if name in self.axes),
                 frozenset().union(*(symbol.variables for symbol in symbols)),
@@ -219,8 +221,12 @@ class Symbols(Ring):
         return self.atom(Network((min(self.variants(factor)),))).value
 
     def within(self, *values: Rational) -> list[Atom]:
-        numbers = {number for value in values for number in (*value.above, *value.below)}
-        return [self.atoms[number] for number in sorted(numbers)]
+        numbers = (
+            values[0].present
+            if len(values) == 1
+            else sorted({n for v in values for n in v.present})
+        )
+        return [self.atoms[number] for number in numbers]
 
     def sole(self, value: Rational) -> Atom | None:
         """The indeterminate that the value is."""
