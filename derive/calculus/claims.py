@@ -4,7 +4,9 @@ Each holds at all positions of its free indices. A claim is true when it holds f
 the axes, and all values and joint laws of the variables, that meet the premises and define it.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any, TypeVar
 
 from derive.calculus.term import Axis, Term, Value, Variable, require_alike
 
@@ -85,3 +87,28 @@ class Stationary:
 
 Claim = Relation | Distributed
 Premise = Relation | Distributed | Independent | Sampled | Normal | Stationary
+Statement = TypeVar("Statement", bound=Premise)
+
+
+def terms_of(statement: Premise) -> tuple[Term, ...]:
+    match statement:
+        case Relation(left, _, right, where):
+            return (left, right, where) if where else (left, right)
+        case Distributed(term, law, given):
+            return term, *law.parameters, *given
+        case Stationary(value, equation):
+            return value, equation
+    return ()
+
+
+def changed(statement: Statement, change: Callable[[Term], Term]) -> Statement:
+    """The same statement, about other terms."""
+
+    def part(value: Any) -> Any:
+        if isinstance(value, Law):
+            return Law(value.name, part(value.parameters))
+        if type(value) is tuple:
+            return tuple(map(part, value))
+        return change(value) if isinstance(value, Term) else value
+
+    return type(statement)(*map(part, vars(statement).values()))

@@ -265,10 +265,9 @@ class _Forms:
                     between = (
                         4 * one if self.sources[v] == 2 else covariance(one, other, self.given)
                     )
-                    part = t.Derivative(first, one) * between * t.Derivative(second, other)
-                    for index in dict.fromkeys((*other.positions, *one.positions)):
-                        part = t.Total(index, part) if isinstance(index, t.Index) else part
-                    parts.append(part)
+                    inner = between * t.Derivative(second, other)
+                    inner = inner if other is one else _summed(inner, other)
+                    parts.append(_summed(t.Derivative(first, one) * inner, one))
         return added(parts)
 
     def chi_squared(self, form: Term) -> tuple[Term, Term, list[Relation], list[Relation]]:
@@ -366,6 +365,13 @@ class _Forms:
         if core.scalar and core is not ONE:
             factors[core], core = factors[core] + 1, ONE
         return core, {base: Fraction(power) for base, power in factors.items() if power}
+
+
+def _summed(body: Term, leaf: Value) -> Term:
+    for index in leaf.positions:
+        assert isinstance(index, t.Index)
+        body = t.Total(index, body)
+    return body
 
 
 def _multiplied(factors: Mapping[Term, Fraction | int]) -> Term:

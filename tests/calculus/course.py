@@ -617,3 +617,36 @@ limit_law(
     ("normal", 0, 2 * sigma**4),
     *iid,
 )
+
+
+def listed(count):
+    """A constant and so many regressors, their coefficients, and the fit of the true model."""
+    columns = [Table(Variable(f"x{place}", (N,))(i), i) for place in range(count)]
+    design = joined([[ones((N,)), *columns]])
+    true, trial = (matrix(name, (design.columns, SINGLE)) for name in "βb")
+    response = design * true + errors
+    found = Solution(trial, design.T * (response - design * trial))
+    return design, true, found, response - design * found
+
+
+three, coefficients, fitted, misses = listed(3)
+line("moments: listed", E(misses.T * misses), (n - 4) * sigma**2, (n - 3) * sigma**2, *classical)
+last, before = (entry(coefficients, (place, None)) for place in (3, 2))
+line("moments: one of several", E(entry(fitted, (3, None))), last, before, *classical)
+law(
+    "laws: listed",
+    misses.T * misses / sigma**2,
+    ("chi-squared", n - 4),
+    ("chi-squared", n - 3),
+    *gaussian,
+)
+women, married = (Variable(name, (N,), Domain.BINARY, True)(i) for name in "FM")
+dummies = joined([[ones((N,)), Table(women, i), Table(married, i), Table(women * married, i)]])
+line(
+    "conditioning: one row",
+    E(entry(dummies * coefficients + errors, (0, i)), (), women * married),
+    entry(ones(coefficients.rows).T * coefficients, (0, None)),
+    last,
+    sample(women, married, u),
+    equal(E(u, (women, married)), 0),
+)

@@ -49,3 +49,8 @@ def test_simplified_works_out_a_variance():
     found = simplified(variance(mean(r)), iid)
     assert found.variables == sigma.variables
     assert prove(equal(found, sigma**2 / n)) == frozenset()
+
+
+def test_twenty_regressors_leave_n_less_21_degrees_of_freedom():
+    misses = course.listed(20)[-1]
+    assert prove(equal(E(misses.T * misses), (n - 21) * sigma**2), course.classical)

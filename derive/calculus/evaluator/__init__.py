@@ -8,8 +8,7 @@ from flint import arb, ctx
 from derive.calculus.claims import Premise, Relation
 from derive.calculus.evaluator.arithmetic import PRECISION, flat
 from derive.calculus.evaluator.counterexamples import shown, smallest
-from derive.calculus.evaluator.setting import with_tendencies
-from derive.calculus.evaluator.trials import run
+from derive.calculus.evaluator.trials import prepared, run
 from derive.calculus.term import Term
 from derive.calculus.work import budget
 from derive.proof.decision import Counterexample
@@ -44,7 +43,7 @@ def test(claim: Relation, premises: tuple[Premise, ...] = (), trials: int = TRIA
 def counterexample(claim: Relation, premises: tuple[Premise, ...] = ()) -> Counterexample:
     """For a claim that has failed: values that are small enough to check by hand."""
     with ctx.workprec(PRECISION):
-        claim, premises = with_tendencies(claim, premises)
+        claim, premises = prepared(claim, premises)
         found = smallest(claim, premises)
         with budget(WORK):
             return shown(claim, found)

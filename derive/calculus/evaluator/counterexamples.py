@@ -8,13 +8,13 @@ from math import prod
 
 from flint import arb
 
-from derive.calculus.claims import Premise, Relation
+from derive.calculus.claims import Premise, Relation, terms_of
 from derive.calculus.evaluator import arithmetic as a
 from derive.calculus.evaluator.arithmetic import UNITY, Amount, Undefined
 from derive.calculus.evaluator.draws import SYMMETRIC, Cell
 from derive.calculus.evaluator.joint import points
 from derive.calculus.evaluator.network import Node
-from derive.calculus.evaluator.outline import in_order, outline_of, terms_of, variables_of
+from derive.calculus.evaluator.outline import in_order, outline_of, variables_of
 from derive.calculus.evaluator.trials import Trial, run, setting_of, trial
 from derive.calculus.evaluator.values import Scene, within
 from derive.calculus.evaluator.worlds import SEEDS, Preset

@@ -12,11 +12,12 @@ from math import prod
 from flint import arb, fmpq
 
 from derive.calculus import term as t
+from derive.calculus.claims import terms_of
 from derive.calculus.evaluator import arithmetic as a
 from derive.calculus.evaluator.arithmetic import UNITY, Amount
 from derive.calculus.evaluator.draws import Cell
 from derive.calculus.evaluator.joint import points
-from derive.calculus.evaluator.outline import outline, outline_of, terms_of
+from derive.calculus.evaluator.outline import outline, outline_of
 from derive.calculus.evaluator.values import Positions, Scene
 from derive.calculus.term import Axis, Index, Term
 from derive.calculus.walking import descend

@@ -6,13 +6,11 @@ from typing import NamedTuple
 from derive.calculus import term as t
 from derive.calculus.claims import (
     Claim,
-    Distributed,
     Independent,
     Normal,
     Premise,
-    Relation,
     Sampled,
-    Stationary,
+    terms_of,
 )
 from derive.calculus.term import UNIT, Axis, Size, Term, Variable
 
@@ -115,17 +113,6 @@ def is_plain(term: Term) -> bool:
 
 def random_in(term: Term) -> frozenset[Variable]:
     return frozenset(variable for variable in term.variables if variable.random)
-
-
-def terms_of(statement: Claim | Premise) -> tuple[Term, ...]:
-    match statement:
-        case Relation(left, _, right, where):
-            return (left, right, where) if where else (left, right)
-        case Distributed(term, law, given):
-            return term, *law.parameters, *given
-        case Stationary(value, equation):
-            return value, equation
-    return ()
 
 
 @lru_cache(maxsize=4096)

@@ -6,7 +6,15 @@ from functools import cached_property, lru_cache
 from itertools import combinations
 
 from derive.calculus import term as t
-from derive.calculus.claims import Distributed, Normal, Premise, Relation, Sampled, Stationary
+from derive.calculus.claims import (
+    Distributed,
+    Normal,
+    Premise,
+    Relation,
+    Sampled,
+    Stationary,
+    terms_of,
+)
 from derive.calculus.degree import degree
 from derive.calculus.evaluator.outline import (
     Outline,
@@ -14,10 +22,9 @@ from derive.calculus.evaluator.outline import (
     is_plain,
     outline_of,
     random_in,
-    terms_of,
     variables_of,
 )
-from derive.calculus.matrices import FIRST, Place, entry, filled, matrix, places
+from derive.calculus.matrices import FIRST, Place, entry, filled, matrix, places, summed
 from derive.calculus.moments import covariance, variance
 from derive.calculus.term import SINGLE, ZERO, Axis, Domain, Expectation, Term, Variable
 from derive.calculus.walking import descend, fresh_index, placed, rewritten
@@ -225,6 +232,12 @@ def by_entries(premise: Premise) -> tuple[Premise, ...]:
     )
 
 
+@lru_cache(maxsize=4096)
+def by_entry(term: t.Entry) -> Term:
+    """Written in the entries of what is added and multiplied."""
+    return _entry(term.body, (term.block[0], term.row), (term.block[1], term.column))
+
+
 def _entry(term: Term, row: Place, column: Place) -> Term:
     match term:
         case _ if term.scalar:
@@ -234,6 +247,12 @@ def _entry(term: Term, row: Place, column: Place) -> Term:
         case t.Times(left, right) if left.scalar or right.scalar or left.columns == SINGLE:
             return _entry(left, row, column if right.scalar else FIRST) * _entry(
                 right, row if left.scalar else FIRST, column
+            )
+        case t.Times(left, right) if is_plain(left) and is_plain(right):
+            return summed(
+                left.columns,
+                lambda place: _entry(left, row, place) * _entry(right, place, column),
+                *(term, row[1] or ZERO, column[1] or ZERO),
             )
         case t.Transposed(body):
             return _entry(body, column, row)

@@ -7,12 +7,12 @@ from itertools import islice, product
 
 from flint import fmpq
 
-from derive.calculus.claims import Premise, Relation, Sampled, Stationary
+from derive.calculus.claims import Premise, Relation, Sampled, Stationary, terms_of
 from derive.calculus.evaluator import arithmetic as a
 from derive.calculus.evaluator.arithmetic import UNITY, Amount, NotPolynomial, Undefined
 from derive.calculus.evaluator.draws import Draws, lengths
 from derive.calculus.evaluator.joint import Outcome
-from derive.calculus.evaluator.outline import outline_of, terms_of, united, variables_of
+from derive.calculus.evaluator.outline import outline, outline_of, united, variables_of
 from derive.calculus.evaluator.setting import (
     Setting,
     by_entries,
@@ -22,6 +22,7 @@ from derive.calculus.evaluator.setting import (
 )
 from derive.calculus.evaluator.values import Positions, Scene
 from derive.calculus.evaluator.worlds import Nonlinear, Preset, World, free_indices, world_for
+from derive.calculus.regrouping import regrouped
 from derive.calculus.work import TooMuch
 from derive.proof.decision import OutOfReach
 
@@ -67,6 +68,12 @@ def setting_of(claim: Relation, premises: tuple[Premise, ...]) -> Setting:
         frozenset(v for v in variables if v.random and lawful),
         frozenset(series),
     )
+
+
+def prepared(
+    claim: Relation, premises: tuple[Premise, ...]
+) -> tuple[Relation, tuple[Premise, ...]]:
+    return with_tendencies(regrouped(claim), tuple(map(regrouped, premises)))
 
 
 def _draws(setting: Setting, number: int, ordered: bool, small: bool) -> Draws:
@@ -126,6 +133,8 @@ def _tried(claim: Relation, world: World) -> Trial | None:
             try:
                 if claim.where and scene.value(claim.where, at) == 0:
                     continue
+                if outline(claim.left).averages:  # the cheaper side may be undefined
+                    scene.value(claim.right, at)
                 left, right = scene.value(claim.left, at), scene.value(claim.right, at)
             except Undefined:
                 continue
@@ -139,11 +148,18 @@ def _tried(claim: Relation, world: World) -> Trial | None:
     return found
 
 
+def _require_plain_sides(claim: Relation, sure: tuple[Premise, ...]) -> None:
+    """That a side without expectations is never defined can be seen without building a law."""
+    for side in (claim.left, claim.right) if outline_of(claim).averages else ():
+        if not outline(side).averages:
+            next(run(Relation(side, "=", side, claim.where), sure, 1))
+
+
 def run(
     claim: Relation, premises: tuple[Premise, ...], wanted: int, small: bool = False
 ) -> Iterator[Trial]:
     """Up to `wanted` trials. Raises `OutOfReach` if there is none."""
-    claim, premises = with_tendencies(claim, premises)
+    claim, premises = prepared(claim, premises)
     setting, count, worlds, misses = setting_of(claim, premises), 0, 0, 0
     # A claim with no expectation that holds whatever the law need not be tried under one.
     sure = tuple(p for p in premises if isinstance(p, Relation) and not outline_of(p).averages)
@@ -171,6 +187,8 @@ def run(
                 return
         elif misses == MOST_MISSES:
             break
+        elif worlds and not number:
+            _require_plain_sides(claim, sure)
     if not count:
         problem = "both sides are defined" if worlds else "the premises hold"
         raise obstacle or NoWorld(f"no data set was found on which {problem}")

@@ -14,6 +14,7 @@ from derive.calculus.evaluator import arithmetic as a
 from derive.calculus.evaluator.arithmetic import NIL, UNITY, Amount, NotPolynomial, Undefined
 from derive.calculus.evaluator.draws import SYMMETRIC, Cell
 from derive.calculus.evaluator.outline import outline
+from derive.calculus.evaluator.setting import by_entry
 from derive.calculus.term import Axis, Domain, Index, Size, Term, Variable
 from derive.calculus.work import spend
 from derive.proof.decision import OutOfReach
@@ -205,6 +206,10 @@ class Scene:
             if not 1 <= position <= self.length(size[block]):
                 raise Undefined
             place.append(self.size(size[:block]) + position - 1)
+        # One row depends on the states of its own variables, and a whole column on those of all.
+        discrete = term.random and self.outcome and self.world.setting.discrete
+        if discrete and (alone := by_entry(term)) is not term:
+            return self.value(alone, at)
         body = self.value(term.body, at)
         return body if term.body.scalar else a.each(lambda layer: layer[*place], body)
 

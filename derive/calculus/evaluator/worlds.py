@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from flint import fmpq
 
-from derive.calculus.claims import Relation
+from derive.calculus.claims import Relation, terms_of
 from derive.calculus.evaluator import arithmetic as a
 from derive.calculus.evaluator.arithmetic import NIL, UNITY, Amount, NotPolynomial, Undefined
 from derive.calculus.evaluator.draws import SYMMETRIC, Cell, Draws, Lengths, length
@@ -20,7 +20,7 @@ from derive.calculus.evaluator.equations import FIRST, Equations, Freedom
 from derive.calculus.evaluator.joint import OffAxis, Outcome, is_law, outcomes
 from derive.calculus.evaluator.limits import OneRow, limit
 from derive.calculus.evaluator.network import Network
-from derive.calculus.evaluator.outline import outline_of, random_in, terms_of, variables_of
+from derive.calculus.evaluator.outline import outline_of, random_in, variables_of
 from derive.calculus.evaluator.setting import Setting
 from derive.calculus.evaluator.values import Positions, Scene, within
 from derive.calculus.term import Axis, Domain, Expectation, Index, Limit, Variable

@@ -9,9 +9,11 @@ Start at `normal_form`, which has one case for each kind of term. `algebra` sums
 """
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import partial
 from typing import TypeVar
 
-from derive.calculus.claims import Premise, Relation
+from derive.calculus.claims import Premise, Relation, changed, terms_of
 from derive.calculus.prover import order, sums
 from derive.calculus.prover.algebra import Algebra
 from derive.calculus.prover.expectations import by_cells, gathered
@@ -23,7 +25,9 @@ from derive.calculus.prover.premises import CHOICES, Assumptions, relations
 from derive.calculus.prover.reading_back import read_back, with_stated_domains
 from derive.calculus.prover.ring import BUDGET
 from derive.calculus.prover.rules import Frame
+from derive.calculus.prover.stacking import Stacking, Unstackable
 from derive.calculus.prover.symbols import NoRoom
+from derive.calculus.regrouping import regrouped, regrouped_term
 from derive.calculus.term import Expectation, Limit, Power, Solution, Term
 from derive.calculus.walking import descend
 from derive.calculus.work import TooMuch, budget
@@ -34,36 +38,60 @@ ATTEMPTS = 8
 """How many other ways of turning the premises into rules are tried."""
 
 Result = TypeVar("Result")
+Sources = dict[Premise, Premise]
+"""Each premise as the prover has it, and as it was given."""
 
 
 def prove(
     claim: Relation, premises: tuple[Premise, ...] = (), effort: int = 1
 ) -> frozenset[Premise] | None:
     """The premises that a proof used, or None if none was found."""
+    claim, sources = regrouped(claim), {regrouped(premise): premise for premise in premises}
+    with budget(BUDGET * effort):
+        for wider, assumed, implicit, attempts in _ways(claim, sources, effort):
+            try:
+                work = partial(_proof, claim=wider, attempts=attempts)
+                if (used := _with_room(work, tuple(assumed), implicit)) is not None:
+                    return frozenset(assumed[premise] for premise in used)
+            except (OutOfReach, RecursionError):
+                continue
+    return None
+
+
+def _ways(
+    claim: Relation, sources: Sources, effort: int
+) -> Iterator[tuple[Relation, Sources, bool, int]]:
+    """A claim that implies it, its premises, whether solutions stay implicit, and the attempts."""
     parts = list(descend(claim.left, claim.right))
     many = any(isinstance(part, Solution) and len(part.rows) > MOST_EXPANDED for part in parts)
     moments = any(isinstance(part, Expectation) for part in parts)
-    for implicit in (True, False) if many and not moments else (False,):
-        try:
-            with budget(BUDGET * effort):
-                found = _with_room(lambda forms: _proof(forms, claim, effort), premises, implicit)
-        except (OutOfReach, RecursionError):
-            continue
-        if found is not None:
-            return found
-    return None
+    if many and not moments:
+        yield claim, sources, True, ATTEMPTS * effort
+    with suppress(Unstackable):
+        if moments or many:
+            stacking = Stacking.of(terms_of(claim), sources)
+            stacked = {stacking.premise(premise): source for premise, source in sources.items()}
+            yield changed(claim, stacking.term), stacked, False, 0
+    yield claim, sources, False, ATTEMPTS * effort
 
 
 def simplified(term: Term, premises: tuple[Premise, ...] = ()) -> Term:
     """Its normal form, with expectations, limits, derivatives and solutions worked out."""
 
-    def work(forms: NormalForms) -> Term:
+    def work(term: Term, forms: NormalForms) -> Term:
         a = forms.a
         with a.under(next(_frames(forms, [term], 0))):
             return read_back(forms(term).map(lambda cell: gathered(a, a.refreshed(cell))))
 
+    term, premises = regrouped_term(term), tuple(map(regrouped, premises))
+    with suppress(Unstackable, OutOfReach), budget(BUDGET // 10):
+        stacking = Stacking.of([term], premises)
+        wider = partial(work, stacking.term(term))
+        found = _with_room(wider, tuple(map(stacking.premise, premises)), False)
+        if found.shape == term.shape and stacking.spares(found):
+            return with_stated_domains(found, term, premises)
     with budget(BUDGET):
-        found = _with_room(work, premises, False)
+        found = _with_room(partial(work, term), premises, False)
     return with_stated_domains(found, term, premises)
 
 
@@ -81,7 +109,7 @@ def _with_room(
     raise TooMuch
 
 
-def _proof(forms: NormalForms, claim: Relation, effort: int) -> frozenset[Premise] | None:
+def _proof(forms: NormalForms, claim: Relation, attempts: int) -> frozenset[Premise] | None:
     a = forms.a
 
     def gap() -> Grid:
@@ -90,7 +118,7 @@ def _proof(forms: NormalForms, claim: Relation, effort: int) -> frozenset[Premis
 
     def holds(difference: Grid) -> bool:
         if claim.sign == "=":
-            return not difference or not _at_last(difference)
+            return not difference or not _at_last(difference, attempts > 0)
         return order.holds(
             difference,
             claim.sign,
@@ -107,7 +135,7 @@ def _proof(forms: NormalForms, claim: Relation, effort: int) -> frozenset[Premis
                 forms(part)
     if not late and claim.sign == "=" and not gap().map(a.tidy):
         return frozenset(a.frame.used)
-    for frame in _frames(forms, sides, ATTEMPTS * effort, claim.where is None):
+    for frame in _frames(forms, sides, attempts, claim.where is None):
         try:
             difference = gap()
             with a.under(frame):
@@ -118,10 +146,10 @@ def _proof(forms: NormalForms, claim: Relation, effort: int) -> frozenset[Premis
     return None
 
 
-def _at_last(gap: Grid) -> Grid:
+def _at_last(gap: Grid, thorough: bool) -> Grid:
     a = gap.algebra
     gap = gap.map(lambda cell: by_cells(a, gathered(a, a.refreshed(cell.numerator))))
-    return gap.map(lambda cell: a.refreshed(sums.written_out(a, cell)))
+    return gap.map(lambda cell: a.refreshed(sums.written_out(a, cell))) if thorough else gap
 
 
 def _frames(

@@ -1,6 +1,7 @@
 """Symmetric roots, determinants and ranks."""
 
 from collections.abc import Iterator
+from functools import cache
 
 from derive.calculus.prover import functions, signs
 from derive.calculus.prover.grids import Grid
@@ -51,11 +52,7 @@ def determinant(matrix: Grid) -> Rational:
     if len(size) > 1:
         rest = range(1, len(size))
         if set(size) == {UNIT}:
-            minors = (
-                matrix.part(rest, [c for c in range(len(size)) if c != j]) for j in [0, *rest]
-            )
-            terms = zip(matrix.cells[0], minors, strict=True)
-            return a.sum(x * determinant(m) * (-1) ** j for j, (x, m) in enumerate(terms) if x)
+            return _listed(matrix)
         corner = matrix.part([0], [0])
         if not (corner.shape == SCALAR or regular(corner)):
             raise OutOfReach("it takes the determinant of blocks that may be singular")
@@ -75,6 +72,24 @@ def determinant(matrix: Grid) -> Rational:
                 if left.shape == matrix.shape:
                     return scaling * determinant(left) * determinant(right)
     return scaling * a.summed([factor])
+
+
+def _listed(matrix: Grid) -> Rational:
+    """By Laplace's expansion, with each minor of the last rows worked out once."""
+    a = matrix.algebra
+
+    @cache
+    def minor(columns: tuple[int, ...]) -> Rational:
+        if not columns:
+            return a.one
+        row = matrix.cells[-len(columns)]
+        return a.sum(
+            row[c] * minor(columns[:j] + columns[j + 1 :]) * (-1) ** j
+            for j, c in enumerate(columns)
+            if row[c]
+        )
+
+    return minor(tuple(range(len(matrix.cells))))
 
 
 def rank(matrix: Grid) -> Rational:
