@@ -20,6 +20,7 @@ COMMANDS = {
     "handout": "derive a model's estimates, with every line proved",
     "exercise": "make problems with round answers, and their solutions",
     "verify": "prove or refute each formula in a set of notes",
+    "server": "underline slips in an editor, as a language server",
     "fit": "fit a model to data",
     "compile": "write an estimator as a module that needs only numpy",
     "simulate": "draw repeated samples, and compare them with the derived moments",

@@ -22,6 +22,7 @@ class Claim:
     suggestion  a repair, itself proved
     premises    all that the verdict rests on; a formal identity has none
     on_data     the two sides on the user's data, when some was supplied
+    sole_repair no other small edit than the suggestion's makes it true
     """
 
     file: str
@@ -36,6 +37,7 @@ class Claim:
     counterexample: Counterexample | None = None
     premises: tuple[Ground, ...] = ()
     on_data: tuple[float, float] | None = None
+    sole_repair: bool = False
 
 
 @dataclass(frozen=True)

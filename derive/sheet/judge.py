@@ -86,6 +86,7 @@ def _claim(statement: Statement, place: int, ruling: Ruling) -> Claim:
         suggestion,
         decision.counterexample,
         ruling.premises,
+        sole_repair=ruling.sole_repair,
     )
 
 

@@ -1,9 +1,10 @@
-"""Findings as text for the terminal, and as JSON for programs."""
+"""Findings as text for the terminal, as annotations for GitHub, and as JSON for programs."""
 
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 from derive.proof.decision import Counterexample, Verdict
@@ -11,14 +12,71 @@ from derive.sheet.claim import Claim, Findings, Ground
 
 WIDEST = 160
 MOST_QUOTED = 12
+MOST_ADVICE = 5
+MOST_NOTED = 3
+UNSETTLED = (Verdict.TESTED, Verdict.SKIPPED)
 INDENT = "    "
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+_SETTLED_BY = re.compile(r"(?:it fails as it was read, but )?(.*) \(derive: (.*)\)")
+
+
+@dataclass(frozen=True)
+class Advice:
+    """A comment, to go above the `first` of the `count` claims that were skipped for want of it."""
+
+    comment: str
+    why: str
+    first: Claim
+    count: int
+
+
+def printable(text: str) -> str:
+    """A sheet's control characters must not reach the terminal."""
+    return _CONTROL.sub("?", text)
+
+
+def gaps(sheets: Sequence[Findings], failures: Sequence[str] = ()) -> list[str]:
+    return [*failures, *(gap for sheet in sheets for gap in sheet.unchecked)]
+
+
+def place_of_gap(gap: str) -> tuple[str | None, int | None]:
+    """The file and line that it opens with, if it does. A line within a cell is not the file's."""
+    found = re.match(r"(.+?):(cell \d+:)?(\d+): ", gap)
+    return (found[1], None if found[2] else int(found[3])) if found else (None, None)
+
+
+def share(claims: Sequence[Claim]) -> str:
+    """Of those that claim something. A lone claim has no share."""
+    stated = sum(claim.verdict != Verdict.GIVEN for claim in claims)
+    decided = stated - sum(claim.verdict in UNSETTLED for claim in claims)
+    if stated < 2:
+        return ""
+    percent = 100 * decided // stated
+    return f"decided {decided} of the {stated} claims that are not given ({percent}%)"
+
+
+def advice(claims: Sequence[Claim]) -> list[Advice]:
+    """The few comments that the most skips name."""
+    groups = defaultdict(list)
+    for claim in claims:
+        if claim.verdict == Verdict.SKIPPED and (named := _SETTLED_BY.fullmatch(claim.reason)):
+            why, comment = named.groups()
+            blank = re.fullmatch(
+                r"\w+ \.\.\.", comment
+            )  # two of these may be filled in differently
+            groups[claim.file, comment, blank and why].append(Advice(comment, why, claim, 1))
+    ranked = sorted(groups.values(), key=len, reverse=True)[:MOST_ADVICE]
+    return [replace(group[0], count=len(group)) for group in ranked]
+
+
+def claims_in_words(count: int) -> str:
+    return f"{count} claim{'s' * (count != 1)}"
 
 
 def tally(sheets: Sequence[Findings], failures: Sequence[str] = ()) -> str:
     counted = _counted([claim for sheet in sheets for claim in sheet.claims])
-    gaps = len(failures) + sum(len(sheet.unchecked) for sheet in sheets)
-    return f"{counted}; {gaps} part{'s' * (gaps > 1)} not checked" if gaps else counted
+    parts = len(gaps(sheets, failures))
+    return f"{counted}; {parts} part{'s' * (parts > 1)} not checked" if parts else counted
 
 
 def _counted(claims: Sequence[Claim]) -> str:
@@ -27,11 +85,15 @@ def _counted(claims: Sequence[Claim]) -> str:
     counts = Counter(claim.verdict for claim in claims)
     shown = (verdict for verdict in Verdict if counts[verdict] or verdict == Verdict.REFUTED)
     by_verdict = ", ".join(f"{counts[verdict]} {verdict}" for verdict in shown)
-    return f"{len(claims)} claim{'s' * (len(claims) > 1)}: {by_verdict}"
+    return f"{claims_in_words(len(claims))}: {by_verdict}"
 
 
 def place(claim: Claim) -> str:
     return f"{claim.file}:{f'cell {claim.cell}:' if claim.cell else ''}{claim.line}"
+
+
+def line_of(claim: Claim) -> str:
+    return f"{f'cell {claim.cell}, ' if claim.cell else ''}line {claim.line}"
 
 
 def remarks(claim: Claim) -> list[str]:
@@ -39,16 +101,19 @@ def remarks(claim: Claim) -> list[str]:
     lines = [claim.reason] if claim.reason else []
     if claim.counterexample and "left side is" not in claim.reason:
         lines.append(_witness(claim.counterexample))
-    if claim.on_data:
-        left, right = claim.on_data
-        lines.append(
-            f"on your data the left side is {left:.10g} and the right side is {right:.10g}"
-        )
+    lines.append(on_data(claim))
     if claim.suggestion:
         lines.append(f"this is true: {' '.join(claim.suggestion.split())}")
-    if claim.premises:
-        lines.append(f"it rests on: {'; '.join(map(_premise, claim.premises))}")
-    return lines
+    return [line for line in (*lines, rests_on(claim)) if line]
+
+
+def on_data(claim: Claim) -> str:
+    sides = "on your data the left side is {:.10g} and the right side is {:.10g}"
+    return sides.format(*claim.on_data) if claim.on_data else ""
+
+
+def rests_on(claim: Claim) -> str:
+    return f"it rests on: {'; '.join(map(_premise, claim.premises))}" if claim.premises else ""
 
 
 def _premise(ground: Ground) -> str:
@@ -70,34 +135,74 @@ def as_text(
     failures: Sequence[str] = (),
     explain: bool = False,
 ) -> str:
-    """The refutations come last, where a terminal leaves them in view."""
+    """The slips, then how much was decided and how to decide more, then the rest."""
     claims = [claim for sheet in sheets for claim in sheet.claims]
-    lines = []
+    slips = [claim for claim in claims if claim.verdict == Verdict.REFUTED]
+    blocks: list[Iterable[str]] = [*map(_finding, slips), _summary(claims)]
+    unsettled = [claim for claim in claims if claim.verdict in UNSETTLED]
+    if every_claim or len(unsettled) <= MOST_QUOTED:
+        others = [c for c in claims if c.verdict != Verdict.REFUTED] if every_claim else unsettled
+        blocks.append(line for claim in others for line in _finding(claim))
+    else:
+        blocks.append([*_by_reason(unsettled), "(--all shows every one, with a caret)"])
+    noted = [sheet for sheet in sheets if sheet.notes and sheet.claims]
+    brief = len(noted) > MOST_NOTED and not (every_claim or explain)
     for sheet in sheets:
-        if sheet.notes:
-            lines += [sheet.file, *(INDENT + note for note in sheet.notes), ""]
-        if explain and sheet.declarations:
-            lines += [*sheet.declarations, ""]
-    unsettled = [c for c in claims if c.verdict in (Verdict.TESTED, Verdict.SKIPPED)]
-    refuted = [claim for claim in claims if claim.verdict == Verdict.REFUTED]
-    if not every_claim and len(unsettled) > MOST_QUOTED:
-        lines += [*_by_reason(unsettled), "(--all shows each of these, with a caret)", ""]
-        unsettled = []
-    for claim in claims if every_claim else unsettled + refuted:
-        lines += _finding(claim)
-    if lines and lines[-1]:
-        lines.append("")
-    gaps = [*failures, *(gap for sheet in sheets for gap in sheet.unchecked)]
-    lines += (f"not checked: {gap}" for gap in gaps)
-    return _CONTROL.sub("?", "\n".join([*lines, tally(sheets, failures)]))
+        if sheet.notes and not (brief and sheet.claims):
+            blocks.append([sheet.file, *(INDENT + note for note in sheet.notes)])
+        blocks.append(sheet.declarations if explain else ())
+    blocks.append([f"(--explain shows how each of {len(noted)} sheets was read)"] * brief)
+    missed = (f"not checked: {gap}" for gap in gaps(sheets, failures))
+    blocks.append([*missed, tally(sheets, failures)])
+    return printable("\n\n".join(filter(None, map("\n".join, blocks))))
+
+
+def _summary(claims: Sequence[Claim]) -> Iterator[str]:
+    if decided := share(claims):
+        yield decided
+    if comments := advice(claims):
+        yield "these comments could decide the most:"
+    for each in comments:
+        yield f"{INDENT}{place(each.first)}: derive: {each.comment}"
+        yield f"{INDENT * 2}for {claims_in_words(each.count)}: {each.why}"
+
+
+def on_fixes(made: Sequence[Claim], left: Sequence[tuple[Claim, str]], written: bool) -> str:
+    done = "fixed" if written else "would be fixed"
+    lines = [f"{place(claim)}: {done}: {claim.suggestion}" for claim in made]
+    lines += (f"{place(claim)}: not fixed: {why}" for claim, why in left)
+    return printable("".join(line + "\n" for line in lines) + "\n" * bool(lines))
+
+
+def as_annotations(sheets: Sequence[Findings], failures: Sequence[str], strict: bool) -> str:
+    """GitHub's workflow commands. It has no line for a notebook's cell, so the title names that."""
+    lines = []
+    for claim in (claim for sheet in sheets for claim in sheet.claims):
+        if claim.verdict == Verdict.REFUTED or (strict and claim.verdict in UNSETTLED):
+            title = f"derive: {claim.verdict}" + f" in {line_of(claim)}" * bool(claim.cell)
+            line = None if claim.cell else claim.line
+            message = "\n".join([*_quoted(claim.source, claim.caret), *remarks(claim)])
+            lines.append(_annotation(message, file=claim.file, line=line, title=title))
+    for gap in gaps(sheets, failures):
+        file, line = place_of_gap(gap)
+        lines.append(_annotation(gap, file=file, line=line, title="derive: not checked"))
+    return printable("\n".join([*lines, tally(sheets, failures)]))
+
+
+def _annotation(message: str, **properties: object) -> str:
+    def escaped(text: object, marks: str) -> str:
+        return re.sub(f"[%\r\n{marks}]", lambda mark: f"%{ord(mark[0]):02X}", str(text))
+
+    named = (f"{name}={escaped(value, ':,')}" for name, value in properties.items() if value)
+    return f"::error {','.join(named)}::{escaped(message, '')}"
 
 
 def _by_reason(claims: list[Claim]) -> Iterator[str]:
-    """One line for all the claims of a file or cell that have the same thing said of them."""
+    """A line for each of the commonest things said of the claims of a file or cell."""
     groups = defaultdict(list)
     for claim in claims:
         groups[claim.file, claim.cell, claim.verdict, claim.reason].append(claim)
-    for first, *others in groups.values():
+    for first, *others in sorted(groups.values(), key=len, reverse=True)[:MOST_QUOTED]:
         lines = dict.fromkeys(str(claim.line) for claim in others if claim.line != first.line)
         also = f" (also at {', '.join(lines)})" if lines else ""
         yield f"{place(first)}: {first.verdict}: {first.reason}{also}"
@@ -111,8 +216,6 @@ def _finding(claim: Claim) -> Iterator[str]:
         yield ": ".join([place(claim), claim.verdict, *said[:1]])
         said = said[1:]
     yield from (INDENT + line for line in (*_quoted(claim.source, claim.caret), *said))
-    if claim.verdict == Verdict.REFUTED:
-        yield ""
 
 
 def _quoted(source: str, caret: int | None) -> list[str]:
@@ -137,14 +240,14 @@ def as_json(sheets: Sequence[Findings]) -> dict[str, Any]:
     claims = [claim for sheet in sheets for claim in sheet.claims]
     counts = Counter(claim.verdict for claim in claims)
     return {
-        "claims": [_claim_as_json(claim) for claim in claims],
+        "claims": [claim_as_json(claim) for claim in claims],
         "notes": {sheet.file: list(sheet.notes) for sheet in sheets},
-        "unchecked": [gap for sheet in sheets for gap in sheet.unchecked],
+        "unchecked": gaps(sheets),
         "counts": {verdict.value: counts[verdict] for verdict in Verdict},
     }
 
 
-def _claim_as_json(claim: Claim) -> dict[str, Any]:
+def claim_as_json(claim: Claim) -> dict[str, Any]:
     names = ("file", "cell", "line", "source", "verdict", "reason", "caret", "suggestion")
     example = claim.counterexample
     return {name: getattr(claim, name) for name in names} | {

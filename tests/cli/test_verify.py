@@ -3,11 +3,15 @@ import json
 import os
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 import derive
+from derive.api.verifying import Judge, verify_sheets
+from derive.sheet.documents.folders import read_paths
+from derive.sheet.report import advice
 
 ROOT = Path(__file__).parents[2]
 HALF = r"\bar{X} = \frac{1}{2} \sum X_i"
@@ -34,7 +38,7 @@ def test_a_refutation_shows_place_caret_evidence_and_repair(command):
 
 def test_an_open_bracket_is_skipped_with_a_caret_and_fails_only_if_strict(command):
     status, out, _ = command("verify", "-e", r"\sum 1 = n(n-1")
-    verdict, source, caret = out[out.index("<formula>:1: ") :].splitlines()[:3]
+    verdict, source, caret = out[out.index("<formula>:1: sk") :].splitlines()[:3]
     assert status == 0 and "skipped" in verdict and source[caret.index("^")] == "("
     assert command("verify", "--strict", "-e", r"\sum 1 = n(n-1")[0] == 1
 
@@ -106,7 +110,7 @@ def test_bad_input_gets_a_message(command, folder, words, message):
 def test_the_page_typesets_formulas_and_keeps_the_sheets_text_as_text(command, folder):
     command("verify", "-e", HALF, "-e", r"a = \text{<script>} \foo", "--report", "r.html")
     page = Path("r.html").read_text(encoding="utf-8")
-    assert page.count("<math") == 1 and 'class="claim refuted"' in page
+    assert page.count("<math") > 1 and 'class="claim refuted"' in page
     assert "<script>" not in page and "&lt;script&gt;" in page
 
 
@@ -172,6 +176,76 @@ def test_only_a_line_with_no_premise_is_said_to_hold_on_every_data_set(command, 
     assert limited["premises"] == [{"text": premise.text, "line": 5}]
     assert f"{premise.text} (line 5)" in command("verify", "if.md", "--all")[1]
     assert premise.text in report._repr_html_()
+
+
+def test_the_report_opens_with_slips_then_the_share_then_what_to_declare(command, folder):
+    unread = "The errors wobble oddly, so $\\operatorname{Var}(\\bar u) = \\sigma^2/n$."
+    model = "$y_i = \\beta_0 + \\beta_1 x_i + u_i$"
+    Path("a.md").write_text(f"${TRUE}$\n\n{model}\n\n{unread}\n\n# Means\n\n$${HALF}$$")
+    out = command("verify", "a.md", "--report", "r.html")[1]
+    slip, summary = out.split("\n\n")[:2]
+    assert slip.startswith("a.md:9: refuted")
+    share, _, comment, *_ = summary.splitlines()
+    assert share == "decided 2 of the 3 claims that are not given (66%)"
+    place, _, declared = comment.strip().partition(": ")
+    assert place == "a.md:5" and declared.startswith("derive: ")
+    page = Path("r.html").read_text(encoding="utf-8")
+    assert page.index("Slips in") < page.index("(66%)") < page.index(f"<code>{declared[:12]}")
+
+
+def test_advice_counts_the_claims_that_one_comment_would_settle():
+    (claim,) = derive.verify(HALF).claims
+    reasons = [
+        "it holds if A is symmetric (derive: let A be symmetric)",
+        *["it fails as it was read, but nothing says what w is (derive: define w = ...)"] * 2,
+        "w may mean something else here (derive: define w = ...)",
+        "it holds under the condition of line 1 (derive: assume ...)",
+        "it holds under the condition of line 2 (derive: assume ...)",
+        "it has an integral",
+    ]
+    found = advice([replace(claim, verdict="skipped", reason=reason) for reason in reasons])
+    assert [(each.comment, each.count) for each in found] == [
+        ("define w = ...", 3), ("let A be symmetric", 1), ("assume ...", 1), ("assume ...", 1),
+    ]  # fmt: skip
+    assert found[0].why == "nothing says what w is"
+
+
+def test_the_page_typesets_the_repair_and_the_counterexample():
+    page = derive.verify(HALF)._repr_html_()
+    repair = page.partition('class="formula repair"')[2].partition("</div>")[0]
+    assert "<mfrac><mn>1</mn><mi>n</mi></mfrac>" in repair
+    assert "<mfrac>" in page.partition('class="witness"')[2].partition("</p>")[0]
+
+
+def test_github_gets_one_line_for_each_slip_and_each_gap(command, folder):
+    Path("a,b%.tex").write_text(f"\\input{{absent}}\n${HALF}$ $a = \\foo$")
+    cells = [{"cell_type": "markdown", "source": f"\n${HALF}$"}]
+    Path("n.ipynb").write_text(json.dumps({"cells": cells}))
+    words = ("verify", "a,b%.tex", "n.ipynb", "--output-format", "github")
+    status, out, _ = command(*words)
+    slip, in_cell, gap, _ = out.splitlines()
+    assert status == 1 and "%0Athis is true: " in slip
+    assert slip.startswith(f"::error file=a%2Cb%25.tex,line=2,title=derive%3A refuted::{HALF}%0A")
+    assert in_cell.startswith("::error file=n.ipynb,title=derive%3A refuted in cell 1%2C line 2::")
+    assert gap.startswith("::error file=a%2Cb%25.tex,line=1,title=derive%3A not checked::")
+    assert "title=derive%3A skipped" in command(*words, "--strict")[1]
+    assert repr(derive.verify(Path("n.ipynb"), output_format="github")).startswith(in_cell)
+
+
+def test_a_folder_gets_the_same_report_on_two_cores(folder, monkeypatch):
+    sheets, heard = read_paths([folder])[0], []
+    alone = verify_sheets(sheets, [], Judge())
+    monkeypatch.setattr("derive.api.verifying.WORTH_SHARING", 0)
+    monkeypatch.setattr("derive.api.verifying.judge", None)  # so only another process can judge
+    shared = verify_sheets(sheets, [], Judge(), cores=2, tell=heard.append)
+    assert shared.to_json() == alone.to_json() and alone.counts == {"refuted": 1, "proved": 1}
+    assert heard == ["1 of 2 sheets checked", "2 of 2 sheets checked"]
+
+
+def test_a_refusal_in_another_process_is_still_a_refusal(folder, monkeypatch):
+    monkeypatch.setattr("derive.api.verifying.WORTH_SHARING", 0)
+    with pytest.raises(derive.Error):
+        verify_sheets(read_paths([folder])[0], [], Judge(model="y ~ ("), cores=2)
 
 
 def test_a_large_text_is_passed_over_only_if_it_has_no_formula(command, folder):

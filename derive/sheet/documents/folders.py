@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -31,6 +31,12 @@ class Sheet:
 def sheet_of_text(text: str, kind: str | None, name: str) -> Sheet:
     sources = Sources()
     return Sheet(name, read_text(text, kind, name, sources), sources)
+
+
+def sheet_of_file(path: Path, drafts: Mapping[Path, str]) -> Sheet:
+    """As it would be if these texts were saved."""
+    sources = Sources(drafts)
+    return Sheet(str(path), read_file(path, sources), sources)
 
 
 def read_paths(paths: Iterable[Path]) -> tuple[list[Sheet], list[str]]:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -43,9 +43,11 @@ class Sources:
     project   the settings file at the top of its Quarto, bookdown or MyST project
     notes     what the reader of the report should know
     missed    what should have been checked and was not, by the place that calls for it
+    drafts    text to read in the place of some files, by their resolved paths
     """
 
-    def __init__(self) -> None:
+    def __init__(self, drafts: Mapping[Path, str] | None = None) -> None:
+        self.drafts = drafts or {}
         self.files: list[Path] = []
         self.included: set[Path] = set()
         self.project: Path | None = None
@@ -72,8 +74,9 @@ class Sources:
         self.files.append(path.resolve())
         if len(self.files) > MOST_FILES:
             raise SheetError(f"{path}: a sheet may include at most {MOST_FILES:,} files")
-        with path.open("rb") as file:
-            text = decode(file.read(LARGEST_FILE + 1), path)
+        if (text := self.drafts.get(self.files[-1])) is None:
+            with path.open("rb") as file:
+                text = decode(file.read(LARGEST_FILE + 1), path)
         # The sheet's own file is counted by its reader, which knows what is text in its format.
         return self.counted(text, path) if self.files[1:] else text
 
