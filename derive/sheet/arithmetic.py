@@ -66,6 +66,8 @@ def _decide(link: Link) -> Decision:
     gap = abs(gaps[at])
     if gap <= slacks[at]:
         return Decision(Verdict.TESTED, "it holds only if its numbers were rounded")
+    if abs(left[at]) >= 1000 and abs(1000 * right[at] - left[at]) <= 1:
+        return Decision(Verdict.SKIPPED, "its point may mark thousands")
     whole = any(_lone(side) for side in link.sides) and gap < 1 and abs(left[at]) >= 10
     if gap <= 2 * slacks[at] or whole or (link.sign == "≈" and gap <= abs(left[at]) / 10):
         return Decision(Verdict.SKIPPED, "it is right only if digits were cut off or rounded away")

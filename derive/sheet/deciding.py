@@ -27,7 +27,7 @@ from derive.sheet.meaning.scope import Scope
 from derive.sheet.repair import repairs
 from derive.sheet.ruling import Key, Ruling, edited, internal_error
 from derive.sheet.search import Findings, Searcher, grounds_of
-from derive.sheet.weighing import UNMENDED, Neighbours, Role, best_explanation, cost_of_slip
+from derive.sheet.weighing import Neighbours, Role, best_explanation, cost_of_slip
 from derive.sheet.writing import ZERO, Name, head_of, is_numeric, name_of, names, symbols
 
 MOST_READINGS = 60_000
@@ -252,7 +252,7 @@ class Decider:
                 for s in symbols(other.chain)
             ]
             edits = repairs(found.failed, line.chain.relations[key[1]], near, self.searcher)
-            edit, unmended = next(edits, None), slip + UNMENDED * (1 + bool(meaning.fault))
+            edit, unmended = next(edits, None), cost_of_slip(line, meaning, mended=False)
             if edit or unmended < best.cost or self._is_out_of_its_setting(meaning):
                 self.meanings[key], ruling = meaning, _refuted(found.failed)
                 if not edit:
@@ -268,10 +268,14 @@ class Decider:
     def _is_out_of_its_setting(self, meaning: Meaning) -> bool:
         """A textbook's formula, which what this paragraph declares has made false."""
         scope, link = self.scope, meaning.reading.link
-        own = [d for d in scope.declared if d.start >= scope.paragraph.start]
-        if not meaning.claim or all(isinstance(d.what, Unread) for d in own):
+        others = tuple(
+            d
+            for d in scope.declared
+            if d.start < scope.paragraph.start or isinstance(d.what, Unread | Definition)
+        )
+        if not meaning.claim or len(others) == len(scope.declared):
             return False
-        usual = self.searcher.search(link, replace(scope, declared=()), most=8)
+        usual = self.searcher.search(link, replace(scope, declared=others), most=8)
         return bool(usual.proof or usual.rival)
 
     def _learn(
@@ -317,6 +321,14 @@ class Decider:
             (each for each in heads if name_of(each[1]).family in strangers), heads[0]
         )
         body = right if side is left else left
+        known = reading and name_of(head).family in (
+            *reading.reading.sureness,
+            *reading.reading.modelled,
+        )
+        if known and (
+            isinstance(body, t.Symbol) or (t.holds(t.Dots, body) and not t.holds(t.Add, body))
+        ):
+            return  # its entries are written out, or it takes one value for the moment
         if is_numeric(body) and not t.holds(t.Dots, body):
             self._admit(Definition(side, body), line, line.paragraph.stop)
         else:

@@ -87,7 +87,7 @@ class Searcher:
             for doubt, options in meaning.reading.doubts.items():
                 for answer, option in enumerate(options):
                     other = picks | {doubt: answer}
-                    useless = option.spare and not isinstance(meaning.fault, Unknown)
+                    useless = option.spare and not meaning.fault
                     if (
                         answer
                         and doubt not in picks

@@ -65,10 +65,13 @@ class Neighbours:
         return bool(link.cues & Cue.WORDY) and (self.supposing or self.failures > 0 or not trusted)
 
 
-def cost_of_slip(line: Line, meaning: Meaning) -> float:
-    """If one edit mends it. A long formula is seldom one edit from the truth by chance."""
+def cost_of_slip(line: Line, meaning: Meaning, mended: bool = True) -> float:
+    """`mended` is by one edit. A long formula is seldom one edit from the truth by chance."""
     link = meaning.reading.link
     layout = INLINE if not line.display else IN_A_CHAIN if link.above else DISPLAYED
+    if not mended:
+        guessed = meaning.fault and link.cues & Cue.WORDY
+        return layout + UNMENDED * (3 if guessed else 1)
     return layout + MISSHAPEN * bool(meaning.fault) - 0.3 * (len([*symbols(*link.sides)]) >= 6)
 
 
@@ -147,11 +150,16 @@ def _of_naming(meaning: Meaning, name: Name, body: Node, neighbours: Neighbours)
         return PLAUSIBLE if circular else CERTAIN
     own = reading.scope.definitions.get(name.letter, ())
     if any(names(definition.left)[0].family == name.family for definition, _ in own):
-        again = name.letter in "Ftz" or own[0][1].start < reading.scope.section.start
+        far = (
+            own[0][1].start < reading.scope.section.start and name.family not in neighbours.vouched
+        )
+        again = name.letter in "Ftz" or far
         return LIKELY if again else PLAUSIBLE  # each hypothesis has its own statistic
     cost = {Sureness.GUESSED: PLAUSIBLE, Sureness.USUAL: POSSIBLE, Sureness.FIRM: UNLIKELY}[
         reading.sureness[name.family]
     ]
+    if name.letter in "Ft":
+        cost = LIKELY + 1
     defining = reading.link.cues & Cue.DEFINING or reading.link.sign != "="
     return cost + 1.4 * (name.family in neighbours.vouched) - bool(defining) / 2
 
@@ -222,7 +230,10 @@ def _misread(meaning: Meaning, neighbours: Neighbours) -> Iterator[Explanation]:
     subjects = ["data", "topic", *["objective", "constant"] * bool(reading.sureness)]
     subjects += reading.defaults
     letters = [
-        name.letter for name in link.names if reading.sureness.get(name.family) != Sureness.FIRM
+        name.letter
+        for name in link.names
+        if reading.sureness.get(name.family) != Sureness.FIRM
+        and name.family not in neighbours.vouched
     ]
     for faded, about, cost in (
         (False, subjects, LIKELY),

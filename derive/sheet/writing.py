@@ -105,11 +105,13 @@ def signed_terms(node: Node, sign: int = 1) -> Iterator[tuple[int, Node]]:
 
 
 def head_of(node: Node) -> tuple[Symbol, tuple[Symbol, ...]] | None:
-    """What a left side would define: a symbol, its square, or a function with its parameters."""
+    """What a left side would define: a symbol, its square, inverse or transpose, or a function with its parameters."""
     match opened(node):
         case Symbol() as head:
             return head, ()
-        case t.Power(Symbol() as head, t.Number("2")):
+        case t.Power(Symbol() as head, t.Number("2") | t.Minus(t.Number("1"))):
+            return head, ()
+        case t.Transpose(Symbol() as head):
             return head, ()
         case t.Product((Symbol() as head, t.Bracket(inside, "(")), ""):
             parts = [*symbols(inside)]

@@ -145,7 +145,7 @@ class Describer:
         things = self.subject
         if quality in OF_ERRORS and (not things or things[0].name in NOUNS):
             things = (ERRORS,)
-        things = things or ((OBSERVATIONS,) if quality == "iid" else ())
+        things = things or ((OBSERVATIONS,) if quality in ("iid", "bernoulli", "poisson") else ())
         if denied and quality not in OPPOSITES:
             yield from self._unread(things, quality)
             yield from [Trait("arbitrary", things)] * bool(things)

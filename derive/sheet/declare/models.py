@@ -63,6 +63,8 @@ LINEAR_SYSTEM = Model(
 
 def model_in(left: Node, right: Node) -> Model | None:
     """y = Xβ + u, a fitted line, a conditional mean or a hypothesis function."""
+    if names(left, right) == names(LINEAR_SYSTEM.formula) and isinstance(right, t.Product):
+        return LINEAR_SYSTEM
     response, kind = _response(opened(left))
     terms = list(signed_terms(with_sums(right)))
     if response is None or any(sign < 0 and term != t.Dots() for sign, term in terms):
@@ -112,9 +114,14 @@ def model_of_misses(node: Node) -> Model | None:
                 and name_of(effects[0].coefficient).accents[-1:] == ("bar",)
             ):
                 return None
-            if model := _assembled(formula, response, effects, None):
+            model = _assembled(formula, response, effects, None)
+            if model and (not model.intercept or effects[1:] or _is_observed(response)):
                 return model
     return None
+
+
+def _is_observed(node: Node) -> bool:
+    return any(name.letter in "xyXY" or name.tags for name in names(node))
 
 
 def models_within(node: Node) -> Iterator[Model]:

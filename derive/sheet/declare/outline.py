@@ -365,8 +365,8 @@ def _named(sentence: Sentence, heading: bool) -> Iterator[Declaration]:
     yield from sorted(methods, key=lambda method: method is not Method.ORDINARY)
     if "only" in kinds and "regressors" in kinds and "intercept" not in kinds:
         yield Unread("constant")
-    if "classical" in kinds or "normal_model" in kinds:
-        yield from (Trait(quality, (ERRORS,)) for quality in ["normal"] * ("normal_model" in kinds))
+    if "normal_model" in kinds:
+        yield Trait("normal", (ERRORS,))
     if heading:
         yield from (Unread(subject) for kind in kinds for subject in DEPARTURES.get(kind, ()))
 

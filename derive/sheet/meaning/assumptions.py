@@ -150,6 +150,7 @@ class Premises:
     def _is_relevant(self, declared: Declared) -> bool:
         assert isinstance(declared.what, Assumption | Trait)
         own = {name.letter for name in self.reading.link.names} | self.reading.letters
+        own |= {name.letter for name in self.reading.modelled if self.reading.errors}
         return bool(letters_of(declared.what) & (own | {"observations"}) - set("ijσI"))
 
     def _adopt(self, declared: Declared) -> None:
@@ -166,8 +167,7 @@ class Premises:
                 assert isinstance(what, Assumption)
                 text, premises = to_plain(what.relation), list(self._of_relation(what.relation))
         except (Unknown, Typical, Misfit) as fault:
-            if isinstance(fault, Misfit) and fault.open:
-                raise
+            reading.learned.retry_if_open(fault)
             reading.unused.append(declared)
             return
         finally:

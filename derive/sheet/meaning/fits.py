@@ -410,8 +410,13 @@ class Fit:
         """The criterion that a way of writing the estimates belongs to."""
         reading, scope = self.reading, self.reading.scope
         named, (own, stated) = MARKS.get(variant.word.lower()), self._in_force()
-        if named is Method.ORDINARY or (named and not isinstance(own, Criterion)):
+        if named is Method.ORDINARY:
             return named
+        if named:
+            near = (d for d in scope.criteria if d.end > scope.at and self._governs(d))
+            stated = next((d for d in near if d.what is not Method.ORDINARY), stated)
+            if not (stated and isinstance(own := stated.what, Criterion)):
+                return named
         plain = not variant.word and variant.accents != ("tilde",)
         if isinstance(own, Criterion) and plain and (own.estimates or self._is_compared()):
             spelled = [name_of(symbol) for symbol in own.estimates]

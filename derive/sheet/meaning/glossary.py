@@ -237,7 +237,11 @@ def _only_variable(of: Statistics) -> Term | None:
     """That of which s² is the sample variance, where the link has one variable and no estimate."""
     link = of.fit.reading.link
     data = {name.letter for name in link.names if name.letter in "xyXY"}
-    if len(data) > 1 or any(name.accents == ("hat",) and name.letter != "σ" for name in link.names):
+    if (
+        link.matrices
+        or len(data) > 1
+        or any(name.accents == ("hat",) and name.letter != "σ" for name in link.names)
+    ):
         return None
     return of.fit.reading.column(Symbol(data.pop() if data else "x"), of.frame)
 

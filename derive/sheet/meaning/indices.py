@@ -145,7 +145,7 @@ def place_in(reading: Reading, size: Size, tag: str, frame: Frame, first: int = 
             number -= 1
         raise Unknown(f"there is no entry {tag}")
     long = [block for block, axis in enumerate(size) if axis != UNIT]
-    letter = _PARTS.findall(tag)[0][1]
+    letter = (_PARTS.findall(tag) or [("", tag)])[0][1]
     if not long:
         if letter in frame.letters or not tag.isalpha():
             raise Unknown(f"the subscript {tag} is not read")

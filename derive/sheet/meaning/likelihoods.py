@@ -2,16 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from derive.calculus import matrices as m
 from derive.calculus.claims import Law
 from derive.calculus.term import (
     HALF,
+    ONE,
     Count,
     Determinant,
     Function,
     Index,
-    Product,
     Solution,
     Term,
     Total,
@@ -19,19 +20,32 @@ from derive.calculus.term import (
 from derive.formula import tree as t
 from derive.formula.reader import read
 from derive.formula.tree import Node, Symbol
-from derive.sheet.declarations import Assumption, Trait
+from derive.sheet.declarations import Assumption, Declaration, Trait
 from derive.sheet.meaning.fits import Fit, unindexed
+from derive.sheet.meaning.indices import position_of
 from derive.sheet.meaning.reading import (
     FAIR,
     ROWS,
     Frame,
+    Layer,
     Option,
     Position,
     Reading,
     Sureness,
     Unknown,
 )
-from derive.sheet.writing import Name, factors, is_counter, listed, name_of, names, opened
+from derive.sheet.writing import (
+    ERRORS,
+    TWO,
+    ZERO,
+    Name,
+    factors,
+    is_counter,
+    listed,
+    name_of,
+    names,
+    opened,
+)
 
 LAWS = {"N": "normal", "χ": "chi-squared", "t": "t", "F": "F", "Normal": "normal"}
 COUNTS = {
@@ -43,6 +57,8 @@ COUNTS = {
     "Pois": "poisson",
 }
 PARAMETERS = {"normal": 2, "chi-squared": 1, "t": 1, "F": 2, "bernoulli": 1, "poisson": 1}
+DENSITIES = ("normal", "bernoulli", "poisson")
+ERROR_LETTERS = ("errors", "ε", "u", "e")
 
 
 def law_written(node: Node) -> tuple[str, tuple[Node, ...]] | None:
@@ -81,50 +97,63 @@ def law(reading: Reading, node: Node, like: Term, frame: Frame) -> Law:
     return Law(name, tuple(parameters))
 
 
-def _sampled_law(reading: Reading, fit: Fit) -> tuple[Symbol, str, tuple[Node, ...]] | None:
-    """The variable whose law the sheet has given last, with that law."""
+class Sampling(NamedTuple):
+    """The law of one observation."""
+
+    variable: Symbol
+    name: str
+    parameters: tuple[Node, ...]
+
+
+def _sampling(reading: Reading, fit: Fit, variable: Symbol | None = None) -> Sampling | None:
+    """The law that the sheet has given last, or else the one that the link's letters suggest."""
+    letters = {name.letter for name in names(*reading.link.above, *reading.link.sides)}
+    data = (Symbol(n.letter) for n in reading.link.names if n.letter in "yYxXzZ")
+    variable = variable or min(data, key=lambda s: s.name not in "yY", default=Symbol("y"))
     for declared in reading.scope.declared:
         match declared.what:
-            case Assumption(t.Chain((left, right), (t.Relation("∼"),))) if written := law_written(
-                right
-            ):
-                variable = left.body if isinstance(left, t.Given) else left
-                if isinstance(variable, Symbol) and written[0] in (
-                    "normal",
-                    "bernoulli",
-                    "poisson",
-                ):
-                    reading.rest(f"{name_of(variable)} is {written[0]}", declared)
-                    return variable, *written
-            case Trait("normal" | "bernoulli" | "poisson" | "binary" as quality, (variable, *_)):
-                if quality == "binary" and variable.name not in ("response", "y", "Y"):
-                    continue
-                quality = quality.replace("binary", "bernoulli")
-                reading.rest(f"{name_of(variable)} is {quality}", declared)
-                data = (Symbol(name.letter) for name in reading.link.names if name.letter in "xyXY")
-                variable = (
-                    next(data, Symbol("y"))
-                    if variable.name in ("observations", "response")
-                    else variable
-                )
-                if quality != "normal":
-                    own = [
-                        Symbol(n.letter, n.tags)
-                        for n in reading.link.names
-                        if n.letter in "pλπθμ" and not n.accents
-                    ]
-                    return (
-                        variable,
-                        quality,
-                        (*own, Symbol("p" if quality == "bernoulli" else "λ"))[:1],
-                    )
-                mean = (
-                    t.Number("0")
-                    if variable.name == "errors" or variable == fit.model.error
-                    else Symbol("μ")
-                )
-                return variable, quality, (mean, t.Power(Symbol("σ"), t.Number("2")))
-    return None
+            case Assumption(t.Chain((left, right), (t.Relation("∼"),))) if (
+                written := law_written(right)
+            ) and written[0] in DENSITIES:
+                about = left.body if isinstance(left, t.Given) else left
+                stated = Sampling(about, *written) if isinstance(about, Symbol) else None
+            case Trait(quality, (about, *_)) if quality in DENSITIES:
+                about = variable if about.name in ("observations", "response") else about
+                stated = _usual(reading, fit, about, quality)
+            case _:
+                continue
+        if stated and reading.either("the law is the stated one", True, False):
+            reading.rest(f"{name_of(stated.variable)} is {stated.name}", declared)
+            if stated.variable.name in ERROR_LETTERS and variable.name in "yY":
+                return Sampling(variable, "normal", (_line(fit), stated.parameters[-1]))
+            return stated
+        if stated:
+            break
+    counts = t.calls("factorial", *reading.link.sides) or "λ" in letters
+    name = "normal" if "σ" in letters else "poisson" if counts else "bernoulli"
+    if reading.layer < Layer.USUAL or not letters & set("σλpπθμ"):
+        return None
+    reading.rest(f"{variable.name} is {name}")
+    reading.defaults.add("law")
+    return _usual(reading, fit, variable, name)
+
+
+def _usual(reading: Reading, fit: Fit, variable: Symbol, name: str) -> Sampling:
+    """In the link's letters, or the usual ones."""
+    own = [Symbol(n.letter, n.tags) for n in reading.link.names if n.letter in "pλπθμ"]
+    if name != "normal":
+        return Sampling(variable, name, (*own, Symbol("p" if name == "bernoulli" else "λ"))[:1])
+    modelled = any(fit.coefficient(each, Frame(True)) for each in reading.link.names)
+    mean = Symbol("μ") if Symbol("μ") in own else None
+    if variable.name in ERROR_LETTERS:
+        return Sampling(variable, name, (mean or ZERO, t.Power(Symbol("σ"), TWO)))
+    line = _line(fit) if (modelled or fit.declared) and variable.name in "yY" else Symbol("μ")
+    return Sampling(variable, name, (mean or line, t.Power(Symbol("σ"), TWO)))
+
+
+def _line(fit: Fit) -> Node:
+    """The response less its error."""
+    return t.Add((unindexed(fit.model.response), t.Minus(ERRORS)))
 
 
 def _log_density(reading: Reading, name: str, value: Term, parameters: list[Term]) -> Term:
@@ -146,7 +175,7 @@ def _log_density(reading: Reading, name: str, value: Term, parameters: list[Term
 
 
 def log_likelihood(reading: Reading, fit: Fit, frame: Frame) -> Term | None:
-    if not (sampled := _sampled_law(reading, fit)):
+    if not (sampled := _sampling(reading, fit)):
         return None
     variable, name, nodes = sampled
     if (
@@ -171,54 +200,69 @@ def log_likelihood(reading: Reading, fit: Fit, frame: Frame) -> Term | None:
 
 
 def named(reading: Reading, fit: Fit, name: Name, frame: Frame) -> Term | None:
-    """L, ℓ, the information I, and the estimate of a law's one parameter."""
-    said = reading.scope.trait(name, "likelihood", "log_likelihood")
-    if (
-        name.accents == ("hat",)
-        and name.letter in "pλπθμ"
-        and (sampled := _sampled_law(reading, fit))
-    ):
-        if (bare := Symbol(name.letter)) in sampled[2] and (
-            value := log_likelihood(reading, fit, frame)
-        ):
+    """L, ℓ, and the estimate of a law's one parameter."""
+    if name.accents == ("hat",) and name.letter in "pλπθμ" and not name.family.tags:
+        stated = any(d for d in reading.scope.declared if _states_a_law(d.what))
+        sampled = _sampling(reading, fit) if stated else None
+        if sampled and (bare := Symbol(name.letter)) in sampled.parameters:
             reading.mean_by(name, Sureness.GUESSED)
-            unknown = reading.term(bare, replace(frame, values={}))
-            return Solution(unknown, m.gradient(value, unknown))
+            unknown, value = reading.term(bare, frame), log_likelihood(reading, fit, frame)
+            return value and Solution(unknown, m.gradient(value, unknown))
+    said = reading.scope.trait(name, "likelihood", "log_likelihood")
     if not said and (name.letter not in ("L", "l") or name.tags or name.accents or name.mark):
         return None
     if not (value := log_likelihood(reading, fit, frame)):
         return None
     reading.mean_by(name, Sureness.USUAL if said else Sureness.GUESSED)
-    kinds = (
-        [said[0].quality]
-        if said
-        else ["likelihood", "log_likelihood"][:: 1 if name.letter == "L" else -1]
-    )
-    return (
-        Function("exp", (value,)) if reading.either(f"{name} is", *kinds) == "likelihood" else value
-    )
+    logged = said[0].quality == "log_likelihood" if said else name.letter == "l"
+    return value if reading.either(f"{name} is", logged, not logged) else Function("exp", (value,))
+
+
+def _states_a_law(what: Declaration) -> bool:
+    if isinstance(what, Assumption):
+        return what.relation.relations[0].sign == "∼"
+    return isinstance(what, Trait) and what.quality in DENSITIES
+
+
+def information(
+    reading: Reading, fit: Fit, name: Name, arguments: Sequence[Node], frame: Frame
+) -> Term | None:
+    """Fisher's I(θ), of the sample or of one observation."""
+    if (
+        name.letter != "I"
+        or arguments[1:]
+        or reading.matrices
+        or not isinstance(arguments[0], Symbol)
+    ):
+        return None
+    sampled = _sampling(reading, fit)
+    if not sampled or arguments[0] != sampled.parameters[0]:
+        return None
+    reading.mean_by(name, Sureness.GUESSED)
+    mean, *spread = (reading.term(node, frame) for node in sampled.parameters)
+    variance = spread[0] if spread else mean * (1 - mean) if sampled.name == "bernoulli" else mean
+    return reading.either("the information is of", Count(ROWS), ONE) / variance
 
 
 def density(
     reading: Reading, fit: Fit, name: Name, arguments: Sequence[Node], frame: Frame
 ) -> Term | None:
-    """f(y | x; θ)."""
+    """f(y_i | x_i; θ), or the joint f(y₁, …, yₙ)."""
     first = opened(arguments[0])
-    if (
-        name.letter not in "fpP"
-        or not isinstance(first, Symbol)
-        or not (sampled := _sampled_law(reading, fit))
-    ):
+    if name.letter not in "fpP" or not isinstance(first, Symbol) or first.name not in "xyzXYZεu":
         return None
-    variable, law_name, nodes = sampled
-    errors = variable.name == "errors" or (
-        fit.model.error and variable.name == fit.model.error.name
-    )
-    if first.name.lower() != variable.name.lower() and not (errors and first.name in "yYεu"):
+    if not (sampled := _sampling(reading, fit, Symbol(first.name))):
+        return None
+    errors = sampled.variable.name in ERROR_LETTERS and first.name in ERROR_LETTERS
+    if first.name.lower() != sampled.variable.name.lower() and not errors:
         return None
     reading.mean_by(name, Sureness.GUESSED)
-    own = replace(variable, subscript=first.subscript, mark=first.mark) if errors else first
-    value = reading.term(first if first.name not in "yY" else own, frame)
-    return Function(
-        "exp", (_log_density(reading, law_name, value, [reading.term(n, frame) for n in nodes]),)
-    )
+    if first.bold or t.Dots() in arguments:
+        value = log_likelihood(reading, fit, frame)
+        return value and Function("exp", (value,))
+    row = next((tag for tag in name_of(first).tags if is_counter(tag)), None)
+    place = position_of(reading, row, frame).place[1] if row else None
+    inner = replace(frame, stacked=False, row=place or frame.row)
+    parameters = [reading.term(node, inner) for node in sampled.parameters]
+    log = _log_density(reading, sampled.name, reading.term(first, inner), parameters)
+    return Function("exp", (log,))

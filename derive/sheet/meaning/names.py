@@ -21,7 +21,7 @@ from derive.formula import tree as t
 from derive.formula.plain import to_plain
 from derive.formula.reader import read
 from derive.formula.tree import Node, Symbol
-from derive.sheet.declarations import Cue, Declared, Definition, Method, Trait
+from derive.sheet.declarations import Cue, Declared, Definition, Trait
 from derive.sheet.meaning import glossary, strangers
 from derive.sheet.meaning.fits import HAT, MARKS, Fit, unindexed
 from derive.sheet.meaning.indices import (
@@ -35,6 +35,7 @@ from derive.sheet.meaning.indices import (
 from derive.sheet.meaning.reading import (
     FAIR,
     ROWS,
+    SPARE,
     Frame,
     Option,
     Position,
@@ -45,6 +46,7 @@ from derive.sheet.meaning.reading import (
     lapsed,
 )
 from derive.sheet.writing import (
+    TWO,
     Name,
     head_of,
     is_counter,
@@ -70,8 +72,10 @@ def defined(
             continue
         if (matched := _matched(reading, own.tags, name.tags, frame)) is None:
             continue
+        if own.tags and not name.tags and name.letter in strangers.PARAMETERS:
+            continue
         near = reading.scope.is_near(declared)
-        if not near and not reading.either("earlier definitions", True, False):
+        if not _still_holds(reading, name, declared):
             return None
         if name.letter.isupper() and any(map(str.isdecimal, matched[1])):
             continue
@@ -79,14 +83,22 @@ def defined(
             with reading.unfolds(definition):
                 value = _unfolded(reading, definition, declared, *matched, frame, arguments)
         except (Unknown, Misfit) as fault:
-            if isinstance(fault, Misfit) and fault.open:
-                raise
+            reading.learned.retry_if_open(fault)
             reading.unused.append(declared)
             return None
         if value:
             reading.mean_by(name, Sureness.FIRM if near else Sureness.USUAL)
             return value
     return None
+
+
+def _still_holds(reading: Reading, name: Name, declared: Declared) -> bool:
+    """A letter may be used afresh in a later section, or where its definition makes no sense."""
+    if not reading.scope.is_near(declared):
+        return reading.either("earlier definitions", True, False)
+    if declared.start >= reading.scope.paragraph.start or reading.unfolding:
+        return True
+    return reading.choose(f"{name.letter} as defined", (True, FAIR), (False, SPARE))
 
 
 def _matched(
@@ -135,8 +147,11 @@ def _unfolded(
     inner = replace(inner, values=values, row=rows[0] if rows and rows[0] else row)
     with reading.among_matrices(shows_matrices(definition.left, definition.body)):
         value = reading.term(definition.body, inner)
-    if isinstance(opened(definition.left), t.Power):
-        value **= HALF
+    match opened(definition.left):
+        case t.Power(_, exponent):
+            value **= HALF if exponent == TWO else -1
+        case t.Transpose():
+            value = value.T
     if row in value.indices:
         if value.scalar:
             value = Table(value, row)

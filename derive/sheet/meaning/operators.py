@@ -244,8 +244,8 @@ def event(reading: Reading, node: Node, frame: Frame) -> Term:
     return reduce(mul, indicators)
 
 
-def derivative(reading: Reading, node: t.Derivative, frame: Frame) -> Term:
-    value = reading.term(node.body, frame)
+def derivative(reading: Reading, fit: Fit, node: t.Derivative, frame: Frame) -> Term:
+    value = reading.term(_systematic(fit, node) or node.body, frame)
     variables = list(node.variables) or [_sole_argument(reading, node)]
     for variable in variables:
         squared = isinstance(inner := opened(variable), t.Power) and inner.exponent == t.Number("2")
@@ -260,6 +260,19 @@ def derivative(reading: Reading, node: t.Derivative, frame: Frame) -> Term:
     if len(variables) == 1 and not value.scalar:
         return reading.either("a gradient is", value, value.T)
     return value
+
+
+def _systematic(fit: Fit, node: t.Derivative) -> Node | None:
+    """A marginal effect is a derivative of the model's right side."""
+    body, model = opened(node.body), fit.model
+    body = body.arguments[0] if isinstance(body, t.Call) and body.name == "E" else body
+    wanted = {name.family for name in names(*node.variables)}
+    if _bare(body) != _bare(model.response) or not (
+        fit.declared and wanted and wanted <= model.data
+    ):
+        return None
+    fit.use()
+    return model.formula.members[1]
 
 
 def _sole_argument(reading: Reading, node: t.Derivative) -> Node:

@@ -12,7 +12,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from derive.calculus.matrices import Place
-from derive.calculus.term import SINGLE, Axis, Index, Size, Table, Term, Tier, Variable
+from derive.calculus.term import SINGLE, Axis, Index, Misfit, Size, Table, Term, Tier, Variable
 from derive.formula.tree import Node, Power, Symbol, walk
 from derive.sheet.claim import Ground
 from derive.sheet.declarations import SUBJECTS, Cue, Declared, Unread
@@ -157,6 +157,10 @@ class Learned:
         """At the first moment, all that was read as data must be read again."""
         if not self.random:
             self.random = True
+            raise Restart
+
+    def retry_if_open(self, fault: Exception) -> None:
+        if isinstance(fault, Misfit) and self.equate(*fault.sizes):
             raise Restart
 
     def size(self, name: str) -> Size:

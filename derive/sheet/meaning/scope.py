@@ -76,9 +76,15 @@ class Scope:
             section=line.section,
             paragraph=line.paragraph,
             declared=(*reversed(fresh), *kept),
-            indexed={**self.indexed, **indexed},
+            indexed={**self._indexed_still(at == line.section.start), **indexed},
             uppers={**self.uppers, **uppers},
             written=self.written | {name.family for name in own},
+        )
+
+    def _indexed_still(self, afresh: bool) -> Mapping[Name, tuple[str, ...]]:
+        """A panel ends with its section."""
+        return (
+            {n: own for n, own in self.indexed.items() if not own[1:]} if afresh else self.indexed
         )
 
     def admitting(self, declared: Declared) -> Scope:

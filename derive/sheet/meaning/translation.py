@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property, reduce
+from itertools import takewhile
 
 from derive.calculus import matrices as m
 from derive.calculus.term import (
@@ -120,7 +121,10 @@ class Translation(Reading):
             case t.Bracket(body, "(" | "[" | "{") | t.Minimum(body, _, False):
                 return self.term(body, frame)
             case t.Transpose(body):
-                return self.term(body, frame).T
+                value = self.term(body, frame)
+                if value.scalar and body == Symbol("X", bold=True):
+                    raise Unknown("X is a matrix here", node)
+                return value.T
             case t.Entry(body, subscript):
                 whole = self.term(body, replace(frame, stacked=True))
                 tags = resolved(Symbol("", subscript), frame).tags
@@ -133,7 +137,7 @@ class Translation(Reading):
             case t.Call() | t.Accent():
                 return operators.applied(self, self.fit, node, frame)
             case t.Derivative():
-                return operators.derivative(self, node, frame)
+                return operators.derivative(self, self.fit, node, frame)
             case t.Unreadable(reason):
                 raise Unknown(reason, node)
         raise Unknown(
@@ -241,11 +245,17 @@ class Translation(Reading):
         if self.layer > Layer.FORMAL or head.name not in FUNCTIONS:
             if value := names.defined(self, name, frame, arguments):
                 return value
-        if value := likelihoods.density(self, self.fit, name, arguments, frame):
-            return value
-        plain = all(isinstance(part, Symbol | t.Dots | t.Power) for part in arguments)
+        for standard in (likelihoods.density, likelihoods.information) * (
+            self.layer > Layer.FORMAL
+        ):
+            if value := standard(self, self.fit, name, arguments, frame):
+                return value
+        own = listed(inside.body if isinstance(inside, t.Given) else inside)
+        own = tuple(takewhile(lambda part: getattr(part, "name", "") not in set("xyzXYZ"), own))
+        plain = all(isinstance(part, Symbol | t.Dots | t.Power) for part in own or arguments)
         unknowns = all(
-            self.fit.coefficient(name_of(s), frame) or s.name in "σμλp" for s in symbols(inside)
+            self.fit.coefficient(name_of(s), Frame(True)) or s.name in "σμλpθβ"
+            for s in symbols(*own or arguments)
         )
         if plain and unknowns and (len(head.name) > 1 or head.name in (*OBJECTIVES, "l")):
             return self.term(head, frame)
