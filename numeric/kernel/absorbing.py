@@ -60,23 +60,22 @@ class Absorbed(NamedTuple):
 
 
 def absorbed_by_dummies(source: Source) -> str:
-    """Names a regressor that a category of many levels absorbs, far sooner than Decimals would."""
+    """Names a regressor that a category of many levels absorbs, rather than its last dummy."""
     if not isinstance(source, Sample) or len(source.shape) > 1:
         return ""
     design = source.design
     families = {
-        name: [term for term in design.regressors if variables_of(term) == (codes_key(name),)]
+        name: own
         for name, levels in design.levels.items()
-        if len(levels) >= MANY_LEVELS
+        for own in [[t for t in design.regressors if variables_of(t) == (codes_key(name),)]]
+        if len(own) + design.intercept == len(levels)
     }
-    names = [
-        n for n, own in families.items() if len(own) + design.intercept == len(design.levels[n])
-    ]
     labels = {
         label_key(name): np.nan_to_num(source.variables[codes_key(name)], nan=-1).astype(int)
-        for name in names
+        for name in families
     }
-    for chosen in [[name] for name in names] + [names] * (len(names) > 1):
+    large = [[name] for name, own in families.items() if len(own) >= MANY_LEVELS]
+    for chosen in large + [list(families)] * bool(large and len(families) > 1):
         dummies = {term for name in chosen for term in families[name]}
         others = tuple(term for term in design.regressors if term not in dummies)
         plain = Design(design.response, others, design.formulas, False, design.weights)

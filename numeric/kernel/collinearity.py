@@ -13,12 +13,14 @@ from numeric.kernel.decimals import LARGE
 from numeric.kernel.design import Design, name_of
 from numeric.kernel.double import Array, as_decimals
 from numeric.kernel.moments import Moments, merged
+from numeric.kernel.precision import SLICED, Precision, quietly
 from numeric.kernel.sample import Sample, graininess
 
 SUSPECT, SINGULAR = 1e11, 1e30
 """The least inflation that collinearity leaves: to within single precision, and when exact."""
 NOISE = Decimal("1e-38")
 """Below this share of a sum of squares, the most precise sums cannot tell it from zero."""
+REFINEMENTS = 3
 
 
 def failures(attempt: Attempt, resolved: bool) -> Any:
@@ -37,17 +39,14 @@ def failures(attempt: Attempt, resolved: bool) -> Any:
 
     reasons = np.full(inflation.shape, "", object)
     if suspect.any():
-        width = sums.shape[-1]
-        grains = attempt.absorbed.grains
-        if grains is None:
-            grains = reduce(np.maximum, attempt.source.each(graininess))
-        grains = grains.reshape(-1, width)
+        grains = _grains(attempt)
         if resolved or grains.max() >= np.finfo(np.float32).eps:
             if design.weights and not design.effects:
-                job = partial(_unweighted, moments=attempt.precision.moments)
-                sums = merged(attempt.source.each(job, origin=attempt.origin)).sums
+                sums = _plain_sums(attempt, attempt.precision, attempt.origin)
+            width = sums.shape[-1]
             tables = sums.reshape(-1, width, width), attempt.start.reshape(-1, width), grains
-            reasons[suspect] = _collinearities(design, *(table[suspect] for table in tables))
+            chosen = (table[suspect] for table in tables)
+            reasons[suspect] = _collinearities(design, _orthogonalised, *chosen)
     if design.instruments:
         reasons[singular & (reasons == "")] = (
             "the model is not identified: the instruments explain nothing of some regressor, "
@@ -61,6 +60,30 @@ def failures(attempt: Attempt, resolved: bool) -> Any:
     return reasons.reshape(sums.shape[:-2])[()]
 
 
+def evident_collinearity(attempt: Attempt) -> str:
+    """Of one wide sample that was tried in floats. Eliminating in Decimals would take minutes."""
+    design, origin = attempt.design, attempt.origin
+    if origin.ndim > 1 or len(design.columns) < LARGE or design.effects:
+        return ""
+    origin = attempt.source.origin(exact=True)
+    with quietly():
+        tables = _plain_sums(attempt, SLICED[-1], origin)[None], as_decimals(origin)[None]
+        return _collinearities(design, _first_relation, *tables, _grains(attempt))[0]
+
+
+def _grains(attempt: Attempt) -> Array:
+    grains = attempt.absorbed.grains
+    if grains is None:
+        grains = reduce(np.maximum, attempt.source.each(graininess))
+    return grains.reshape(-1, attempt.origin.shape[-1])  # type: ignore[no-any-return]
+
+
+def _plain_sums(attempt: Attempt, precision: Precision, origin: Array) -> Array:
+    job = precision.moments
+    job = partial(_unweighted, moments=job) if attempt.design.weights else job
+    return merged(attempt.source.each(job, origin=origin)).sums
+
+
 def _unweighted(sample: Sample, origin: Array, moments: Callable[..., Moments]) -> Moments:
     """A relation must hold in the light rows too. Those of no weight stay out."""
     weights = sample.design.weights or ()
@@ -72,7 +95,13 @@ def _sign(compute: Any, *operands: Any) -> Any:
     return np.sign(compute(*operands) if compute else operands[0])
 
 
-def _collinearities(design: Design, sums: Array, origin: Array, grains: Array) -> list[str]:
+def _collinearities(
+    design: Design,
+    relate: Callable[[Array], tuple[Array, Array]],
+    sums: Array,
+    origin: Array,
+    grains: Array,
+) -> list[str]:
     """For each member of a stack of precise sums, why it cannot be fitted, or ""."""
     squares = np.diagonal(sums, 0, -2, -1)
     sizes = squares + origin * (2 * sums[:, 0] + origin * sums[:, 0, :1])
@@ -85,7 +114,8 @@ def _collinearities(design: Design, sums: Array, origin: Array, grains: Array) -
             effects = " and ".join(map(name_of, design.effects))
             advice = f"apart from the effects of {effects}, {advice}"
         places = [0] * design.intercept + design.places[family]
-        residuals, relations = _orthogonalised(sums[:, places][:, :, places], origin[:, places])
+        residuals, relations = relate(sums[:, places][:, :, places])
+        relations[:, :, :1] -= relations @ origin[:, places, None]
         noise = (relations**2 * rounding[:, None, places]).sum(-1)
         dependent = ~(residuals > noise)
         for member in np.flatnonzero(dependent.any(-1)):
@@ -107,22 +137,39 @@ _ADVICE = {
 }
 
 
-def _orthogonalised(sums: Array, origin: Array) -> tuple[Array, Array]:
+def _orthogonalised(sums: Array) -> tuple[Array, Array]:
     """What is left of each column after a regression on those before it: the sum of its squares,
-    and the multipliers that make it from the unshifted columns.
+    and the multipliers that make it from the columns.
     """
     size = sums.shape[-1]
-    left, relations = (
-        sums.copy(),
-        np.tile(np.eye(size, dtype=int).astype(object), (len(sums), 1, 1)),
-    )
+    left = sums.copy()
+    relations = np.tile(np.eye(size, dtype=int).astype(sums.dtype), (len(sums), 1, 1))
     for j in range(size):
         done, later = slice(j + 1), slice(j + 1, None)
         factors = left[:, later, j, None] / left[:, j, j, None, None]
         left[:, later, later] -= factors * left[:, j, None, later]
         relations[:, later, done] -= factors * relations[:, j, None, done]
-    relations[:, :, :1] -= relations @ origin[:, :, None]
     return np.diagonal(left, 0, -2, -1), relations
+
+
+def _first_relation(sums: Array) -> tuple[Array, Array]:
+    """The same, for only the first column of which floats leave next to nothing.
+
+    Its multipliers are refined against the precise sums. Whatever they are, what they leave is no
+    less than the least that can be left, so they never show a relation that is not there.
+    """
+    floats = sums.astype(float)
+    rough, multipliers = (part[0] for part in _orthogonalised(floats))
+    left, relations = np.full(sums.shape[:2], Decimal("Infinity")), np.zeros_like(sums)
+    for j in np.flatnonzero(~(rough > 1e-9 * floats[0].diagonal()))[:1]:
+        before, own = multipliers[:j, :j], sums[0, : j + 1, : j + 1]
+        relation = as_decimals(multipliers[j, : j + 1])
+        for _ in range(REFINEMENTS):
+            misses = (own[:j] @ relation).astype(float)
+            relation[:j] -= as_decimals(before.T @ (before @ misses / rough[:j]))
+        if (least := relation @ own @ relation).is_finite():
+            left[0, j], relations[0, j, : j + 1] = least, relation
+    return left, relations
 
 
 def _relation(name: str, terms: dict[str, float], advice: str) -> str:

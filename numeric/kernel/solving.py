@@ -11,7 +11,7 @@ import numpy as np
 
 from numeric.kernel.absorbing import absorbed_by_dummies
 from numeric.kernel.attempt import Attempt
-from numeric.kernel.collinearity import SUSPECT, failures
+from numeric.kernel.collinearity import SUSPECT, evident_collinearity, failures
 from numeric.kernel.decimals import LARGE
 from numeric.kernel.moments import merged, residual_moments
 from numeric.kernel.precision import FLOATS, FULL, SHORT_STRIPS, SLICED, Precision, quietly
@@ -106,10 +106,10 @@ def _plain_failures(attempt: Attempt) -> Any:
     if np.count_nonzero(short := (attempt.df < 0) & (not design.penalty) | (moments.n == 0)):
         counts = moments.n, moments.rows, attempt.absorbed.count
         reasons = _either(reasons, np.frompyfunc(too_short, 4, 1)(short, *counts))
-    if design.levels and not (
-        design.penalty or design.restrictions or np.all(abs(attempt.solution.inflation) < SUSPECT)
-    ):
-        reasons = _either(reasons, absorbed_by_dummies(attempt.source))
+    suspect = not np.all(abs(attempt.solution.inflation) < SUSPECT)
+    if suspect and not (design.penalty or design.restrictions or np.all(reasons != "")):
+        cause = absorbed_by_dummies(attempt.source) or evident_collinearity(attempt)
+        reasons = _either(reasons, cause)
     if design.variance.clusters and np.count_nonzero(lone := attempt.meat.clusters < 2):
         names = " or of ".join(design.variance.clusters)
         cause = f"all the rows are in one cluster of {names}; clustered errors need two or more"

@@ -124,13 +124,25 @@ def test_refusals_name_the_regressor_and_the_effect(panel, solver, model, messag
 
 
 def test_many_dummies_do_not_take_the_blame_for_a_regressor_that_they_absorb(rng):
-    person, year = np.arange(1200) // 4, np.arange(1200) % 25
+    person, year = np.arange(1200) // 4, np.arange(1200) % 5
     data = {"person": person, "year": year, "educ": person % 7, "age": year - person % 9}
     data["y"] = rng.normal(size=1200)
     with pytest.raises(derive.Error, match="educ does not vary within any person"):
         derive.fit("y ~ educ + C(person)", data)
     with pytest.raises(derive.Error, match="age is a sum of effects of"):
         derive.fit("y ~ age + C(year) + C(person)", data)
+
+
+@pytest.mark.parametrize("weights", [None, "x1^2"])
+def test_a_wide_model_is_refused_with_no_elimination_in_decimals(rng, monkeypatch, weights):
+    monkeypatch.setattr("numeric.kernel.decimals._gauss_jordan", None)
+    data = {f"x{j}": rng.normal(size=200) for j in range(1, 51)} | {"y": rng.normal(size=200)}
+    near = data["x1"] + 3 * data["x4"] + 100
+    with pytest.raises(derive.Error, match=r"x30 is 100 \+ x1 \+ 3\*x4 in every row"):
+        derive.fit("y ~ x1 + ... + x50", data | {"x30": near}, weights=weights)
+    monkeypatch.undo()
+    apart = data | {"x30": near + 1e-6 * data["x30"]}
+    assert derive.fit("y ~ x1 + ... + x50", apart, weights=weights).n == 200
 
 
 def test_what_does_not_converge_is_refused(rng, monkeypatch):
