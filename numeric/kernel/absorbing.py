@@ -13,7 +13,7 @@ from numeric.kernel.cells import DataError
 from numeric.kernel.design import Design, Product, as_given, name_of, variables_of
 from numeric.kernel.double import Array, Double
 from numeric.kernel.dummies import codes_key
-from numeric.kernel.effects import Effects
+from numeric.kernel.effects import Effects, dot
 from numeric.kernel.labels import EFFECTS_LEVERAGE, TIME, crossed_codes, label_key
 from numeric.kernel.sample import EVERY, Sample, Source, graininess
 
@@ -248,7 +248,7 @@ def _centred(values: Array, effects: Effects) -> Array:
 
 def _length(values: Array, effects: Effects) -> float:
     weighted = values if effects.weights is None else values * effects.weights
-    return math.sqrt(np.einsum("i,i", weighted, values))
+    return math.sqrt(dot(weighted, values))
 
 
 def _absorbing_effect(column: _Column, codes: list[Array], weights: Array | None) -> str:

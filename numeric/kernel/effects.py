@@ -5,8 +5,9 @@ a system in the other effects' levels. It is inverted if it is small, and otherw
 """
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import accumulate, pairwise
+from operator import iadd
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,8 @@ MOST_DIRECT = 500
 CONVERGED = 1e-13
 MOST_VISITS = 3 * 10**9
 """To a row, while iterating on one column."""
+ROWS = 2**14
+"""So many rows' values stay in the cache."""
 
 
 class Effects:
@@ -43,62 +46,67 @@ class Effects:
 
         `length` is that of the column as a vector, which bounds the rounding in its totals.
         """
-        weighted = self._weighted(column)
-        first, *rest = (self._totals(weighted, e) for e in range(len(self.codes)))
+        weighted, effects = self._weighted(column), range(len(self.codes))
+        first, *rest = (
+            np.asarray(totals_by(self.codes[e], len(self.sizes[e]), weighted[None]))[0]
+            for e in effects
+        )
         del weighted
-        values = [first * self.shares[0]]
+        values = {0: first * self.shares[0]}
         if rest:
             totals = np.hstack(rest)
-            right = totals - self._other_totals(values[0][self.codes[0]])
+            right = totals - self._totals(values, effects[1:])
             if self._inverse is None:
-                start = (first @ values[0] + totals**2 @ np.hstack(self.shares[1:])) ** 0.5
+                start = (dot(first, values[0]) + dot(totals**2, np.hstack(self.shares[1:]))) ** 0.5
                 rounding = length * (1e-28 if isinstance(column, Double) else 1e-14)
                 found = self._iterated(right, CONVERGED * start + rounding)
             else:
                 found = self._inverse @ right
-            values[0] -= self._means(self._by_row(found))
-            values += [found[span] for span in self.spans]
-        for codes, own in zip(self.codes, values, strict=True):
+            within = self._within(found)
+            values = within | {0: values[0] + within[0]}
+        for e, own in values.items():
             if isinstance(column, Double):
-                column = column - own[codes]
+                column = column - own.take(self.codes[e])
             else:
-                column -= own[codes]
-        return column, [values[self.order.index(e)] for e in range(len(values))]
+                for rows in self._blocks:
+                    column[rows] -= own.take(self.codes[e][rows])
+        return column, [values[self.order.index(e)] for e in effects]
 
     def _weighted(self, rows: Array) -> Array:
         return rows if self.weights is None else rows * self.weights
 
-    def _totals(self, rows: Any, e: int) -> Array:
-        """In each level of one effect."""
-        return np.asarray(totals_by(self.codes[e], len(self.sizes[e]), rows[None]))[0]  # type: ignore[no-any-return]
+    @cached_property
+    def _blocks(self) -> list[slice]:
+        return [slice(start, start + ROWS) for start in range(0, len(self.codes[0]), ROWS)]
 
-    def _means(self, rows: Array) -> Array:
-        """In each level of the first effect."""
-        return self._totals(self._weighted(rows), 0) * self.shares[0]  # type: ignore[no-any-return]
+    def _totals(self, values: dict[int, Array], effects: Sequence[int]) -> Array:
+        """Of the sum of some effects' `values` in each row: over the levels of the `effects`."""
+        found = [np.zeros(len(self.sizes[e])) for e in effects]
+        for rows in self._blocks:
+            cells = reduce(iadd, (own.take(self.codes[e][rows]) for e, own in values.items()))
+            if self.weights is not None:
+                cells *= self.weights[rows]
+            for e, totals in zip(effects, found, strict=True):
+                np.add.at(totals, self.codes[e][rows], cells)
+        return np.hstack(found)
 
-    def _other_totals(self, rows: Array) -> Array:
-        weighted = self._weighted(rows)
-        return np.hstack([self._totals(weighted, e) for e in range(1, len(self.codes))])
-
-    def _by_row(self, values: Array) -> Array:
-        """The sum of the other effects in each row."""
-        first, *rest = (values[s][c] for s, c in zip(self.spans, self.codes[1:], strict=True))
-        return sum(rest, first)
+    def _within(self, others: Array) -> dict[int, Array]:
+        """The other effects' values, with those of the first that take their means out."""
+        values = {e: others[span] for e, span in enumerate(self.spans, 1)}
+        return values | {0: -self._totals(values, [0]) * self.shares[0]}
 
     def _iterated(self, right: Array, tolerance: float) -> Array:
         """By conjugate gradients."""
         shares, found = np.hstack(self.shares[1:]), np.zeros(self.others)
         direction = right * shares
-        miss = right @ direction
+        miss = dot(right, direction)
         for _ in range(min(20 * self.others + 100, max(1000, MOST_VISITS // len(self.codes[0])))):
             if not miss > tolerance**2:
                 return found
-            rows = self._by_row(direction)
-            rows -= self._means(rows)[self.codes[0]]
-            change = self._other_totals(rows)
-            step = miss / (direction @ change)
+            change = self._totals(self._within(direction), range(1, len(self.codes)))
+            step = miss / dot(direction, change)
             found, right = found + step * direction, right - step * change
-            miss, last = right**2 @ shares, miss
+            miss, last = dot(right**2, shares), miss
             direction = right * shares + miss / last * direction
         raise DataError(
             "the effects' levels are linked by so few rows that absorbing them does not converge; "
@@ -107,11 +115,15 @@ class Effects:
 
     def _table(self, e: int, weights: Array | None) -> Array:
         """The weight that each level of one effect shares with each level of the other effects."""
-        down, starts = len(self.sizes[e]), self.codes[e] * self.others
-        table = np.zeros(down * self.others)
-        for span, codes in zip(self.spans, self.codes[1:], strict=True):
-            np.add.at(table[span.start :], starts + codes, 1.0 if weights is None else weights)
-        return table.reshape(down, self.others)
+        table = np.zeros(len(self.sizes[e]) * self.others)
+        for rows in self._blocks:
+            starts, own = (
+                self.codes[e][rows] * self.others,
+                1.0 if weights is None else weights[rows],
+            )
+            for span, codes in zip(self.spans, self.codes[1:], strict=True):
+                np.add.at(table[span.start :], starts + codes[rows], own)
+        return table.reshape(-1, self.others)
 
     def _spectrum(self, weights: Array | None) -> tuple[Array, Array]:
         """The eigenvalues and vectors of the system, with each dummy scaled to length 1."""
@@ -167,7 +179,7 @@ class Effects:
                 return True
             homes = np.zeros(codes.max() + 1, labels.dtype)
             homes[codes] = labels
-            return bool((homes[codes] == labels).all())
+            return bool((homes.take(codes) == labels).all())
 
         return 1 + sum(
             levels - 1
@@ -193,6 +205,11 @@ class Effects:
         spread = np.vecdot(pulls, means)[first] - 2 * sum(pulls[first, a] for a in places)
         spread += sum(self._inverse[a, b] for a in places for b in places)
         return own + self._weighted(spread)
+
+
+def dot(first: Array, second: Array) -> Any:
+    """BLAS would wake its threads for long vectors, and they stall on a busy machine."""
+    return np.einsum("i,i", first, second)
 
 
 def _linked_sets(first: Array, second: Array) -> int:

@@ -17,7 +17,7 @@ from numeric.kernel.products import gram
 from numeric.kernel.slices import cut
 from numeric.kernel.variance import Variance
 
-MOST_CELLS = 8 * 10**6
+MOST_CELLS = 4 * 10**6
 
 Products = Callable[[Any], Array]
 """Σ s s' along the last axis, such as `gram`."""
@@ -33,47 +33,56 @@ def sandwich(
 
 @dataclass(frozen=True)
 class ClusterTotals:
-    """`sums` has a column for each of the `keys`, which are cluster × members + member.
+    """In pieces: each of the `sums` has a column for each of its `keys`.
 
-    A key may repeat until they have been `gathered`.
+    A key is cluster × members + member, from `lowest` to `highest`. It may repeat until the pieces
+    have been `gathered`.
     """
 
-    keys: Array
-    sums: Any
+    keys: tuple[Array, ...]
+    sums: tuple[Any, ...]
+    lowest: float
+    highest: float
 
     @staticmethod
     def of(keys: Array, scores: Any) -> "ClusterTotals":
-        """Gathered now only if that is sure to shorten them, or if they take much room."""
-        found = ClusterTotals(keys, scores)
-        crowded = len(keys) and 3 * np.ptp(keys) < len(keys)
-        return found.gathered() if crowded or math.prod(scores.shape) > MOST_CELLS else found
-
-    def gathered(self) -> "ClusterTotals":
-        distinct, codes = distinct_codes(self.keys)
-        return ClusterTotals(distinct, totals_by(codes, len(distinct), self.sums))
+        ends = (keys.min(), keys.max()) if len(keys) else (math.inf, -math.inf)
+        return ClusterTotals((keys,), (scores,), *map(float, ends))._shortened()
 
     def __add__(self, other: "ClusterTotals") -> "ClusterTotals":
         """A cluster may have rows in any block, thread or partition."""
-        a, b = self.sums, other.sums
-        if isinstance(a, Double):
-            both: Any = Double(np.hstack([a.high, b.high]), np.hstack([a.low, b.low]))
-        else:
-            both = np.hstack([a, b])
-        return ClusterTotals.of(np.hstack([self.keys, other.keys]), both)
+        ends = min(self.lowest, other.lowest), max(self.highest, other.highest)
+        return ClusterTotals(self.keys + other.keys, self.sums + other.sums, *ends)._shortened()
 
-    def by_member(self, members: int) -> tuple[Any, Array]:
-        """As a stack that is padded with zeros, and how many clusters each member has."""
-        owners = self.keys % members
-        counts, order = np.bincount(owners, minlength=members), owners.argsort(kind="stable")
-        places = np.arange(len(order)) - (counts.cumsum() - counts).repeat(counts)
+    def _shortened(self) -> "ClusterTotals":
+        """Gathered if that is sure to shorten them, or if they take much room and have doubled."""
+        room = max(len(self.keys[0]), MOST_CELLS // self.sums[0].shape[0])
+        if sum(map(len, self.keys)) <= min(1.25 * (self.highest - self.lowest + 1), 2 * room):
+            return self
+        keys, sums = self.gathered()
+        return ClusterTotals((keys,), (sums,), self.lowest, self.highest)
 
-        def stacked(sums: Array) -> Array:
-            stack = np.zeros((len(sums), members, counts.max(initial=1)), sums.dtype)
-            stack[:, owners[order], places] = sums[:, order]
-            return stack
+    def gathered(self) -> tuple[Array, Any]:
+        """The distinct keys, and their sums."""
+        (distinct, codes), found = distinct_codes(np.hstack(self.keys)), None
+        ends = np.cumsum(list(map(len, self.keys)))
+        for own, sums in zip(np.split(codes, ends[:-1]), self.sums, strict=True):
+            found = totals_by(own, len(distinct), sums, found)
+        return distinct, found
 
-        sums = self.sums
-        return sums.each(stacked) if isinstance(sums, Double) else stacked(sums), counts
+
+def _by_member(keys: Array, sums: Any, members: int) -> tuple[Any, Array]:
+    """As a stack that is padded with zeros, and how many clusters each member has."""
+    owners = keys % members
+    counts, order = np.bincount(owners, minlength=members), owners.argsort(kind="stable")
+    places = np.arange(len(order)) - (counts.cumsum() - counts).repeat(counts)
+
+    def stacked(sums: Array) -> Array:
+        stack = np.zeros((len(sums), members, counts.max(initial=1)), sums.dtype)
+        stack[:, owners[order], places] = sums[:, order]
+        return stack
+
+    return sums.each(stacked) if isinstance(sums, Double) else stacked(sums), counts
 
 
 def summed_scores(
@@ -106,18 +115,22 @@ def meat_of(
     if not variance.signs:
         return parts[0], 0
     meat, counts = 0, list[Any]()
-    for sign, part in zip(variance.signs, map(ClusterTotals.gathered, parts), strict=True):
-        sums, count = (part.sums, len(part.keys)) if members is None else part.by_member(members)
+    for sign, (keys, sums) in zip(variance.signs, map(ClusterTotals.gathered, parts), strict=True):
+        sums, count = (sums, len(keys)) if members is None else _by_member(keys, sums, members)
         meat += sign * products(sums)
         counts.append(count)
     return np.divide(meat, sum(variance.signs)), np.min(counts, 0) * bool(variance.clusters)
 
 
-def totals_by(codes: Array, count: int, rows: Any) -> Any:
-    """The sum of each of the `rows` over each code; shape (len(rows), count)."""
+def totals_by(codes: Array, count: int, rows: Any, earlier: Any = None) -> Any:
+    """The sum of each of the `rows` over each code; shape (len(rows), count).
+
+    They are added to `earlier` totals, in place unless those are `Double`s.
+    """
     if isinstance(rows, Double):
-        return sum((totals_by(codes, count, piece) for piece in cut(rows, 4)), Double(0.0, 0.0))
-    found = np.zeros((len(rows), count), rows.dtype)
+        pieces = (totals_by(codes, count, piece) for piece in cut(rows, 4))
+        return sum(pieces, Double(0.0, 0.0) if earlier is None else earlier)
+    found = np.zeros((len(rows), count), rows.dtype) if earlier is None else earlier
     for total, row in zip(found, rows, strict=True):
         np.add.at(total, codes, row)
     return found

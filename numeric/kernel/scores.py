@@ -86,15 +86,11 @@ def _score_sums(
     **scaling: Array,
 ) -> ScoreSums:
     variance, width = sample.design.variance, origin.shape[-1]
-    longest = max(2 * STRIP, 2 * BLOCK_CELLS // (width * math.prod(sample.shape[:-1])))
+    length = STRIP * max(2, BLOCK_CELLS // (STRIP * width * math.prod(sample.shape[:-1])))
     if precision.slices:
         line, hat = Double.of(line), None if hat is None else Double.of(hat)
 
     def of_rows(rows: slice) -> ScoreSums:
-        if rows.stop - rows.start > longest:
-            # By halves, so that clusters' totals are merged only a few times.
-            middle = rows.start + (rows.stop - rows.start) // (2 * STRIP) * STRIP
-            return of_rows(slice(rows.start, middle)) + of_rows(slice(middle, rows.stop))
         block = precision.block(sample, rows, origin, **scaling)
         used, residuals = np.asarray(block[0]) != 0, combined(line[..., None, :], block)[0]
         block, stretched = block[:-1], ()
@@ -113,7 +109,7 @@ def _score_sums(
 
     # A worker of a cluster has its own context.
     with localcontext(prec=precision.digits):
-        return of_rows(slice(0, sample.shape[-1]))
+        return reduce(add, map(of_rows, sample.spans(length)))
 
 
 def _like_rows(sample: Sample, rows: slice, block: Any) -> Any:
