@@ -15,6 +15,7 @@ import numpy as np
 from numeric.kernel.cells import DataError
 from numeric.kernel.double import Array, Double
 from numeric.kernel.meat import totals_by
+from numeric.kernel.products import gram
 
 MOST_DIRECT = 500
 """So many levels of the smaller effects may be solved for directly."""
@@ -131,7 +132,7 @@ class Effects:
         table /= np.sqrt(np.maximum(table[:, self.spans[0]].sum(1, keepdims=True), 1e-300))
         among = np.vstack([self._table(e, weights) for e in range(1, len(self.codes))])
         lengths = np.sqrt(among.diagonal() + (among.diagonal() == 0))
-        values, vectors = np.linalg.eigh((among - table.T @ table) / lengths / lengths[:, None])
+        values, vectors = np.linalg.eigh((among - gram(table.T)) / lengths / lengths[:, None])
         return values, vectors / lengths[:, None]
 
     @cached_property

@@ -1,5 +1,6 @@
 """The products of each pair of a block's columns, by whichever call suits the block's shape."""
 
+import os
 from typing import NamedTuple
 
 import numpy as np
@@ -28,7 +29,13 @@ SMALL_KERNELS = Tuning(tiny=80, narrow=0, shortest=32)
 """With AVX-512, BLAS has kernels for small products that are several times faster than the rest."""
 PLAIN_KERNELS = Tuning(tiny=256, narrow=7, shortest=0)
 _EXTENSIONS = np.show_config("dicts").get("SIMD Extensions", {}).get("found", ())
-TUNING = SMALL_KERNELS if {"AVX512_SKX", "X86_V4"} & {*_EXTENSIONS} else PLAIN_KERNELS
+_CHOSEN_CORE = os.environ.get("OPENBLAS_CORETYPE", "skylakex").lower()
+_AVX512 = {"AVX512_SKX", "X86_V4"} & {*_EXTENSIONS} and _CHOSEN_CORE in (
+    "skylakex",
+    "cooperlake",
+    "sapphirerapids",
+)
+TUNING = SMALL_KERNELS if _AVX512 else PLAIN_KERNELS
 
 
 def gram(block: Array, first: float | None = None, strip: int = STRIP) -> Array:

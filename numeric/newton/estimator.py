@@ -22,6 +22,7 @@ from numeric.kernel.cells import (
 from numeric.kernel.double import Array, Double
 from numeric.kernel.meat import sandwich
 from numeric.kernel.precision import quietly
+from numeric.kernel.products import gram
 from numeric.kernel.reading import common_shape
 from numeric.kernel.variance import Variance
 from numeric.newton.columns import columns_from
@@ -107,7 +108,7 @@ class CriterionEstimator:
             made = map(partial(sandwich, variance, np.eye(count), labels=labels), found.influences)
             covariance, clusters = map(np.array, zip(*made, strict=True))
         else:
-            covariance, clusters = found.influences @ found.influences.mT, np.zeros(members, int)
+            covariance, clusters = gram(found.influences.swapaxes(0, 1)), np.zeros(members, int)
         if variance.clusters and clusters.min() < 2:
             raise DataError("the rows are all in one cluster, and clustered errors need several")
         # With no row to spare, the scores are zero and say nothing of the variance.

@@ -43,7 +43,7 @@ def inspect(frame: Frame, point: Point) -> Inspection:
     influences, squares, magnitudes = _row_by_row(frame, point, bread)
 
     reached, score = frame.unknowns(point.position)[:, :count], point.score
-    errors = np.sqrt(np.vecdot(influences, influences))
+    errors = np.sqrt(np.einsum("mjr,mjr->mj", influences, influences))
     rounding = EPSILON * np.sqrt(applied(bread**2, squares + point.bulk**2))
     # An estimate that is tiny beside its standard error can still have all its digits.
     short = equations.linear and len(reached) == len(frame.spans) == 1
