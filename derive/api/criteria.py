@@ -9,6 +9,7 @@ from derive.model.hypotheses import read_hypotheses
 from derive.model.model import Model, ModelError, Term
 from derive.model.quantity import Observed
 from derive.model.stated import Stated
+from numeric.kernel.variance import panel_columns
 from numeric.newton.estimator import CriterionEstimator, variance_asked
 
 
@@ -23,7 +24,7 @@ class CompiledCriterion(CriterionEstimator):
         self.stated = stated
 
     def __call__(self, data: Any, *, by: str | None = None, panel: Any = None, **asked: Any) -> Any:
-        return super().__call__(self.load(data, by, **asked), by=by, panel=panel, **asked)
+        return super().__call__(self.load(data, by, panel, **asked), by=by, panel=panel, **asked)
 
     def load(self, data: Any, by: str | None = None, panel: Any = None, **asked: Any) -> Any:
         """The columns of a file that the fit uses. Any other data is returned as it is."""
@@ -31,8 +32,9 @@ class CompiledCriterion(CriterionEstimator):
             return data
         from numeric.tables import read_table
 
-        labels = [*variance_asked(**asked).clusters, *([] if by is None else [by])]
-        return read_table(data, [*self.equations.variables, *labels], labels)
+        order, groups = panel_columns(panel), [] if by is None else [by]
+        labels = [*variance_asked(**asked).clusters, *order[:1], *groups]
+        return read_table(data, [*self.equations.variables, *labels, *order], labels)
 
     def source(self, formulas: Iterable[str] = ()) -> str:
         """As a module that needs only numpy."""

@@ -42,12 +42,13 @@ class Structure:
     """Each table is from a symbol to what it stands for. They fill as expressions are taken apart.
 
     `skipped` rows are in n but in no sum. Unless `every_index` is asked for, what is linear in the
-    unknowns and holds no column stays as it is.
+    unknowns and holds no column stays as it is. If `undivided`, the derivative of a sum is one sum.
     """
 
     unknowns: tuple[Expr, ...]
     skipped: int = 0
     every_index: bool = False
+    undivided: bool = False
     columns: dict[Symbol, Expr] = field(default_factory=dict)
     indices: dict[Symbol, Index] = field(default_factory=dict)
     totals: dict[Symbol, Expr] = field(default_factory=dict)
@@ -74,7 +75,8 @@ class Structure:
         by_unknowns: dict[Expr, Expr] = defaultdict(int)
         for term in Add.make_args(body):
             fixed = Mul(*(f for f in Mul.make_args(term) if not self.varies(f)))
-            by_unknowns[fixed.as_independent(*self.unknowns, as_Add=False)[1]] += term
+            unknown = fixed.as_independent(*self.unknowns, as_Add=False)[1]
+            by_unknowns[S.One if self.undivided else unknown] += term
         sums = []
         for terms in by_unknowns.values():
             factors = Mul.make_args(factor_terms(terms).replace(lambda e: e.is_Add, self._shortest))
@@ -89,7 +91,9 @@ class Structure:
         return body.xreplace({symbol: v for symbol, v in sums.items() if not v.has(i)})
 
     def _shortest(self, total: Expr) -> Expr:
-        """y(1 − p) − (1 − y)p is y − p."""
+        """y(1 − p) − (1 − y)p is y − p. A residual stays as it was written."""
+        if any(body.has(total**2) for body in self.totals.values()):
+            return total
         shares = (
             share for share in total.atoms(Logistic) if share.args[0].could_extract_minus_sign()
         )

@@ -55,8 +55,8 @@ linear in them. Below the first rule is what reads the data and runs Newton's me
 
 _CRITERION_FIT = """from numeric.newton.estimator import CriterionEstimator
 
-def fit(data, se=None, cluster=None, hac=None):
-    return estimator()(data, se=se, cluster=cluster, hac=hac).as_dict(tests=False)
+def fit(data, se=None, cluster=None, hac=None, panel=None):
+    return estimator()(data, se=se, cluster=cluster, hac=hac, panel=panel).as_dict(tests=False)
 
 
 def estimator():

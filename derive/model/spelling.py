@@ -11,7 +11,7 @@ from itertools import pairwise
 from derive.formula import tree as t
 from derive.formula.plain import to_plain
 from derive.formula.reader import ReadError, read
-from derive.formula.spellings import EXTREMA, GREEK
+from derive.formula.spellings import EXTREMA, GREEK, OPERATORS
 from derive.formula.tokens import LATIN, is_latex
 from derive.formula.tree import Chain, Node, Symbol
 from derive.model.indices import split_subscript
@@ -39,6 +39,7 @@ _PIECE = re.compile(
     |\\[A-Za-z]+|(?P<name>[{LATIN}][{LATIN}\d]*(?:[_.][{LATIN}\d]+)*)(?P<call>\()?""",
     re.VERBOSE,
 )
+_OPERAND = re.compile(r"\s*(?:[(\[A-Za-z]|\\(?:left|frac|exp|log|ln))")
 _ROW = re.compile(r"(?<=.)_[it]$|(?<=\d)[it]$")
 
 
@@ -84,6 +85,13 @@ def read_clause(text: str, own: Iterable[str], whole: str) -> Chain:
         if not (name := found["name"]):
             return quoted(found[0][1:-1]) if found[0][0] == "`" else found[0]
         stem, call = _ROW.sub("", name), found["call"] or ""
+        if (
+            latex
+            and name in OPERATORS
+            and name in keys
+            and _OPERAND.match(found.string, found.end("name"))
+        ):
+            return rf"{name} \cdot {call}"  # and not an expectation or a variance
         if latex:
             word = re.match(f"[{LATIN}]*", name)[0]  # type: ignore[index]
             kept = word not in _READ and (len(word) > 2 or (word[1:] and same_name(word) in keys))

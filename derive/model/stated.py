@@ -25,6 +25,8 @@ _JOINT = re.compile(
     re.VERBOSE,
 )
 _SPACING = re.compile(r"^(?:[\s$&]|\\q?quad|\\[ ,;])+|(?:[\s$&]|\\q?quad|\\[ ,;])+$")
+_SIGNED = re.compile(r"^[\s$]*(\\?)[Mm]ax(?:imi[sz]e)?(?:\s|\\[ ,;]|\\q?quad)*(?=[-−+])")
+"""In notes, max − min is a difference. Here max opens an objective, whatever its sign."""
 _HEAD = re.compile(r"\s*([\w\\{}]+)\s*:?=")
 
 
@@ -53,7 +55,7 @@ class Stated:
 def read_stated(text: str, unknowns: object, constraints: str = "", weights: str = "") -> Stated:
     """`weights` multiply the terms of every sum."""
     listed = _listed(unknowns)
-    clauses = [*_clauses(text), *_clauses(constraints, "subject")]
+    clauses = [*_clauses(_SIGNED.sub(r"\1arg\1max ", text)), *_clauses(constraints, "subject")]
     if not clauses or clauses[0][0]:
         raise ModelError("the criterion has no objective and no conditions")
     own = [*listed, *(found[1] for _, clause in clauses[1:] if (found := _HEAD.match(clause)))]

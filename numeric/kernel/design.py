@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from numeric.kernel.cells import DataError
-from numeric.kernel.variance import Variance, listed_columns
+from numeric.kernel.variance import Variance, panel_columns
 
 
 @dataclass(frozen=True)
@@ -142,10 +142,9 @@ class Design:
         """With the options of a fit."""
         if se is cluster is hac is panel is None:
             return self
-        order = () if panel is None else listed_columns(panel, (2,), "panel names UNIT,TIME: two")
-        key = Variance.of(se, cluster, hac), order
+        key = Variance.of(se, cluster, hac), panel_columns(panel)
         if key not in self._variants:
-            self._variants[key] = replace(self, variance=key[0], panel=order)
+            self._variants[key] = replace(self, variance=key[0], panel=key[1])
         return self._variants[key]
 
     @cached_property

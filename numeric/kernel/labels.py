@@ -1,6 +1,6 @@
 """Columns that only say where a row belongs: its clusters, its effects' levels and its time."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,7 +8,6 @@ import numpy as np
 
 from numeric.categories import Categories
 from numeric.kernel.cells import Column, DataError, Place, as_categories, distinct_codes, read_cells
-from numeric.kernel.design import Design
 from numeric.kernel.double import Array
 from numeric.kernel.sample import Sample
 
@@ -50,31 +49,39 @@ def crossed_codes(*columns: Array) -> Array:
 
 @dataclass(frozen=True)
 class Timeline:
-    """Each row's time, or -1. Units follow one another on it, further apart than any lag."""
+    """Each row's time, or -1. A unit starts every `stride`, further from the last than any lag.
+
+    `panel` names the columns of units and of times. Without it, time is the order of the rows.
+    """
 
     times: Array
-    design: Design
+    stride: int
+    panel: tuple[str, ...]
 
     @staticmethod
     def of(
-        design: Design, columns: Mapping[str, Column], n: int, place: Place, groups: Array | None
+        panel: tuple[str, ...],
+        lags: Iterable[int | None],
+        columns: Mapping[str, Column],
+        place: Place,
+        groups: Array,
     ) -> "Timeline":
-        """Without a panel, time is the order of the rows. Each of the `groups` has its own."""
-        reach = max([design.variance.lags or 0, *(periods for _, periods in design.lags.values())])
-        units = np.zeros(n, int) if groups is None else groups.astype(int)
-        if design.panel:
-            unit, time = (columns[name] for name in design.panel)
+        """Each of the `groups` has its own."""
+        reach, units = max((abs(lag or 0) for lag in lags), default=0), groups.astype(int)
+        if panel:
+            unit, time = (columns[name] for name in panel)
             if len(unit.shape) > 1 or len(time.shape) > 1:
                 raise DataError("the samples of a stack must share one column of units and times")
             units = crossed_codes(units, as_categories(unit).codes)
-            periods = _periods(time, design.panel[1], place)
+            periods = _periods(time, panel[1], place)
         else:
-            periods, order = np.empty(n, int), units.argsort(kind="stable")
-            periods[order] = np.arange(n) - np.searchsorted(units[order], units[order])
+            periods, order = np.empty_like(units), units.argsort(kind="stable")
+            periods[order] = np.arange(len(units)) - np.searchsorted(units[order], units[order])
         refuse_long_lag(reach or -1, periods.max(initial=-1) + 1)
-        times = units * (periods.max(initial=0) + reach + 1) + periods
-        timeline = Timeline(np.where((units < 0) | (periods < 0), -1, times), design)
-        if design.panel:
+        stride = periods.max(initial=0) + reach + 1
+        times = np.where((units < 0) | (periods < 0), -1, units * stride + periods)
+        timeline = Timeline(times, stride, panel)
+        if panel:
             timeline._refuse_repeats(place)
         return timeline
 
@@ -83,7 +90,7 @@ class Timeline:
         return self.times.argsort(kind="stable")
 
     def _refuse_repeats(self, place: Place) -> None:
-        ordered, (unit, time) = self.times[self._order], self.design.panel
+        ordered, (unit, time) = self.times[self._order], self.panel
         for step in np.flatnonzero((ordered[1:] == ordered[:-1]) & (ordered[1:] >= 0))[:1]:
             raise DataError(
                 f"{place((self._order[step + 1],), time)}: an earlier row has the same {unit} and "
@@ -94,12 +101,12 @@ class Timeline:
         """The row that is so many periods before each, or -1."""
         ordered, rows = self.times[self._order], np.empty_like(self._order)
         wanted = ordered - periods
-        steps = np.searchsorted(ordered, wanted)
-        found = (ordered[steps] == wanted) & (wanted >= 0)
-        if self.design.panel and not found.any():
-            unit, time = self.design.panel
+        steps = np.searchsorted(ordered, wanted).clip(max=len(ordered) - 1)
+        found = (ordered[steps] == wanted) & (wanted >= 0) & (ordered >= 0)
+        if self.panel and not found.any():
+            unit, time = self.panel
             raise DataError(
-                f"no {unit} has two rows that are {periods} apart in {time}; "
+                f"no {unit} has two rows that are {abs(periods)} apart in {time}; "
                 "if the periods come in larger steps, number them 1, 2, 3, ..."
             )
         rows[self._order] = np.where(found, self._order[steps], -1)

@@ -26,7 +26,6 @@ from numeric.kernel.double import Array, Double
 from numeric.kernel.dummies import codes_key, with_dummies
 from numeric.kernel.labels import TIME, Timeline, label_key
 from numeric.kernel.sample import Sample
-from numeric.kernel.variance import Variance
 
 Variables = dict[str, Numbers]
 
@@ -37,7 +36,9 @@ def read_columns(
     """The sample's own design has dummies in the place of categories. Lags keep within `groups`."""
     shape, labels = common_shape(columns), {}
     if design.lags or design.variance.lags or design.panel:
-        timeline = Timeline.of(design, columns, shape[-1], place, groups)
+        lags = design.variance.lags, *(periods for _, periods in design.lags.values())
+        groups = np.zeros(shape[-1]) if groups is None else groups
+        timeline = Timeline.of(design.panel, lags, columns, place, groups)
         columns, place = with_lags(design.lags, columns, place, timeline)
         labels[TIME] = timeline.times
     if design.labels:
@@ -226,8 +227,11 @@ def read_terms(design: Design, terms: Sequence[Product], data: Any) -> list[Numb
     sources = [lags[name][0] if name in lags else name for name in own]
     columns = columns_of(data, [*sources, *(design.panel if lags else ())])
     if lags:
-        ordered = replace(design, variance=Variance())
-        timeline = Timeline.of(ordered, columns, common_shape(columns)[-1], place, None)
+        steps, whole = (
+            (periods for _, periods in lags.values()),
+            np.zeros(common_shape(columns)[-1]),
+        )
+        timeline = Timeline.of(design.panel, steps, columns, place, whole)
         columns, place = with_lags(lags, columns, place, timeline)
     categories = {key[1:]: as_categories(columns[key[1:]]) for key in keys if key[0] == "\0"}
     for name, found in categories.items():

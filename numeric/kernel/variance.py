@@ -81,6 +81,10 @@ class Variance:
         return "classical standard errors"
 
 
+def panel_columns(given: Any) -> tuple[str, ...]:
+    return () if given is None else listed_columns(given, (2,), "panel names UNIT,TIME: two")
+
+
 def listed_columns(given: Any, counts: tuple[int, ...], demand: str) -> tuple[str, ...]:
     """From `"firm, year"` or a list."""
     parts = given.split(",") if isinstance(given, str) else given

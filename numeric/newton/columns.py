@@ -13,6 +13,7 @@ import numpy as np
 
 from numeric.kernel.cells import DataError, Numbers, Place
 from numeric.kernel.double import Array, Double
+from numeric.kernel.labels import Timeline
 from numeric.newton.equations import Equations
 
 
@@ -23,12 +24,12 @@ class Readings:
     cells: Mapping[str, Numbers]
     n: int
     exact: bool
+    timeline: Timeline | None
+    earlier: Mapping[int, Array]
 
     def column(self, name: str, lag: int = 0) -> Numbers:
         def shifted(values: Array) -> Array:
-            moved = np.roll(values, lag, -1)
-            moved[:, slice(lag) if lag > 0 else slice(lag, None)] = np.nan
-            return moved
+            return np.where(self.earlier[lag] < 0, np.nan, values[:, self.earlier[lag]])
 
         values = self.cells[name]
         if self.exact:
@@ -37,6 +38,9 @@ class Readings:
 
     @property
     def row_numbers(self) -> Array:
+        """In a panel, the periods."""
+        if self.timeline:
+            return (self.timeline.times % self.timeline.stride + 1.0)[None]
         return np.arange(1.0, next(iter(self.cells.values())).shape[-1] + 1)[None]
 
     @staticmethod
@@ -70,11 +74,15 @@ class Columns:
 
 
 def columns_from(
-    equations: Equations, cells: Mapping[str, Numbers], shape: tuple[int, int], place: Place
+    equations: Equations,
+    cells: Mapping[str, Numbers],
+    shape: tuple[int, int],
+    place: Place,
+    timeline: Timeline | None,
 ) -> tuple[Columns, Any]:
     """With the rows that are used: those that have every cell, and every cell that they lag to.
 
-    A row must have them in all the samples.
+    A row must have them in all the samples. Only a panel has a `timeline`.
     """
     complete = np.ones(shape[1], bool)
     for name, values in cells.items():
@@ -82,17 +90,23 @@ def columns_from(
             for index in np.argwhere(np.isinf(floats))[:1]:
                 raise DataError(f"{place(tuple(index), name)}: it is not a finite number")
             complete &= ~np.isnan(floats).any(0)
+    if timeline:
+        complete &= timeline.times >= 0
     n, (skipped, spared) = int(np.count_nonzero(complete)), equations.margins
+    earlier = {
+        lag: _before(lag, shape[1], timeline) for lag in {*equations.lags, skipped, -spared} - {0}
+    }
     rows: Any = slice(skipped, max(skipped, shape[1] - spared))
-    if n < shape[1]:
+    if n < shape[1] or timeline:
         gaps = np.where(complete, 0, np.nan)
         cells = {name: values + gaps for name, values in cells.items()}
-        reached = np.logical_and.reduce([np.roll(complete, lag) for lag in equations.lags])
-        rows = np.arange(shape[1])[rows][reached[rows]]
+        reached = [own >= 0 for own in earlier.values()]
+        reached += (complete[earlier[lag]] if lag else complete for lag in equations.lags)
+        rows = np.flatnonzero(np.logical_and.reduce(reached))
 
     @cache
     def made(exact: bool) -> list[Any]:
-        found = equations.columns(Readings(cells, n, exact))
+        found = equations.columns(Readings(cells, n, exact, timeline, earlier))
         return [Double.of(c).each(np.atleast_2d) if exact else np.atleast_2d(c) for c in found]
 
     delicate = equations.delicate or any(isinstance(values, Double) for values in cells.values())
@@ -100,6 +114,14 @@ def columns_from(
     if shape[0] == 1:
         _refuse_gaps(used, cells, np.arange(shape[1])[rows], place)
     return Columns(used.floats, used.exact, used.shape), rows
+
+
+def _before(lag: int, n: int, timeline: Timeline | None) -> Array:
+    """The row that is so many periods before each, or a negative number."""
+    if timeline:
+        return timeline.before(lag)
+    rows = np.arange(n) - lag
+    return np.where((rows >= 0) & (rows < n), rows, -1)
 
 
 def _refuse_gaps(columns: Columns, cells: Mapping[str, Numbers], rows: Array, place: Place) -> None:

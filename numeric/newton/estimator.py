@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -20,14 +20,16 @@ from numeric.kernel.cells import (
     read_cells,
 )
 from numeric.kernel.double import Array, Double
+from numeric.kernel.labels import Timeline, refuse_long_lag
 from numeric.kernel.meat import sandwich
 from numeric.kernel.precision import quietly
 from numeric.kernel.products import gram
 from numeric.kernel.reading import common_shape
-from numeric.kernel.variance import Variance
+from numeric.kernel.variance import Variance, panel_columns
 from numeric.newton.columns import columns_from
 from numeric.newton.equations import Equations
 from numeric.newton.estimates import Estimates, EstimatesByGroup, title_of
+from numeric.newton.inspection import Inspection
 from numeric.newton.solving import optima, optimum
 
 STACKED_CELLS = 1 << 16
@@ -42,11 +44,12 @@ class Cases:
     clusters: Mapping[str, Array]
     shape: tuple[int, int]
     place: Place
+    timeline: Timeline | None
 
     def of_members(self, members: slice) -> "Cases":
         cells = {name: c[members] if c.shape[0] > 1 else c for name, c in self.cells.items()}
         shape = len(range(self.shape[0])[members]), self.shape[1]
-        return Cases(cells, self.clusters, shape, self.place)
+        return replace(self, cells=cells, shape=shape)
 
     def of_rows(self, rows: Array) -> "Cases":
         return Cases(
@@ -54,6 +57,7 @@ class Cases:
             {name: codes[rows] for name, codes in self.clusters.items()},
             (1, len(rows)),
             lambda index, name: self.place((0, rows[index[1]]), name),
+            self.timeline and replace(self.timeline, times=self.timeline.times[rows]),
         )
 
 
@@ -66,18 +70,18 @@ class CriterionEstimator:
     def __call__(self, data: Any, *, by: str | None = None, panel: Any = None, **asked: Any) -> Any:
         """`se`, `cluster` and `hac` choose the sandwich."""
         variance = variance_asked(**asked)
-        if panel is not None:
-            raise DataError("the lags of a criterion go by the order of the rows; it has no panel")
-        cases, stack = self._read(data, variance)
+        cases, stack = self._read(data, variance, panel_columns(panel))
         with quietly():
             if by is not None:
                 return self._by_group(cases, variance, data, by)
             parts = self._stacked(cases, variance) if stack else self._solved(cases, variance)
         return self._estimates(parts, variance, stack)
 
-    def _read(self, data: Any, variance: Variance) -> tuple[Cases, Sequence[int]]:
+    def _read(
+        self, data: Any, variance: Variance, panel: tuple[str, ...]
+    ) -> tuple[Cases, Sequence[int]]:
         names, place = self.equations.variables, places_in(data)
-        columns = columns_of(data, [*names, *variance.clusters])
+        columns = columns_of(data, [*names, *variance.clusters, *panel])
         *stack, n = common_shape(columns)
 
         def flat(values: Array) -> Array:
@@ -92,17 +96,25 @@ class CriterionEstimator:
         clusters = {name: as_categories(columns[name]).codes for name in variance.clusters}
         if any(codes.ndim > 1 for codes in clusters.values()):
             raise DataError("the samples of a stack must share their clusters")
-        cases = Cases(cells, clusters, (math.prod(stack), n), lambda at, name: place(at[1:], name))
-        return cases, stack
+        lags = variance.lags, *self.equations.lags, *self.equations.margins
+        timeline = Timeline.of(panel, lags, columns, place, np.zeros(n)) if panel else None
+        shape = math.prod(stack), n
+        return Cases(cells, clusters, shape, lambda at, name: place(at[1:], name), timeline), stack
 
     def _solved(self, cases: Cases, variance: Variance, solve: Any = optimum) -> list[Array]:
         """For each sample: the estimates, their covariance, the objective, n, the rest, and G."""
         equations = self.equations
-        columns, rows = columns_from(equations, cases.cells, cases.shape, cases.place)
+        columns, rows = columns_from(
+            equations, cases.cells, cases.shape, cases.place, cases.timeline
+        )
         (members, n), count = columns.shape, len(equations.free)
         if not n:
             raise DataError("the data has no row with all that the criterion needs")
-        found = solve(equations, columns)
+        refuse_long_lag(variance.lags or -1, cases.shape[1])
+        found = solve(equations, columns, bool(variance.leverage_power))
+        if variance.leverage_power:
+            used = np.arange(cases.shape[1])[rows]
+            found = found._replace(influences=_stretched(found, variance, cases, used))
         if variance.signs:
             labels = _labels(cases, np.arange(cases.shape[1])[rows])
             made = map(partial(sandwich, variance, np.eye(count), labels=labels), found.influences)
@@ -176,12 +188,23 @@ class CriterionEstimator:
 
 def variance_asked(se: Any = None, cluster: Any = None, hac: Any = None) -> Variance:
     variance = Variance.of("hc0" if se is cluster is hac is None else se, cluster, hac)
-    if variance.kind not in ("hc0", "hc1"):
+    if not variance.robust:
         raise DataError(
             f"{se} errors are those of a regression; a criterion of your own has the sandwich: "
-            "hc0, hc1, cluster or hac"
+            "hc0 to hc3, cluster or hac"
         )
     return variance
+
+
+def _stretched(found: Inspection, variance: Variance, cases: Cases, rows: Array) -> Array:
+    """The influences, each divided by the variance's power of √(1 − h)."""
+    slack = np.where(found.leverages < 1 - 1e-8, 1 - found.leverages, math.nan)
+    for row in rows[np.isnan(slack[0])][:1] if len(slack) == 1 else ():
+        raise DataError(
+            f"{cases.place((0, row), '').rpartition(', column')[0]} has a leverage of one or more: "
+            f"it alone settles an estimate, so {variance.kind} has no value; remove it, or use hc1"
+        )
+    return found.influences / slack[:, None] ** (variance.leverage_power / 2)
 
 
 def _labels(cases: Cases, rows: Array) -> list[Array]:
@@ -190,4 +213,6 @@ def _labels(cases: Cases, rows: Array) -> list[Array]:
         for row in rows[codes[rows] < 0][:1]:
             place = cases.place((0, row), name)
             raise DataError(f"{place}: its cluster is missing; fill it in, or remove the row")
-    return [codes[rows] for codes in cases.clusters.values()] or [rows]
+    return [codes[rows] for codes in cases.clusters.values()] or [
+        cases.timeline.times[rows] if cases.timeline else rows
+    ]

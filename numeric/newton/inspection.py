@@ -18,6 +18,7 @@ class Inspection(NamedTuple):
     noise       the same, as a share of the standard errors alone
     loss        by how much inverting the Hessian magnifies its rounding errors
     definite    whether the Hessian is that of a minimum, where one is sought
+    leverages   if they are asked for, each row's share of the Hessian A: the trace of A⁻¹Aᵢ
     """
 
     estimates: Array
@@ -28,6 +29,7 @@ class Inspection(NamedTuple):
     noise: Array
     loss: Array
     definite: Array
+    leverages: Array
 
     @property
     def sound(self) -> Any:
@@ -35,7 +37,7 @@ class Inspection(NamedTuple):
         return self.definite & (self.remaining + self.doubt < 1e-8) & (self.loss < 1e9)
 
 
-def inspect(frame: Frame, point: Point) -> Inspection:
+def inspect(frame: Frame, point: Point, leverages: bool = False) -> Inspection:
     equations, count = frame.equations, len(frame.equations.free)
     curvature = Curvature.of(point, equations.paired)
     inverse = curvature.inverse
@@ -64,7 +66,22 @@ def inspect(frame: Frame, point: Point) -> Inspection:
         (rounding / errors).max(1),
         (np.abs(inverse) * (magnitudes + np.abs(point.hessian))).sum((1, 2)) / equations.width,
         point.finite & (equations.paired | (curvature.values[:, 0] > 0)),
+        _leverages(frame, point, inverse) if leverages else np.zeros((len(reached), 0)),
     )
+
+
+def _leverages(frame: Frame, point: Point, inverse: Array) -> Array:
+    parts = []
+    for span in frame.spans:
+        shares = np.zeros((len(inverse), span.rows))
+        terms = frame.equations.terms(*span.columns, *span.indices(point.position))
+        for t, (_, _, seconds) in enumerate(terms):
+            for (p, q), second in seconds.items():
+                form = (inverse @ span.lines[p][:, 1:] * span.lines[q][:, 1:]).sum(1)
+                shares += (1 + (p != q)) * point.rates[:, [t]] * second * form
+        parts.append(shares)
+    # The Hessian of paired conditions holds their Jacobian twice.
+    return np.hstack(parts) / (1 + frame.equations.paired)
 
 
 def _lengths(frame: Frame, count: int) -> Array:

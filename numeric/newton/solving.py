@@ -22,15 +22,15 @@ SEARCHED = 2000
 THINNING = 32
 
 
-def optimum(equations: Equations, columns: Columns) -> Inspection:
+def optimum(equations: Equations, columns: Columns, leverages: bool = False) -> Inspection:
     """Of one sample, which is refused if it has none."""
-    frame, point, found = _refined(*_beginning(equations, columns))
+    frame, point, found = _refined(*_beginning(equations, columns), leverages)
     if not found.sound[0]:
         raise DataError(failure(frame, point, found))
     return found
 
 
-def optima(equations: Equations, columns: Columns) -> Inspection:
+def optima(equations: Equations, columns: Columns, leverages: bool = False) -> Inspection:
     """Of a stack. Where a search is needed, the first optimum that it finds starts them all."""
     frame = Frame.of(equations, columns)
     if (start := known_start(frame)) is None:
@@ -40,7 +40,7 @@ def optima(equations: Equations, columns: Columns) -> Inspection:
                 own = optimum(equations, columns.part([member])).estimates
                 start[:, : own.shape[1]] = own
                 break
-    return _refined(frame, start, False)[2]
+    return _refined(frame, start, False, leverages)[2]
 
 
 def _beginning(equations: Equations, columns: Columns) -> tuple[Frame, Array, bool]:
@@ -57,12 +57,14 @@ def _beginning(equations: Equations, columns: Columns) -> tuple[Frame, Array, bo
     return frame, start, False
 
 
-def _refined(frame: Frame, start: Array, centred: bool) -> tuple[Frame, Point, Inspection]:
+def _refined(
+    frame: Frame, start: Array, centred: bool, leverages: bool = False
+) -> tuple[Frame, Point, Inspection]:
     """The inspection is of every sample. The frame and the point are of the last to be refined."""
     members, whole = np.arange(len(start)), None
     for left in reversed(range(ROUNDS)):
         point = iterate(frame, start)
-        found = inspect(frame, point)
+        found = inspect(frame, point, leverages)
         whole = whole or found
         for all_, own in zip(whole, found, strict=True) if whole is not found else ():
             all_[members] = own

@@ -188,6 +188,11 @@ def test_a_curve_is_found_with_no_starting_values(data, curve, truth, function):
     assert fit.coefficients == pytest.approx(expected, rel=1e-7)
 
 
+@pytest.mark.parametrize("text", ["max -sum((y - m)^2)", r"\max -\frac{1}{2} \sum (y_i - m)^2"])
+def test_what_is_maximised_may_start_with_a_minus(data, text):
+    assert derive.fit(text, data, unknowns="m").coefficients == pytest.approx([data["y"].mean()])
+
+
 def test_the_gamma_law_by_likelihood_and_by_moments(data):
     wait = data["wait"]
     likelihood = "max sum((a - 1)*log(wait) - wait/s - a*log(s) - lgamma(a))"
@@ -226,6 +231,38 @@ def test_clustered_and_serially_correlated_errors_and_a_test(data):
         assert fit.covariance == pytest.approx(expected.cov_params(), rel=1e-8)
     test, wald = fit.test("a = -3, b = 1"), expected.wald_test((np.eye(2), [-3, 1]), scalar=True)
     assert (2 * test.statistic, test.p_value) == pytest.approx((wald.statistic, wald.pvalue))
+
+
+@pytest.mark.parametrize("se", ["hc2", "hc3"])
+def test_leverages_are_those_of_a_regression_and_of_a_logit(data, se):
+    line = derive.fit("y ~ x", data, weights="1/x", se=se).standard_errors
+    for text in ["sum((y-a-b*x)^2/x)", "sum((y-a-b*x)/x) = 0, sum(y-a-b*x) = 0"]:
+        assert derive.fit(text, data, unknowns="a,b", se=se).standard_errors == pytest.approx(line)
+    X, peer = line_of(data), sm.Logit(data["k"], line_of(data)).fit(disp=0)
+    bread, p = peer.cov_params(), peer.predict()
+    slack = 1 - p * (1 - p) * (X @ bread * X).sum(1)
+    moves = bread @ X.T * (data["k"] - p) / slack ** {"hc2": 0.5, "hc3": 1}[se]
+    stack = derive.fit(LOGIT, data | {"k": [data["k"]] * 2}, unknowns="a,b", se=se)
+    assert stack.covariance[1] == pytest.approx(moves @ moves.T)
+    with pytest.raises(derive.Error, match="row 8 has a leverage of one"):
+        derive.fit("sum((y-a-b*x)^2)", data | {"x": np.arange(N) == 7}, unknowns="a,b", se=se)
+
+
+@pytest.mark.parametrize("options", [{"cluster": "firm"}, {"hac": 2}])
+def test_lags_go_by_time_within_a_unit(data, options):
+    rows = np.random.default_rng(1).permutation(N)[:100]
+    data = {name: column[rows] for name, column in (data | {"year": np.arange(N) % 6}).items()}
+    options = options | {"panel": "firm,year"}
+    peer = derive.fit("diff(y) ~ diff(x) + year", data, **options)
+    text = r"\sum (y_t - y_{t-1} - a - b (x_t - x_{t-1}) - c (t - 1))^2"
+    own = derive.fit(text, data, unknowns="a,b,c", **options)
+    assert own.n == peer.n
+    assert own.coefficients == pytest.approx(peer.coefficients)
+    assert own.standard_errors == pytest.approx(peer.standard_errors)
+    ahead = derive.fit(r"\sum (y_{t+1} - b y_t)^2", data, unknowns="b", **options)
+    assert ahead.coefficients == pytest.approx(
+        derive.fit("y ~ 0 + lag(y)", data, **options).coefficients
+    )
 
 
 def test_stacks_and_groups_agree_with_single_fits(data):

@@ -48,7 +48,11 @@ def lines_of(text, unknowns, **options):
         (LOGIT, "a,b", "∂²ℓ/∂b² = −∑ xᵢ² pᵢ (1 − pᵢ)"),
         ("max sum(y*(a + b*x) - exp(a + b*x))", "a,b", "∂²ℓ/(∂a ∂b) = −∑ xᵢ exp(ηᵢ)"),
         ("max sum(log(Phi(y*(a + b*x))))", "a,b", "ηᵢ = a + b xᵢ"),
-        ("sum((y - a*x^b)^2)", "a,b", "∂Q/∂a = −2 ∑ xᵢ^b (yᵢ − a xᵢ^b)"),
+        ("sum((y - a*x^b)^2)", "a,b", "∂Q/∂a = −2 ∑ xᵢ^b eᵢ"),
+        ("sum((v - V*x/(K + x))^2)", "V,K", "∂Q/∂K = 2 · V · ∑ (xᵢ eᵢ / (xᵢ + K)²)"),
+        (r"\sum (y_i - E (1 - \exp(-k x_i)))^2", "E,k", "∂Q/∂E = 2 ∑ (exp(−k xᵢ) − 1) eᵢ"),
+        ("max sum(k*log(s/l) + log(k) - (s/l)^k)", "k,l", "∂Q/∂l = (k / l) ∑ ((sᵢ / l)^k − 1)"),
+        ("sum((y - a - b*x)^2)/b", "a,b", "b̂ = √(S_xx S_yy) / S_xx"),
         ("sum(y - exp(a + b*x)) = 0, sum(z*(y - exp(a + b*x))) = 0", "a,b", "θ ← θ − A⁻¹ g"),
     ],
 )

@@ -44,6 +44,10 @@ class Page:
             )
         structure = Structure(free.unknowns, sum(self.stated.margins))
         self.form = ClosedForm(free, structure)
+        if not self.solvable:
+            self.form = ClosedForm(
+                free, Structure(free.unknowns, structure.skipped, undivided=True)
+            )
         self.write = Scribe(self.stated, self.form, whole.unknowns)
         self.glossary = Glossary(self.stated.row)
         self.free = {u: self.glossary.vary(self.write.letter(u)) for u in free.unknowns}
@@ -63,7 +67,7 @@ class Page:
 
     @cached_property
     def objective(self) -> Symbol:
-        return self.write.name(self.criterion.objective, "ℓLQ" if self.sign < 0 else "QJC")
+        return self.write.name(self.criterion.objective, "ℓQL" if self.sign < 0 else "QJC")
 
     @cached_property
     def linear(self) -> bool:
@@ -101,7 +105,8 @@ class Page:
             "max": self.sign < 0,
             "one": len(self.free) < 2,
         }
-        keys = (f"criterion.{key}_{trait}" for trait, holds in traits.items() if holds)
+        held = [trait for trait, holds in traits.items() if holds]
+        keys = (f"criterion.{key}_{traits}" for traits in ("_".join(held), *held))
         return next((key for key in keys if key in self.prose.passages), f"criterion.{key}")
 
     def title(self, key: str) -> str:

@@ -12,8 +12,9 @@ from derive.derivation.closed_form import ClosedForm, Moment
 from derive.derivation.functions import Indicator, Logistic, Smooth, Softplus
 from derive.derivation.symbols import ROW, Mean, i, n
 from derive.formula import tree as t
+from derive.formula.spellings import OPERATORS
 from derive.formula.tree import Node, Number, Symbol
-from derive.handout.scribe import times
+from derive.handout import scribe
 from derive.model.indices import split_subscript
 from derive.model.linear import opened
 from derive.model.roles import COUNT, PI, columns_in
@@ -43,6 +44,7 @@ class Scribe:
     def free(self, letters: str, *subscript: str) -> Symbol:
         """The first of these letters that is not in use."""
         taken = {symbol.name for symbol in (*self.symbols, *self.names.values())}
+        taken |= {"ℓ"} if "l" in taken else set()
         spare = [*letters, *"ABCDFGHJKLMPRUVWZ", *(f"{letters[0]}{k}" for k in range(99))]
         return Symbol(next(letter for letter in spare if letter not in taken), subscript)
 
@@ -86,7 +88,7 @@ class Scribe:
         """As it would be typeset, however it was typed."""
         match node:
             case t.Product(factors):
-                return t.Product(factors)
+                return _dotted(factors)
             case t.Ratio(above, below):
                 return t.Ratio(opened(above), opened(below))
             case t.Power(base, t.Bracket(body, "(")):
@@ -134,7 +136,8 @@ class Scribe:
     def _in_data(self, part: Expr) -> Expr:
         """So that x times 1/x² is 1/x."""
         columns = self.form.structure.columns.items()
-        return part.xreplace({c: v for c, v in columns if not (v.is_Add or c in self.names)})
+        plain = {column: value for column, value in columns if not value.is_Add}
+        return part.xreplace(plain | {named: named for named in self.names})
 
     def _total(self, body: Expr) -> Node:
         body = self._in_data(body)
@@ -214,7 +217,7 @@ class Scribe:
         if isinstance(base, Indexed) or base in structure.columns:
             return 4, *self.column_order(base)
         if base.is_Add or base in structure.indices:
-            return 6, base.has(*structure.indices), str(base)
+            return 6, base.has(*structure.indices) or base in self.names, str(base)
         return 1 if base.is_Atom and base not in self.names else 5, len(str(base)), str(base)
 
     def _term_order(self, term: Expr) -> tuple[Any, ...]:
@@ -254,6 +257,17 @@ class Scribe:
         parted = len(first.name + others[0].name) > 2
         letter = "S" if all(symbol.name != "S" for symbol in self.symbols) else "SP"
         return Symbol(letter, (one, *[","] * parted, other, *(",", group) * bool(weights[1:])))
+
+
+def times(*factors: Node) -> Node:
+    product = scribe.times(*factors)
+    return _dotted(product.factors) if factors[1:] and isinstance(product, t.Product) else product
+
+
+def _dotted(factors: tuple[Node, ...]) -> Node:
+    """With no dot, V(a + b) would be a variance and E x an expectation."""
+    misread = any(isinstance(f, Symbol) and f.name in OPERATORS for f in factors[:-1])
+    return t.Product(factors, "·" * misread)
 
 
 def added(terms: Iterable[Node]) -> Node:

@@ -142,6 +142,11 @@ def _abbreviations(page: Page) -> Blocks:
         chance = Logistic(upright(share.args[0]))
         if chance not in page.write.names and structure.varies(chance):
             lines.append(named(page, chance, "pqπ"))
+    for square in sorted(bodies.atoms(sympy.Pow), key=str):
+        gap = square.base
+        curved = gap.is_Add and page.form.holds(gap, *page.free) and structure.varies(gap)
+        if square.exp == 2 and curved and gap not in page.write.names:
+            lines.append(named(page, gap, "eru"))
     if lines:
         yield page.say("letters")
         yield display(lines)
@@ -172,7 +177,8 @@ def _inverse(matrix: Node) -> Node:
 
 
 def _partial(page: Page, of: Node, *unknowns: Expr) -> Node:
-    return t.Derivative(of, tuple(map(page.write.letter, unknowns)))
+    letters = sorted(map(page.write.letter, unknowns), key=lambda letter: letter.name == "E")
+    return t.Derivative(of, tuple(letters))  # In ∂E ∂k the E would be an expectation.
 
 
 def hessian_lines(page: Page) -> Iterator[Line]:

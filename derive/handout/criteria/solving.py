@@ -11,10 +11,9 @@ from derive.derivation.system import WRITTEN_OUT, determinant
 from derive.formula import tree as t
 from derive.formula.tree import Node, Number, Symbol
 from derive.handout.criteria.page import Page
-from derive.handout.criteria.scribe import added
+from derive.handout.criteria.scribe import added, times
 from derive.handout.criteria.sections import abreast, hessian_lines, listed, named, upright
 from derive.handout.draft import ZERO, Blocks, display
-from derive.handout.scribe import times
 from derive.model.model import ModelError
 from derive.render.document import Line
 
@@ -134,7 +133,8 @@ def _linear(page: Page, step: Linear, lead: str) -> Blocks:
     if size == 1:
         yield page.say("divide")
         yield display(_solved(page, *step.unknowns, t.Ratio(write(*step.right), write(below))))
-        yield page.say("identified", divisor=write(below))
+        if not below.xreplace({page.form.structure.total(S.One): S.One}).is_number:
+            yield page.say("identified", divisor=write(below))
         return
     delta = page.write.name(below, "ΔD")
     grids = [
@@ -164,8 +164,9 @@ def _quadratic(page: Page, step: Quadratic) -> Blocks:
     yield page.say("quadratic" if levels else "quadratic_alone", unknown=letter)
     yield display(page.claim(slope, times(write(page.sign * step.rate), bracket)))
     yield page.say("root", unknown=letter)
-    above = added([page.at_estimates(-step.B), page.at_estimates(step.root)])
-    yield display(_solved(page, unknown, t.Ratio(above, page.at_estimates(2 * step.A))))
+    half = S.One if step.B else S.Half
+    above = added(page.at_estimates(term * half) for term in (-step.B, step.root) if term)
+    yield display(_solved(page, unknown, t.Ratio(above, page.at_estimates(2 * half * step.A))))
     yield page.say("rising")
     rise = added(page.at_estimates(term) for term in (2 * step.A * unknown, step.B) if term)
     yield display(page.claim(rise, step.root, hatted=True))
