@@ -35,7 +35,9 @@ def test_examples_run_and_print_what_is_shown(page, tmp_path, monkeypatch, comma
             if any(word.endswith(".docx") for word in words) and not shutil.which("pandoc"):
                 continue
             status, out, err = command(*words)
-            assert status == 0 or (status == 1 and "refuted" in out) or "derive: " in shown, err
+            assert status == 0 or (status == 1 and "refuted" in out + err) or "derive: " in shown, (
+                err
+            )
             printed = " ".join((out + err).split())
             for line in shown.splitlines():
                 assert all(" ".join(piece.split()) in printed for piece in line.split("...")), line

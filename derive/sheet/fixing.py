@@ -97,7 +97,7 @@ class _Fixer:
         """Find the splices of its repair, or say why there are none."""
         path = _path(link)
         if not link.claim.sole_repair:
-            return "another small edit would also make it true"
+            return "it may not be the only small edit that makes the line true"
         if path in shared:
             return "several of these sheets include its file; fix one of them alone"
         if path.suffix.lower() == ".docx" or not path.is_file():

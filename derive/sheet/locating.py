@@ -22,6 +22,8 @@ from derive.sheet.writing import tidied
 MOST_TRIES = 1000
 _TOKEN = re.compile(r"\\[A-Za-z]+|\\\S|\S")
 _DELIMITERS = frozenset(r"$ \( \) \[ \]".split())  # noqa: SIM905
+_HABITS = {"−": "-", "²": "^2", "_": "", " / ": "/"}
+"""How a repair is printed, and how it is typed by an author whose formula never has that."""
 _COMMAND_END = re.compile(r"\\[A-Za-z]+$")
 
 
@@ -84,12 +86,12 @@ class Located:
     def _changes(self) -> Sequence[_Change]:
         """The fewest that make the repair: the suggestion may also respell what was right."""
         source, suggestion = self.claim.source, self.claim.suggestion or self.claim.source
-        if "−" not in source:
-            suggestion = suggestion.replace("−", "-")
-        if source.isascii():
-            suggestion = suggestion.replace("²", "^2")
-        changes = list(_differences(source, suggestion))
         meant = as_read(suggestion, self.claim)
+        for printed, typed in _HABITS.items():
+            respelled = re.sub(printed, typed, suggestion)
+            if meant and not re.search(printed, source) and as_read(respelled, self.claim) == meant:
+                suggestion = respelled
+        changes = list(_differences(source, suggestion))
         fewest = (some for count in range(len(changes)) for some in combinations(changes, count))
         for some in islice(fewest, MOST_TRIES if meant else 0):
             if as_read(spliced(source, self._in_source(some)), self.claim) == meant:
@@ -181,7 +183,8 @@ def _splice(change: _Change, text: str, spans: Mapping[int, Span]) -> Splice | N
         new = " " * change.space_before + new
     elif after:
         start = end = after[0]
-        new += " " * change.space_after
+        tight = re.sub(r"^([-+]) ", r"\1", new)  # n-k-1, and not n-k- 1
+        new = (new if text[:start].endswith(" ") else tight) + " " * change.space_after
     else:
         return None
     # A letter must not run on from a command.

@@ -54,6 +54,10 @@ def test_no_other_byte_changes(command, mark, codec, end):
         ("a.txt", "y = b0 + b1*x + u\nb0hat = ybar @ b1hat*xbar\n", "+", "-"),
         ("a.md", r"$$\sum(x_i-\bar x)^2 = \sum x_i^2 - n\bar x@$$", "", "^2"),
         ("a.md", r"$$\sum(x_i-\bar x)^2 = \sum x_i^2 - @\bar x^2$$", "", "n "),
+        ("a.md", MODEL + r"$$E(\sum\hat u_i^2) = (n-@)\sigma^2$$", "1", "2"),
+        ("a.md", r"$$\frac{(n-k)^2 - 1}{n-k@} = n - k + 1$$", "", "-1"),
+        ("a.txt", "y = b0 + b1*x + u\nb1hat = @\n", "Sxx/Sxy", "Sxy/Sxx"),
+        ("a.txt", "y = b0 + b1*x + u\nb1hat = r*sqrt(@)\n", "Sxx/TSS", "TSS/Sxx"),
         ("a.md", r"Both $\bar X = \frac1@\sum X_i$ and $\bar X = \frac1@\sum X_i$.", "2", "n"),
         ("a.tex", r"\def\m#1{\frac{1}{#1}\sum X_i} $\bar X = \m{@}$", "2", "n"),
         (
@@ -95,7 +99,7 @@ def test_an_included_file_is_fixed_where_it_lies_even_through_a_link():
     [
         ("\\def\\half{\\frac12}\n$\\bar X = \\half \\sum X_i$ % 2", "macro"),
         ("\\def\\twice#1{$\\bar X = \\frac1#1\\sum X_i$ $#1+1=3$}\n\\twice2", "macro"),
-        (r"\[\sum x_i = \bar x\]", "another small edit"),
+        (r"\[\sum x_i = \bar x\]", "not be the only"),
         (rf"\[{HALF} = \sum \frac{{X_i}}{{2}}\]", "would not all be proved"),
     ],
 )
@@ -150,7 +154,7 @@ def test_a_file_saved_during_the_check_is_not_overwritten(monkeypatch):
     assert Path("a.md").read_text() == "new work"
 
 
-@pytest.mark.parametrize("text", ["a\n\n${}$\n", "\ufeff${}$\r\nb\r\n", "a\n\n${}$"])
+@pytest.mark.parametrize("text", ["a\n\n${}$\n", "\ufeff${}$\r\n\r\nb\r\n", "a\n\n${}$"])
 def test_the_diff_writes_nothing_and_patches_as_fix_would(command, program, text):
     Path("a.md").write_bytes(text.format(HALF).encode())
     status, out, err = command("verify", "--diff", "a.md")
