@@ -120,11 +120,14 @@ def compose(plan: Plan) -> Handout:
     draft = plan.draft(prose, example)
     parts = choose(draft, sections_of(plan.form), plan.sections)
     shown, claimed = zip(*write_sections(draft, parts), strict=True)
-    if plan.prose or draft.write.dotted:
-        for twin, own in _twins(replace(draft, prose=load_prose()), parts):
-            prove((claims for _, claims in write_sections(twin, own)), twin.givens)
+    if draft.write.dotted and not draft.model.symbolic:
+        _prove_typical(draft, parts, plan.form)
+        if "example" in parts:
+            alone = replace(draft)
+            [(_, worked)] = write_sections(alone, {"example": parts["example"]})
+            prove([worked], alone.givens, alone.declarations(plan.form))
     else:
-        prove(claimed, draft.givens)
+        prove(claimed, draft.givens, draft.declarations(plan.form))
 
     notes = {"footer": True, "dots": draft.write.dotted, "numbers": "example" in parts}
     footer = " ".join(prose.plain(f"handout.{key}") for key, applies in notes.items() if applies)
@@ -133,19 +136,17 @@ def compose(plan: Plan) -> Handout:
     return Handout(document, plan.inputs, example.checked if example else True)
 
 
-def _twins(draft: Draft, parts: dict[str, Part]) -> list[tuple[Draft, dict[str, Part]]]:
-    """What is proved in a handout's place, each with its sections.
-
-    The judge takes hints from the standard wording, and the mathematics is the same in any other.
-    A line with dots stands for the typical equation, which is proved for every k at once.
-    """
-    if not draft.write.dotted or draft.model.symbolic:
-        return [(draft, parts)]
+def _prove_typical(draft: Draft, parts: dict[str, Part], form: str) -> None:
+    """A line with dots stands for the typical equation, which is proved for every k at once."""
     model = replace(draft.model, regressors=draft.model.regressors[:1], symbolic=True)
-    stated = replace(draft.stated, regressors=draft.stated.regressors[:1], symbolic=True)
+    own = draft.stated
+    stated = replace(
+        own, regressors=own.regressors[:1], parameters=own.parameters[:2], symbolic=True
+    )
     typical = replace(draft, model=model, stated=stated, example=None)
-    worked = {"example": parts["example"]} if "example" in parts else {}
-    return [(typical, {n: part for n, part in parts.items() if n not in worked}), (draft, worked)]
+    general = {name: part for name, part in parts.items() if name != "example"}
+    claimed = [claims for _, claims in write_sections(typical, general)]
+    prove(claimed, typical.givens, typical.declarations(form))
 
 
 def _check_size(model: Model) -> None:

@@ -22,6 +22,7 @@ from derive.render.document import Block, Display, Line, Paragraph, Section, Tex
 
 if TYPE_CHECKING:
     from derive.handout.worked.example import Example
+    from derive.sheet.declarations import Declaration
 
 STEPS = ("brief", "standard", "full")
 ZERO = Number("0")
@@ -203,6 +204,12 @@ class Draft:
         chain = self.chain(*members, j=j)
         self.givens.add(chain)
         return Line(chain, label, reason, self.blanks and len(chain.members) > 2)
+
+    def declarations(self, form: str = "scalar") -> list[Declaration]:
+        """The model and the criterion, from which its lines are proved."""
+        from derive.handout.proof.declarations import declarations_of
+
+        return list(declarations_of(self, form == "matrix"))
 
     def between(self, *members: Member) -> tuple[Member, ...]:
         """Intermediate members of a chain, which fewer steps leave out."""

@@ -1,16 +1,24 @@
-"""What is printed is what is proved: each equation is read back from its LaTeX and judged."""
+"""What is printed is what is proved: each equation is read back from its LaTeX and decided.
 
-from collections import defaultdict
+No word of the prose is read, and nothing is assumed by default. A line rests on the declarations,
+and on the lines above it that are given: a model, a definition or an assumption.
+"""
+
+from __future__ import annotations
+
 from collections.abc import Collection, Iterable, Iterator
+from typing import TYPE_CHECKING
 
-from derive.formula.latex import escape, to_latex
-from derive.formula.tree import Chain, Node
-from derive.proof.decision import Verdict
-from derive.render.document import Display, Emphasis, Paragraph, Section, Steps, Table, Text
+from derive.formula.latex import to_latex
+from derive.formula.reader import ReadError, read
+from derive.formula.tree import Chain
+from derive.proof.decision import Counterexample, Verdict
+from derive.render.document import Display, Line, Paragraph, Section, Steps, Table
 from numeric.errors import Error
 
-EFFORT = 30
-"""The widest restricted model needs ten times the budget of work that a sheet's line has."""
+if TYPE_CHECKING:
+    from derive.handout.proof.reading import Page, Premised
+    from derive.sheet.declarations import Declaration
 
 
 class UnprovedError(Error):
@@ -24,57 +32,90 @@ class UnprovedError(Error):
         self.line = line
 
 
-def prove(sections: Iterable[Section], givens: Collection[Chain]) -> None:
+def prove(
+    sections: Iterable[Section], givens: Collection[Chain], declarations: Iterable[Declaration]
+) -> None:
     """Only the first link of a chain among the `givens` may be a statement rather than a claim."""
-    # A derivation that is only compiled, or read as SymPy, need not wait for the judge.
-    from derive.sheet.documents import read_text
-    from derive.sheet.scalar.whole import judge
+    from derive.handout.proof.batches import unproved
+    from derive.handout.proof.reading import Page
 
-    lines = [line for section in sections for line in _source(section)]
-    source = "\n".join(text for text, _ in lines)
-    claims = defaultdict(list)
-    for claim in judge(read_text(source, "latex", "handout"), effort=EFFORT).claims:
-        claims[claim.line].append(claim)
-
-    for number, (_, chain) in enumerate(lines, 1):
-        if not chain:
-            continue
-        faults = [
-            f"{claim.verdict}: {claim.reason}"
-            for link, claim in enumerate(claims[number])
-            if claim.verdict != Verdict.PROVED
-            and not (claim.verdict == Verdict.GIVEN and link == 0 and chain in givens)
-        ]
-        if len(claims[number]) != len(chain.relations):
-            faults.append("it did not read back as it was written")
-        if faults:
-            raise UnprovedError(chain, faults[0])
+    page = Page(declarations)
+    lines = dict(_claims(sections, givens, page))
+    for claim in unproved(lines, page.fitted_line()):
+        raise UnprovedError(lines[claim], "no proof was found")
 
 
-def _source(section: Section) -> Iterator[tuple[str, Chain | None]]:
-    """The section as a LaTeX sheet, in lines that hold at most one chain each."""
-    yield rf"\section{{{escape(section.title)}}}", None
+def counterexample(
+    line: Chain,
+    sections: Iterable[Section],
+    givens: Collection[Chain],
+    declarations: Iterable[Declaration],
+) -> Counterexample | None:
+    """To the first false link of a line, were it to follow these sections."""
+    from derive.calculus.decide import decide, witness
+    from derive.handout.proof.reading import Page
+
+    page = Page(declarations)
+    list(_claims(sections, givens, page))
+    for claim, _ in _claims([Section("", (Display((Line(line),)),))], (), page):
+        if decide(*claim).verdict is Verdict.REFUTED:
+            return witness(*claim)
+    return None
+
+
+def read_back(chain: Chain) -> Chain:
+    from derive.sheet.writing import tidied
+
+    try:
+        printed = tidied(read(to_latex(chain), latex=True))
+    except ReadError as fault:
+        raise UnprovedError(chain, str(fault)) from None
+    if printed.relations != chain.relations:
+        raise UnprovedError(chain, "it did not read back as it was written")
+    return printed
+
+
+def _claims(
+    sections: Iterable[Section], givens: Collection[Chain], page: Page
+) -> Iterator[tuple[Premised, Chain]]:
+    """Each with its line. Arithmetic is checked on the way."""
+    from derive.calculus.term import Misfit
+    from derive.sheet.meaning.reading import Link, Unknown
+    from derive.sheet.writing import is_numeric
+
+    seen = set[Chain]()
+    for chain in (chain for section in sections for chain in _chains(section)):
+        page.reach(printed := read_back(chain))
+        for at, relation in enumerate(printed.relations):
+            alone = Chain(printed.members[at : at + 2], (relation,))
+            if (not at and chain in givens and page.accepts(alone)) or alone in seen:
+                continue
+            seen.add(alone)
+            left, right = alone.members
+            link = Link(left, relation.sign, right, relation.mark, printed.members[:at])
+            if is_numeric(alone):
+                from derive.sheet.arithmetic import rule_on_arithmetic
+
+                if (decision := rule_on_arithmetic(link).decision).verdict is not Verdict.PROVED:
+                    raise UnprovedError(chain, f"{decision.verdict}: {decision.reason}")
+                continue
+            try:
+                yield page.claim(link), chain
+            except (Unknown, Misfit) as fault:
+                raise UnprovedError(chain, str(fault)) from None
+
+
+def _chains(section: Section) -> Iterator[Chain]:
+    """Those with a relation sign, wherever they stand."""
     for block in section.blocks:
+        pieces: Iterable[object] = ()
         match block:
             case Display(lines):
-                yield r"\begin{gather*}", None
-                for line in lines:
-                    yield to_latex(line.formula) + r" \\" * (line is not lines[-1]), line.formula
-                yield r"\end{gather*}", None
+                pieces = (line.formula for line in lines)
             case Paragraph(text):
-                yield from _running(text)
+                pieces = text
             case Steps(items):
-                yield from (line for item in items for line in _running(item))
+                pieces = (piece for item in items for piece in item)
             case Table(header, rows, _, footer):
-                cells = (cell for row in (header, *rows, *footer) for cell in row)
-                yield from (line for cell in cells for line in _running(cell))
-
-
-def _running(text: Text) -> Iterator[tuple[str, Chain | None]]:
-    yield "", None
-    for piece in text:
-        if isinstance(piece, Node):
-            related = isinstance(piece, Chain) and piece.relations
-            yield f"${to_latex(piece)}$", piece if isinstance(piece, Chain) and related else None
-        elif words := escape(piece.text if isinstance(piece, Emphasis) else piece).strip():
-            yield words, None
+                pieces = (piece for row in (header, *rows, *footer) for cell in row for piece in cell)
+        yield from (piece for piece in pieces if isinstance(piece, Chain) and piece.relations)

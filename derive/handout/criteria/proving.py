@@ -20,7 +20,8 @@ from derive.formula.latex import to_latex
 from derive.formula.plain import to_plain
 from derive.formula.reader import read
 from derive.formula.tree import Chain, Node, Symbol
-from derive.handout.proving import EFFORT, UnprovedError
+from derive.handout.proof.batches import EFFORT
+from derive.handout.proving import UnprovedError
 from derive.model.linear import opened
 from derive.model.model import ModelError
 from derive.model.roles import COUNT, lag_of

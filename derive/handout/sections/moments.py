@@ -97,18 +97,18 @@ def moment_equations(draft: Draft) -> Blocks:
 def first_stage(draft: Draft) -> list[Line]:
     return [
         draft.given(write.lettering.fitted, write(criterion.line(write.derivation.regression)))
-        for write in _first_stages(draft)
+        for write in first_stages(draft)
     ]
 
 
 def _first_conditions(draft: Draft) -> Iterator[Line]:
-    for write in _first_stages(draft):
+    for write in first_stages(draft):
         miss = write.spelling({e[i]: Bracket(Add((write(y[i]), Minus(write.lettering.fitted))))})
         for condition in write.derivation.conditions.values():
             yield from (draft.claim(miss(condition, place), ZERO) for place in write.shown)
 
 
-def _first_stages(draft: Draft) -> Iterator[Scribe]:
+def first_stages(draft: Draft) -> Iterator[Scribe]:
     """For each regressor that is not an instrument, its own regression on the instruments."""
     stated, model = draft.stated, draft.model
     derivation = derive_estimates(Model(model.response, model.instruments or (), model.intercept))

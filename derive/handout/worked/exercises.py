@@ -35,7 +35,7 @@ def problems_and_solutions(plan: Plan, count: int, seed: int) -> tuple[Handout, 
     stated = Section("", tuple(summaries.formulas(standard)))
     for start in range(0, len(claims), LINES_AT_ONCE):
         lines = Display(claims[start : start + LINES_AT_ONCE])
-        prove([stated, Section("", (lines,))], draft.givens | standard.givens)
+        prove([stated, Section("", (lines,))], draft.givens | standard.givens, draft.declarations())
 
     titles = [draft.prose.plain("exercise.problem", number=place + 1) for place in range(count)]
     problems = (Section(t, (_data(draft, s),)) for t, s in zip(titles, drawn, strict=True))
