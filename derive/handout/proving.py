@@ -64,13 +64,15 @@ def counterexample(
 
 
 def read_back(chain: Chain) -> Chain:
-    from derive.sheet.writing import tidied
+    from derive.sheet.writing import symbols, tidied
 
     try:
         printed = tidied(read(to_latex(chain), latex=True))
     except ReadError as fault:
         raise UnprovedError(chain, str(fault)) from None
-    if printed.relations != chain.relations:
+    # Two names that print alike would make a false line true.
+    before, after = ({symbol.name for symbol in symbols(each)} for each in (chain, printed))
+    if printed.relations != chain.relations or len(before) != len(after):
         raise UnprovedError(chain, "it did not read back as it was written")
     return printed
 
@@ -117,5 +119,7 @@ def _chains(section: Section) -> Iterator[Chain]:
             case Steps(items):
                 pieces = (piece for item in items for piece in item)
             case Table(header, rows, _, footer):
-                pieces = (piece for row in (header, *rows, *footer) for cell in row for piece in cell)
+                pieces = (
+                    piece for row in (header, *rows, *footer) for cell in row for piece in cell
+                )
         yield from (piece for piece in pieces if isinstance(piece, Chain) and piece.relations)

@@ -9,7 +9,18 @@ from collections.abc import Iterable, Iterator, Sequence
 from derive.calculus import matrices as m
 from derive.calculus.claims import Premise, Relation
 from derive.calculus.prover import prove
-from derive.calculus.term import UNIT, ZERO, At, Determinant, Entry, Solution, Term, Total, Value, Variable
+from derive.calculus.term import (
+    UNIT,
+    ZERO,
+    At,
+    Determinant,
+    Entry,
+    Solution,
+    Term,
+    Total,
+    Value,
+    Variable,
+)
 from derive.calculus.walking import descend, placed, rewritten
 from derive.handout.proof.reading import Premised
 
@@ -64,7 +75,11 @@ def _from_conditions(gaps: Sequence[Term], line: Relation) -> bool:
     fitted = rewritten(line.right, unsolved)
 
     def general(part: Term) -> Term | None:
-        if isinstance(part, Value) and part.variable == response and response not in fitted.variables:
+        if (
+            isinstance(part, Value)
+            and part.variable == response
+            and response not in fitted.variables
+        ):
             rest = response._replace(name="·rest")(*part.positions)
             return placed(fitted, {row: part.positions[0]}) + rest
         return unsolved(part)

@@ -5,18 +5,19 @@ from dataclasses import replace
 from typing import TypeVar, cast
 
 from derive.derivation import matrix as md
-from derive.derivation.moments import mean_definition
+from derive.derivation.moments import mean_definition, s_definition
 from derive.derivation.symbols import Mean, X, j
 from derive.formula import tree as t
+from derive.formula.series import INDEX
 from derive.formula.tree import Chain, Node, Symbol
 from derive.handout.draft import Draft
 from derive.handout.proof.reading import ORDINARY
-from derive.handout.proving import UnprovedError, read_back
-from derive.handout.sections import conditions, model, moments
+from derive.handout.proving import read_back
+from derive.handout.sections import conditions, model, moments, normal
 from derive.model.lettering import ONE, TWO, Lettering, N
+from derive.model.quantity import LAST, Position
 from derive.render.document import Line
-from derive.sheet.declarations import Criterion, Declaration, Definition, Model, Trait
-from derive.sheet.declare.models import model_in, regression
+from derive.sheet.declarations import Criterion, Declaration, Definition, Effect, Model, Trait
 from derive.sheet.writing import REGRESSORS
 
 ANY_SYMMETRIC = Symbol("·D")
@@ -26,7 +27,7 @@ Written = TypeVar("Written", bound=Node)
 
 def declarations_of(draft: Draft, matrices: bool) -> Iterator[Declaration]:
     lettering, formula = draft.lettering, _printed(model.model_line(draft))
-    own = _model(formula) if draft.write.dotted else replace(_listed(lettering), formula=formula)
+    own = replace(_model(lettering), formula=formula)
     yield own
     if draft.dummy:
         yield Trait("binary", lettering.regressors)
@@ -44,13 +45,17 @@ def declarations_of(draft: Draft, matrices: bool) -> Iterator[Declaration]:
 def _estimates(draft: Draft, own: Model) -> Iterator[Declaration]:
     if draft.criterion == "instrumental":
         yield Criterion(own, None, tuple(map(_printed, moments.moment_lines(draft))))
+        for moment in normal.moments_in(draft.write, draft.derivation.rss):
+            spread, _ = s_definition(draft.derivation.regression, *moment.args)
+            if isinstance(name := draft.write(moment), Symbol):
+                yield _defined(name, draft.write(spread))
     elif draft.criterion != "ordinary":
         (objective,) = map(_printed, conditions.objective_lines(draft))
         restrictions = tuple(map(_printed, conditions.restriction_lines(draft)))
         yield Criterion(own, objective.members[1], restrictions)
     for write in moments.first_stages(draft) if draft.two_stage else ():
         stage = replace(write.lettering, parameters=write.lettering.estimates)
-        yield replace(_listed(stage), error=None, fitted=True)
+        yield replace(_model(stage), error=None, fitted=True)
         yield from (_defined(estimate, _ordinary(estimate)) for estimate in stage.estimates)
     if draft.criterion == "restricted":
         for place in draft.derivation.regression.positions:
@@ -58,12 +63,14 @@ def _estimates(draft: Draft, own: Model) -> Iterator[Declaration]:
 
 
 def _precision(draft: Draft) -> Iterator[Declaration]:
-    """The standard errors and each regressor's R², from the diagonal of (X'WX)⁻¹."""
+    """R², and from the diagonal of (X'WX)⁻¹ the standard errors and each regressor's R²."""
     lettering = draft.lettering
+    unexplained = t.Ratio(lettering.notation.residual_sum, lettering.total_sum)
+    yield _defined(t.Power(lettering.correlation, TWO), t.Add((ONE, t.Minus(unexplained))))
     weights = [t.Call("diag", (lettering.weight,))] if lettering.weight else []
     products = t.Product((t.Transpose(REGRESSORS), *weights, REGRESSORS))
     inverse = t.Power(products, t.Minus(ONE))
-    slopes = ["j"] if draft.write.dotted else range(1, int(draft.width) + 1)
+    slopes = ["j"] if lettering.symbolic else range(1, int(draft.width) + 1)
     for place in (*[0] * lettering.intercept, *slopes):
         label = lettering.label(place)
         alone = draft.width + lettering.intercept == 1
@@ -88,7 +95,10 @@ def _in_matrices(draft: Draft) -> Iterator[Declaration]:
     def shaped(matrix: md.Expression, *sides: Node) -> Trait:
         return Trait("shape", (Symbol(matrix.name),), sides)
 
-    own, k, q = _model(line(md.Y, d.x * d.beta + md.ERROR)), Symbol(count.name), Symbol("q")
+    k, q = Symbol(count.name), Symbol("q")
+    y, x, beta, error = (_read(page.write(each)) for each in (md.Y, d.x, d.beta, md.ERROR))
+    assert isinstance(beta, Symbol) and isinstance(error, Symbol)
+    own = Model(line(md.Y, d.x * d.beta + md.ERROR), y, (Effect(beta, x, vector=True),), error)
     yield own
     yield Trait("slopes" if count.extra else "coefficients", (k,))
     objective = _read(page.write(d.objective))
@@ -110,22 +120,18 @@ def _in_matrices(draft: Draft) -> Iterator[Declaration]:
         yield Criterion(own, objective, tuple(restricted))
 
 
-def _listed(lettering: Lettering) -> Model:
-    response, error, *regressors = (
-        _read(lettering.in_row(symbol))
-        for symbol in (lettering.response, lettering.error, *lettering.regressors)
-    )
-    constant, *slopes = map(_read, lettering.parameters)
-    pairs = list(zip(slopes, regressors, strict=True))
-    return regression(response, constant if lettering.intercept else None, pairs, error)
+def _model(lettering: Lettering) -> Model:
+    def effect(place: Position, run: tuple[int, str] | None = None) -> Effect:
+        regressor = _read(lettering.value(("x", place))) if place else None
+        return Effect(_read(lettering.parameter(place)), regressor, run=run)
 
-
-def _model(formula: Chain) -> Model:
-    found = model_in(*formula.members)
-    if not found:
-        raise UnprovedError(formula, "it does not read as a model")
-    effects = (replace(e, run=e.run and (e.run[0], e.run[1].strip("`"))) for e in found.effects)
-    return replace(found, effects=tuple(effects))
+    if lettering.symbolic:
+        slopes = [effect(INDEX, (int(*lettering.label(1)), "".join(lettering.label(LAST))))]
+    else:
+        slopes = [effect(place) for place, _ in enumerate(lettering.regressors, 1)]
+    response, error = (_read(lettering.value((family, None))) for family in "yu")
+    effects = (*[effect(0)] * lettering.intercept, *slopes)
+    return Model(t.equation(response, error), response, effects, error)
 
 
 def _ordinary(estimate: Symbol) -> Symbol:

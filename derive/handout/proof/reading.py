@@ -58,17 +58,18 @@ class Page:
         self.scope = self.scope.reaching(0, line, [])
 
     def accepts(self, link: Chain) -> bool:
-        """Take a line that is stated. One about the estimates must be proved all the same."""
+        """Take a line that is stated. One that the declarations settle must still be proved."""
         (left, right), models = link.members, [model for model, _ in self.scope.each(Model)]
         conditions = (c for rule, _ in self.scope.each(Criterion) for c in rule.conditions)
-        if link in conditions or _head(left) in self.declared or link.relations[0].sign == "∈":
+        if link in conditions or link.relations[0].sign == "∈":
             return True
+        if _head(left) in self.declared:
+            return t.calls("diag", right)  # what was declared of it is less
         if model := next((model for model in models if model.formula == link), None):
             self._declare(model)
             return True
         if isinstance(left, Symbol) and (split := partition(left, right, models[0])):
             self._declare(split)
-            self._declare(Definition(left, right))
             return True
         fit = PageReading(self, Link(left, "=", right), Learned()).fit
         hatted = (s for s in symbols(link) if "tilde" not in s.accents)
