@@ -7,11 +7,12 @@ and on the lines above it that are given: a model, a definition or an assumption
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from derive.formula.latex import to_latex
 from derive.formula.reader import ReadError, read
-from derive.formula.tree import Chain
+from derive.formula.tree import Chain, Minus, Node, Number
 from derive.proof.decision import Counterexample, Verdict
 from derive.render.document import Display, Line, Paragraph, Section, Steps, Table
 from numeric.errors import Error
@@ -19,6 +20,7 @@ from numeric.errors import Error
 if TYPE_CHECKING:
     from derive.handout.proof.reading import Page, Premised
     from derive.sheet.declarations import Declaration
+    from derive.sheet.meaning.reading import Link
 
 
 class UnprovedError(Error):
@@ -96,15 +98,28 @@ def _claims(
             left, right = alone.members
             link = Link(left, relation.sign, right, relation.mark, printed.members[:at])
             if is_numeric(alone):
-                from derive.sheet.arithmetic import rule_on_arithmetic
-
-                if (decision := rule_on_arithmetic(link).decision).verdict is not Verdict.PROVED:
-                    raise UnprovedError(chain, f"{decision.verdict}: {decision.reason}")
+                _check_arithmetic(link, chain)
                 continue
             try:
                 yield page.claim(link), chain
             except (Unknown, Misfit) as fault:
                 raise UnprovedError(chain, str(fault)) from None
+
+
+def _check_arithmetic(link: Link, line: Chain) -> None:
+    """A result is right to its last printed digit, which for a whole number is the units."""
+    from derive.sheet.arithmetic import rule_on_arithmetic
+
+    def pointed(node: Node) -> Node:
+        if isinstance(node, Minus):
+            return Minus(pointed(node.body))
+        return Number(f"{node.text}.") if isinstance(node, Number) and node.text.isdigit() else node
+
+    decision = rule_on_arithmetic(link).decision
+    if decision.verdict is Verdict.TESTED:
+        decision = rule_on_arithmetic(replace(link, right=pointed(link.right))).decision
+    if decision.verdict is not Verdict.PROVED:
+        raise UnprovedError(line, f"{decision.verdict}: {decision.reason}")
 
 
 def _chains(section: Section) -> Iterator[Chain]:

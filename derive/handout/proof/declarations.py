@@ -16,6 +16,7 @@ from derive.handout.proving import read_back
 from derive.handout.sections import conditions, model, moments, normal
 from derive.model.lettering import ONE, TWO, Lettering, N
 from derive.model.quantity import LAST, Position
+from derive.proof.matrix.expression import Expression
 from derive.render.document import Line
 from derive.sheet.declarations import Criterion, Declaration, Definition, Effect, Model, Trait
 from derive.sheet.writing import REGRESSORS
@@ -89,10 +90,10 @@ def _in_matrices(draft: Draft) -> Iterator[Declaration]:
     page = MatrixDraft(draft)
     d, count = page.derivation, page.derivation.columns[0]
 
-    def line(*members: md.Expression) -> Chain:
+    def line(*members: Expression) -> Chain:
         return read_back(t.equation(*map(page.write, members)))
 
-    def shaped(matrix: md.Expression, *sides: Node) -> Trait:
+    def shaped(matrix: Expression, *sides: Node) -> Trait:
         return Trait("shape", (Symbol(matrix.name),), sides)
 
     k, q = Symbol(count.name), Symbol("q")

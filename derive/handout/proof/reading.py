@@ -64,7 +64,7 @@ class Page:
         if link in conditions or link.relations[0].sign == "∈":
             return True
         if _head(left) in self.declared:
-            return t.calls("diag", right)  # what was declared of it is less
+            return t.calls("diag", right)  # the lines are proved for any symmetric matrix
         if model := next((model for model in models if model.formula == link), None):
             self._declare(model)
             return True
