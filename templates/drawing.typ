@@ -32,7 +32,7 @@
     let margin = calc.max(0pt, ..y-ticks.map(tick => measure(tick.last()).width)) + 6pt
     let picture = box(inset: (left: margin, right: unit), stack(spacing: 6pt,
       align(left, pad(left: -unit, box[{{ plot.figure.y_label }}])),
-      align(left, box(width: width, height: height + {{ 1 if plot.x_ticks else -0.6 }} * unit, {
+      align(left, box(width: width, height: height + {{ 1 if plot.x_ticks else -0.2 }} * unit, {
 {% for series in plot.series if series.points %}
         draw("{{ series.style | safe }}", {% for x, y in series.points %}({{ x }}, {{ y }}), {% endfor %})
 {% endfor %}

@@ -154,7 +154,7 @@ class Draft:
         """A user's own statement of the assumptions, for fixed regressors, goes before a book's."""
         own = self.prose.own
         restated = "sampling.assumptions" in own and "sampling.assumptions_random" not in own
-        return self.stated.notation.random_sampling and not restated
+        return self.stated.notation.random_sampling and bool(self.width) and not restated
 
     def assumption(self, name: str) -> str:
         """What it is cited as: by the book's label, or by its number where the user words that."""

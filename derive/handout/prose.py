@@ -44,15 +44,21 @@ class Prose:
         slide_keys = [f"slides.{variant}" for variant in keys]
         if (slide := self.first(slide_keys)) not in self.passages:
             return whole
-        table = key.partition(".")[0]
-        translated = any(k.startswith(f"{table}.") and "title" in k for k in self.own)
-        if slide not in self.own and key in self.own and translated:
+        if self.translated and key in self.own and slide not in self.own:
             return whole
-        title, bar, words = self.passages[slide].partition("|")
+        heading, *words = self.parts(slide, **fillings)
         stale = slide_keys.index(slide) > keys.index(key) or (key in self.own) > (slide in self.own)
-        heading, brief = (self._filled(slide, part, fillings) for part in (title, words))
-        body = (Paragraph(brief),) * bool(brief) if bar and not stale else (whole,)
-        return Paragraph(whole.text, (*(Heading(heading),) * bool(heading), *body))
+        body = [whole] if stale or not words else [Paragraph(text) for text in words if text]
+        return Paragraph(whole.text, (*[Heading(heading)] * bool(heading), *body))
+
+    def parts(self, key: str, /, **fillings: Filling) -> list[Text]:
+        """Of a passage that has bars in it."""
+        return [self._filled(key, part, fillings) for part in self.passages[key].split("|")]
+
+    @property
+    def translated(self) -> bool:
+        """Taken to be so where the user has retitled a section."""
+        return any(key.endswith(".title") and key != "handout.title" for key in self.own)
 
     def _filled(self, key: str, passage: str, fillings: Mapping[str, Filling]) -> Text:
         passage = " ".join(passage.split())
@@ -91,11 +97,11 @@ def load_prose(path: str | Path | None = None) -> Prose:
     passages = dict(_flattened(read_settings(TEMPLATES / "prose.toml")))
     own = dict(_flattened(read_settings(Path(path)))) if path else {}
     for key, passage in own.items():
-        if key not in passages:
+        if key not in passages and not key.startswith("units."):
             raise SettingsError(f"{path}: {unknown('passage', key, passages)}")
         if not isinstance(passage, str):
             raise SettingsError(f"{path}: {key} must be text in quotes")
-        allowed = _placeholders(passages[key])
+        allowed = _placeholders(passages.get(key, ""))
         for name in _placeholders(passage):
             if name not in allowed:
                 raise SettingsError(f"{path}: {key} has an {unknown('placeholder', name, allowed)}")

@@ -67,12 +67,16 @@ class Steps:
 
 @dataclass(frozen=True)
 class Table:
-    """`align` has an l or an r for each column. `footer` rows stand under a rule."""
+    """`align` has an l or an r for each column. `footer` rows stand under a rule.
+
+    `slide` is what a deck shows in its place.
+    """
 
     header: tuple[Text, ...]
     rows: tuple[tuple[Text, ...], ...]
     align: str
     footer: tuple[tuple[Text, ...], ...] = ()
+    slide: "tuple[Block, ...] | None" = None
 
 
 @dataclass(frozen=True)
@@ -127,5 +131,5 @@ class Document:
 
 def on_slides(blocks: Iterable[Block]) -> Iterator[Block]:
     for block in blocks:
-        replaced = block.slide if isinstance(block, Paragraph) else None
+        replaced = block.slide if isinstance(block, Paragraph | Table) else None
         yield from (block,) if replaced is None else replaced

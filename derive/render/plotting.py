@@ -7,13 +7,12 @@ from decimal import Decimal
 from itertools import pairwise
 
 from derive.formula.tree import Minus, Node, Number
+from derive.render.displays import text_width
 from derive.render.document import Figure, Series
-from derive.render.measure import Type
+from derive.render.measure import Page, Type
 
 SIZES = {True: (24.0, 11.0), False: (14.5, 10.0)}
 """Of the axes in ems, for a figure alone and for one of a pair."""
-AROUND = 6.5
-"""The height that the labels, a legend and the caption take."""
 
 
 @dataclass(frozen=True)
@@ -71,7 +70,7 @@ class Axis:
 
 def plotted(figure: Figure, alone: bool, room: float) -> Plot:
     width, height = SIZES[alone]
-    height = min(height, room - AROUND)
+    height = min(height, room - around(figure, alone))
     drawn = [(series, _outline(series)) for series in figure.series]
     points = [point for _, outline in drawn for point in outline]
     x = Axis.around([point[0] for point in points], width)
@@ -85,6 +84,13 @@ def plotted(figure: Figure, alone: bool, room: float) -> Plot:
     x_ticks = x.ticks(lambda label: 0.8 * Type().formula(label) + 1.2)
     ticks = (x_ticks, y.ticks(lambda _: 1.4)) if figure.ticks else ((), ())
     return Plot(figure, alone, width, height, *ticks, tuple(placed))
+
+
+def around(figure: Figure, alone: bool) -> float:
+    """The height that the labels, a legend and the caption take."""
+    caption = math.ceil(text_width(figure.caption, Page(0)) / (38 if alone else 19))
+    legend = any(series.label for series in figure.series)
+    return 4.2 + 1.2 * (figure.ticks + legend + min(caption, 3))
 
 
 def _outline(series: Series) -> list[tuple[float, float]]:

@@ -7,14 +7,18 @@ from itertools import combinations, pairwise
 
 from derive.formula.tree import Derivative, Grid, Node, Ratio, Root, Sum, holds, walk
 from derive.render.displays import Equations, Row, text_width
-from derive.render.document import Block, Document, Heading, Section, Text, on_slides
+from derive.render.document import Block, Document, Heading, Paragraph, Section, Text, on_slides
 from derive.render.layout import Fitted, Plots, Prose, fitted
 from derive.render.measure import Page
-from derive.render.plotting import AROUND
+from derive.render.plotting import around
 from derive.render.tables import Columns, table_height
 
 LINE, GAP = 1.25, 0.7
 """In ems: a line of words, and the space between two blocks."""
+ZOOM = 1.18
+"""A slide with little on it is set in larger type."""
+
+Idea = tuple[Text, tuple[Block, ...]]
 
 
 @dataclass(frozen=True)
@@ -24,30 +28,56 @@ class Slide:
     title: str | Text
     part: str
     blocks: tuple[Fitted, ...]
+    zoom: float = 1
     own_page: bool = False
 
 
 def deck(document: Document, page: Page) -> list[Slide]:
     slides = []
     for section in document.sections:
-        for title, blocks in _ideas(section):
-            parts = _cut(_with_room_for_figures(blocks, page), page)
+        for title, blocks in _with_lead_ins_joined(_ideas(section), page):
+            pieces = _with_room_for_figures(blocks, page)
+            parts = _cut(pieces, page)
+            zoom = ZOOM if _is_sparse(blocks, pieces, page) else 1
             for number, part in enumerate(parts, 1):
                 counted = (*title, f" ({number}/{len(parts)})") if parts[1:] else title
-                slides.append(Slide(_plain_if_possible(counted), section.title, part))
+                slides.append(Slide(_plain_if_possible(counted), section.title, part, zoom))
     return slides
+
+
+def _is_sparse(blocks: tuple[Block, ...], pieces: list[Fitted], page: Page) -> bool:
+    """Whether it would break in the same places in larger type, and still leave room."""
+    if any(isinstance(piece, Plots) for piece in pieces):
+        return False
+    smaller = Page(page.width / ZOOM, page.height / ZOOM, page.face)
+    roomy = sum(_height(piece, smaller) for piece in pieces) < 0.9 * smaller.height
+    return roomy and list(fitted(Section("", blocks), smaller)) == pieces
+
+
+def _with_lead_ins_joined(ideas: list[Idea], page: Page) -> list[Idea]:
+    """A title that ends in a colon leads in to the next idea, and shares its slide if both fit."""
+    joined: list[Idea] = []
+    for title, blocks in reversed(ideas):
+        if isinstance(title[-1], str) and title[-1].endswith(":"):
+            both = (Paragraph(title), *blocks, *(joined[0][1] if joined else ()))
+            if joined and len(_cut(list(fitted(Section("", both), page)), page)) == 1:
+                joined[0] = joined[0][0], both
+                continue
+            title = (*title[:-1], title[-1][:-1])
+        joined.insert(0, (title, blocks))
+    return joined
 
 
 def _plain_if_possible(title: Text) -> str | Text:
     return title if any(isinstance(p, Node) for p in title) else "".join(map(str, title))
 
 
-def _ideas(section: Section) -> list[tuple[Text, tuple[Block, ...]]]:
+def _ideas(section: Section) -> list[Idea]:
     """What stands before the first heading goes under the section's own title."""
-    ideas: list[tuple[Text, tuple[Block, ...]]] = [((section.title,), ())]
+    ideas: list[Idea] = [((section.title,), ())]
     for block in on_slides(section.blocks):
         if isinstance(block, Heading):
-            ideas.append((block.title, ()))
+            ideas.append((block.title or ("",), ()))
         else:
             ideas[-1] = ideas[-1][0], (*ideas[-1][1], block)
     return ideas
@@ -100,7 +130,7 @@ def _height(piece: Fitted, page: Page) -> float:
         case Columns():
             return table_height(piece, page)
         case Plots(plots):
-            return plots[0].height + AROUND
+            return max(plot.height + around(plot.figure, plot.alone) for plot in plots)
 
 
 def _words_height(text: Text, page: Page) -> float:

@@ -11,7 +11,7 @@ import derive
 from derive.formula.plain import to_plain
 from derive.formula.tree import Number, Symbol, walk
 from derive.handout.worked import example
-from derive.handout.worked.arithmetic import value
+from derive.handout.worked.arithmetic import rounded, value
 from derive.render.document import Display, Figure, Table
 from derive.render.formats import render
 
@@ -52,9 +52,18 @@ def numeric(node):
     return not any(isinstance(part, Symbol) for part in walk(node))
 
 
-def comparison(document):
-    """The coefficients as worked exactly, to fifteen digits."""
-    return [value(row[1][0], {}) for row in of_kind(document, Table)[-2].rows]
+@pytest.fixture
+def exactly(monkeypatch):
+    """The coefficients of the last example, as it worked them in fractions."""
+    found = []
+
+    class Kept(example.Working):
+        def __init__(self, *arguments):
+            super().__init__(*arguments)
+            found[:] = [self.values[c] for c in self.coefficients]
+
+    monkeypatch.setattr(example, "Working", Kept)
+    return found
 
 
 def test_the_f_statistic_of_a_restriction_is_worked():
@@ -92,11 +101,11 @@ def test_four_points_are_worked_as_by_hand():
 
 
 @pytest.mark.parametrize(("model", "criterion"), MODELS)
-def test_the_working_reaches_the_estimator_s_coefficients(model, criterion, pytestconfig):
+def test_the_working_reaches_the_estimator_s_coefficients(model, criterion, pytestconfig, exactly):
     data = pytestconfig.rootpath / WAGES
     document = worked(model, data, **criterion)
     fit = derive.fit(model, data, **criterion)
-    assert list(map(float, comparison(document))) == pytest.approx(fit.coefficients, rel=1e-11)
+    assert list(map(float, exactly)) == pytest.approx(fit.coefficients, rel=1e-11)
     assert_a_calculator_agrees(document)
 
 
@@ -108,10 +117,10 @@ def test_digits_survive_any_scale(offset, scale):
 
 
 @pytest.mark.parametrize("name", ["longley", "filip", "pontius", "noint1", "wampler1"])
-def test_the_certified_coefficients_are_shown(name, shared):
+def test_the_certified_coefficients_are_shown(name, shared, exactly):
     certified = json.loads((shared / "nist/certified.json").read_text())[name]
     document = worked(certified["model"], shared / f"nist/{name}.csv")
-    assert comparison(document) == [Fraction(str(c)) for c in certified["coefficients"]]
+    assert [rounded(c, 15) for c in exactly] == [Decimal(str(c)) for c in certified["coefficients"]]
     assert_a_calculator_agrees(document)
 
 
@@ -191,3 +200,57 @@ def test_large_numbers_may_cancel_exactly():
     }
     data = {name: [value * 1e9 for value in column] for name, column in columns.items()}
     assert derive.least_squares("y ~ x1 + x2").handout(data=data, sections="example").checked
+
+
+@pytest.mark.parametrize("model", ["log(wage) ~ educ + exper + exper^2", "log(wage) ~ log(hours)"])
+def test_a_column_has_one_number_of_decimals(model, pytestconfig):
+    tables = of_kind(worked(model, pytestconfig.rootpath / WAGES), Table)
+    columns = [c for table in tables for c in zip(*table.rows, *table.footer, strict=True)]
+    for cells in columns:
+        shown = (to_plain(cell[0]) for cell in cells if cell and not isinstance(cell[0], str))
+        numbers = [text for text in shown if re.fullmatch(r"−?[\d.]+", text)]
+        assert len({len(text.partition(".")[2]) for text in numbers}) <= 1, numbers
+    assert len(columns) > 15
+
+
+def test_a_check_that_passes_is_one_sentence():
+    found = words("y ~ x", D)
+    assert "agree on these data with an exact solver" in found and "Relative error" not in found
+
+
+X, Z = np.array([1, 2, 3, 4, 5, 6, 7, 8]), np.array([0, 1, 1, 0, 1, 0, 0, 1])
+GROUPS = np.where(Z, "b", "a")
+
+
+@pytest.mark.parametrize(
+    ("model", "y", "sentence"),
+    [
+        ("y ~ x", 9 - 2 * X, "For each extra unit of x, predicted y is 2 units lower."),
+        ("log(y) ~ x", 1.25**X, "For each extra unit of x, predicted y is 25.0% higher."),
+        ("y ~ log(x)", 300 * np.log(X), "x is 1% higher, predicted y is about 3.00 units higher."),
+        ("log(y) ~ log(x)", X**-0.7, "Where x is 1% higher, predicted y is about 0.700% lower."),
+        ("log(y) ~ z", np.exp(9 * Z), "is 1 rather than 0, predicted log(y) is 9.00 units higher"),
+        ("y ~ x + g", X + 4 * Z, "In g[b] as against g[a], predicted y is 4 units higher."),
+        ('y ~ C(g, base="b")', 4 * Z, "In g[a] as against g[b], predicted y is 4 units lower."),
+        ("y ~ 0 + g", 3 + 4 * Z, "In g[b], with any other regressor at 0, predicted y is 7."),
+        ("y ~ x + x^2", 6 * X - X**2, "peaks where x is 3. At the mean of x, 4.5, its slope is −3"),
+        ("y ~ x + x^2", 2 * X + X**2, "is lowest where x is −1, beyond these data."),
+        ("y ~ x * z", 2 * X + 3 * X * Z, "unit of x, with z at 0, predicted y is 2 units higher."),
+        ("y ~ x * z", 2 * X + 3 * X * Z, "Where z is 1, the coefficient on x changes by 3."),
+        ("y ~ x + log(x)", X, "The coefficient of x has no simple reading"),
+        ("y ~ x", X % 2 + X, "accounts for 95.2% of the variation in y."),  # 40² / (42 × 40)
+    ],
+)
+def test_an_estimate_is_read_as_the_data_were_made(model, y, sentence):
+    # Logarithms are rounded, so whether a slope is printed as exact is a matter of luck.
+    def without_zeros(text):
+        return re.sub(r"(\.\d*[1-9])0+\b|\.0+\b", r"\1", text)
+
+    found = words(model, {"y": y, "x": X, "z": Z, "g": GROUPS})
+    assert without_zeros(sentence) in without_zeros(found)
+
+
+def test_a_file_of_wording_gives_the_units(tmp_path):
+    (prose := tmp_path / "units.toml").write_text('[units]\nx = "year|years"\ny = "euro|euros"')
+    handout = derive.least_squares("y ~ x").handout(data=D, sections="example", prose=prose)
+    assert "each extra year of x, predicted y is 1.1 euros higher" in " ".join(str(handout).split())

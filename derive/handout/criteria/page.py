@@ -99,7 +99,7 @@ class Page:
 
     # Words
 
-    def _variant(self, key: str) -> str:
+    def _variants(self, key: str) -> list[str]:
         traits = {
             "moments": self.criterion.moments,
             "max": self.sign < 0,
@@ -107,13 +107,13 @@ class Page:
         }
         held = [trait for trait, holds in traits.items() if holds]
         keys = (f"criterion.{key}_{traits}" for traits in ("_".join(held), *held))
-        return next((key for key in keys if key in self.prose.passages), f"criterion.{key}")
+        return [*keys, f"criterion.{key}"]
 
     def title(self, key: str) -> str:
-        return self.prose.plain(self._variant(key))
+        return self.prose.plain(self.prose.first(self._variants(key)))
 
     def say(self, key: str, /, **fillings: Filling) -> Paragraph:
-        return Paragraph(self.prose.text(self._variant(key), Q=self.objective, **fillings))
+        return self.prose.paragraph(self._variants(key), Q=self.objective, **fillings)
 
     # Mathematics
 

@@ -170,6 +170,7 @@ def reduction(draft: Draft) -> Blocks:
     yield draft.say("matrix.scalars")
     yield from normal.s_symbols(draft)
     yield from multipliers(draft)
+    draft.written.add(normal.system)
     if draft.width:
         yield draft.say("matrix.system")
         yield display(normal.system_lines(draft))

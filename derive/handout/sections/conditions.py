@@ -18,6 +18,7 @@ from derive.formula.tree import (
 )
 from derive.handout.draft import ZERO, Blocks, Draft, display, once
 from derive.handout.sections.model import in_full, sample
+from derive.handout.sections.sketches import sketch
 from derive.render.document import Line
 
 
@@ -27,6 +28,7 @@ def conditions(draft: Draft) -> Blocks:
     keys = ["after_moments"] if draft.by_moments else ["plain_sum", *any_line, "why_squares"]
     yield draft.sentences(f"conditions.{key}" for key in keys)
     yield from objective(draft)
+    yield from sketch(draft, "bowl")
     derivation, write = draft.derivation, in_full(draft)
     unknowns = draft.unknowns(derivation.derivatives)
     of_objective = {c: _without_multipliers(d) for c, d in derivation.derivatives.items()}
@@ -41,9 +43,19 @@ def conditions(draft: Draft) -> Blocks:
         yield display(draft.given(draft.lettering.free("LHG"), lagrangian))
         yield from multipliers(draft, "conditions.first_order")
         return
-    yield draft.say("conditions.first_order")
-    yield display(draft.claim(derivation.conditions[c], ZERO, j=place) for c, place in unknowns)
+    yield from first_order(draft, "conditions.first_order")
     yield draft.say("conditions.meaning")
+
+
+def first_order(draft: Draft, lead: str = "conditions.recall") -> Blocks:
+    """Groundwork for whatever is argued from the first-order conditions."""
+    if draft.criterion == "restricted":
+        yield from multipliers(draft)
+    elif draft.criterion != "instrumental" and first_order not in draft.written:
+        draft.written.add(first_order)
+        found = draft.derivation.conditions
+        yield draft.say(lead)
+        yield display(draft.claim(found[c], ZERO, j=place) for c, place in draft.unknowns(found))
 
 
 def _without_multipliers(derivative: Expr) -> Expr:

@@ -9,8 +9,9 @@ from derive.derivation.symbols import Mean, S, Y, a, b, e, i, sigma, y
 from derive.derivation.system import WRITTEN_OUT, cofactor
 from derive.formula.tree import Add, Call, Minus, Node, Number, Power, Ratio, Root
 from derive.handout.draft import Blocks, Draft, display, once
-from derive.handout.sections.conditions import multipliers
-from derive.handout.sections.normal import s_symbols
+from derive.handout.sections.conditions import first_order
+from derive.handout.sections.normal import s_symbols, system
+from derive.handout.sections.sketches import sketch
 from derive.handout.sections.solving import over_determinant
 from derive.model.lettering import TWO
 from derive.render.document import Line
@@ -34,12 +35,15 @@ def fit(draft: Draft) -> Blocks:
             yield display(
                 draft.given(lettering.correlation, Root(Power(lettering.correlation, TWO)))
             )
+    yield from sketch(draft, "shares")
 
 
 @once
 def residual_sum(draft: Draft) -> Blocks:
     yield from s_symbols(draft)
-    yield from multipliers(draft)
+    yield from first_order(draft)
+    if draft.criterion in ("ridge", "restricted"):
+        yield from system(draft)
     yield draft.say("fit.residual_sum")
     yield display(rss_line(draft))
 
@@ -111,7 +115,7 @@ def precision(draft: Draft) -> list[tuple[Node, Node]]:
 
 
 def effects(draft: Draft) -> Blocks:
-    yield from s_symbols(draft)
+    yield from system(draft)
     alone, parts = consequences.simple_slope(draft.derivation)
     simple, x = draft.lettering.rival(1), first_regressor(draft)
     yield draft.say("effects.simple", x=x)

@@ -13,6 +13,7 @@ from derive.formula.tree import (
 )
 from derive.handout.draft import ZERO, Blocks, Draft, display, once
 from derive.handout.scribe import Scribe
+from derive.handout.sections.sketches import sketch
 from derive.render.document import Line, Paragraph, Table
 
 
@@ -31,8 +32,10 @@ def model(draft: Draft) -> Blocks:
                 criterion.systematic(draft.derivation.regression),
             )
         )
+    yield from sketch(draft, "errors")
     yield from sample(draft)
     yield draft.say("model.estimators", u=draft.write(u[i]), e=draft.write(e[i]))
+    yield from sketch(draft, "residuals")
 
 
 def model_line(draft: Draft) -> Line:

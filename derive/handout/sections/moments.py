@@ -21,7 +21,7 @@ from derive.formula.tree import (
 )
 from derive.handout.draft import ZERO, Blocks, Draft, display, once
 from derive.handout.scribe import Scribe
-from derive.handout.sections.conditions import objective
+from derive.handout.sections.conditions import first_order, objective
 from derive.handout.sections.model import in_full, sample
 from derive.model.lettering import N
 from derive.model.model import Model
@@ -92,6 +92,7 @@ def moment_equations(draft: Draft) -> Blocks:
             yield display(_first_conditions(draft))
         yield draft.say("moments.second_stage")
     yield display(moment_lines(draft))
+    draft.written.add(first_order)  # they are the same equations
 
 
 def first_stage(draft: Draft) -> list[Line]:

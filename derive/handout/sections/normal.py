@@ -9,14 +9,16 @@ from derive.derivation.symbols import ROW, Mean, S, X, Y, a, b, column_order, i,
 from derive.derivation.system import WRITTEN_OUT
 from derive.handout.draft import Blocks, Draft, display, once
 from derive.handout.scribe import Scribe, column
-from derive.handout.sections.conditions import multipliers
+from derive.handout.sections.conditions import first_order, multipliers
 from derive.handout.sections.moments import estimation
+from derive.handout.sections.sketches import sketch
 from derive.render.document import Line
 
 
 def normal_equations(draft: Draft) -> Blocks:
+    draft.written.add(normal_equations)
     yield from estimation(draft)
-    yield from multipliers(draft)
+    yield from first_order(draft)
     derivation = draft.derivation
     yield draft.say("normal-equations.distribute")
     lines = [
@@ -24,6 +26,8 @@ def normal_equations(draft: Draft) -> Blocks:
         for unknown, place in draft.unknowns(derivation.normal_equations)
     ]
     yield display(lines)
+    if not (draft.model.intercept and draft.width):
+        draft.written.add(system)  # nothing is left to centre
     if not draft.model.intercept:
         return
     yield from means(draft)
@@ -35,6 +39,7 @@ def normal_equations(draft: Draft) -> Blocks:
         )
     label = draft.label()
     yield display(replace(intercept_line(draft), label=label))
+    yield from sketch(draft, "means")
     if draft.width and draft.shows("standard"):
         yield draft.say("normal-equations.substitute", intercept=label)
         sides = derivation.without_intercept[b[j]].args
@@ -76,11 +81,14 @@ def intercept_line(draft: Draft) -> Line:
 def s_notation(draft: Draft) -> Blocks:
     yield from s_symbols(draft)
     yield from multipliers(draft)
-    if draft.shows("full"):
+    draft.written.add(system)
+    if draft.shows("full") and normal_equations in draft.written:
         yield draft.say("s-notation.gather")
         sides = consequences.gathered(draft.derivation)
         yield display(draft.claim(*sides, j=place) for place in draft.places)
-    yield draft.say("s-notation.system")
+    yield draft.say(
+        "s-notation.system" if normal_equations in draft.written else "s-notation.recall"
+    )
     yield display(replace(line, label=draft.label()) for line in system_lines(draft))
 
 
@@ -118,8 +126,8 @@ def named_moments(draft: Draft) -> list[Expr]:
 
 def moments_in(write: Scribe, also: Expr) -> list[Expr]:
     """Each S of the listed system and of one more expression, those with the response last."""
-    system = write.derivation.system
-    parts = (*system.combinations, *system.right, also)
+    linear = write.derivation.system
+    parts = (*linear.combinations, *linear.right, also)
     found = {moment for part in parts for moment in write.instance(part).atoms(S)}
     return sorted(found, key=lambda s: (s.args[1] == Y, *map(column_order, s.args)))
 
@@ -132,11 +140,21 @@ def s_symbols(draft: Draft) -> Blocks:
         yield display(lines)
 
 
+@once
+def system(draft: Draft) -> Blocks:
+    """Groundwork for whatever is argued from the normal equations."""
+    yield from s_symbols(draft)
+    yield from multipliers(draft)
+    if draft.width:
+        yield draft.say("s-notation.recall")
+        yield display(system_lines(draft))
+
+
 def system_lines(draft: Draft) -> list[Line]:
-    system = draft.derivation.system
+    linear = draft.derivation.system
     if draft.write.dotted:
-        return [draft.claim(*system.equations[0].args)]
-    rows = zip(system.unknowns, system.combinations, system.right, strict=True)
+        return [draft.claim(*linear.equations[0].args)]
+    rows = zip(linear.unknowns, linear.combinations, linear.right, strict=True)
     return [
         draft.given(combined, right) if unknown.base == mu else draft.claim(right, combined)
         for unknown, combined, right in rows

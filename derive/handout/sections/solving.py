@@ -11,7 +11,8 @@ from derive.formula import tree
 from derive.formula.tree import Bracket, Minus, Node, Ratio, Symbol
 from derive.handout.draft import Blocks, Draft, display, once
 from derive.handout.scribe import Scribe
-from derive.handout.sections.conditions import multipliers
+from derive.handout.sections import normal
+from derive.handout.sections.conditions import first_order, multipliers
 from derive.handout.sections.normal import intercept_line, means, s_symbols, system_lines
 from derive.render.document import Line
 
@@ -64,7 +65,7 @@ def determinant_lines(draft: Draft, grid: bool = True) -> list[Line]:
 
 @once
 def determinant(draft: Draft) -> Blocks:
-    yield from s_symbols(draft)
+    yield from normal.system(draft)
     if lines := determinant_lines(draft):
         yield draft.say("solution.determinant")
         yield display(lines)
@@ -92,7 +93,9 @@ def _elimination(draft: Draft) -> Blocks:
     if not draft.write.dotted:
         yield draft.say("solution.eliminate_listed")
         yield display(system_lines(draft))
+        draft.written.add(normal.system)
         return
+    yield from normal.system(draft)
     first, reduced = consequences.eliminated(draft.derivation)
     yield draft.say("solution.eliminate", slope=draft.write(b[1]))
     yield display(draft.claim(b[1], first))
@@ -110,6 +113,7 @@ def _minimum(draft: Draft) -> Blocks:
     least, rises = consequences.shifted(draft.derivation)
     rest = tree.Add((write(least), *map(write.spelling(shifts), rises)))
     elsewhere = write.spelling(moved)(draft.derivation.objective)
+    yield from first_order(draft)
     yield draft.say("solution.shift", d=letter)
     yield display(draft.claim(elsewhere, rest))
     yield draft.say("solution.minimum")

@@ -16,7 +16,7 @@ from derive.render.document import Display, Line, Steps
 
 
 def procedure(draft: Draft) -> Blocks:
-    yield from normal.s_symbols(draft)
+    yield from normal.system(draft)
     write, regression = draft.write, draft.derivation.regression
 
     def some(nodes: Iterable[Expr]) -> Node:

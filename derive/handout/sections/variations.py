@@ -13,7 +13,7 @@ from derive.formula.tree import Add, Bracket, Minus, Node, Number, Ratio, Symbol
 from derive.handout.draft import Blocks, Draft, display
 from derive.handout.sections.goodness import first_regressor, residual_sum
 from derive.handout.sections.moments import estimation
-from derive.handout.sections.normal import s_symbols
+from derive.handout.sections.normal import system
 
 
 def origin(draft: Draft) -> Blocks:
@@ -84,7 +84,7 @@ def f_statistic(draft: Draft) -> tuple[Node, Node]:
 
 
 def dummy(draft: Draft) -> Blocks:
-    yield from s_symbols(draft)
+    yield from system(draft)
     mean, value = draft.lettering.mean(("y", None)), x[1, i]
     write = draft.write.spelling(
         {

@@ -210,23 +210,30 @@ def numeral(number: Fraction, digits: int) -> Node:
     return written(shown, exact=shown == number)
 
 
-def aligned(numbers: Sequence[Fraction], digits: int) -> list[Node]:
-    """A column of a table, with the decimals that its largest number needs, or all that any has."""
+def aligned(numbers: Sequence[Fraction], digits: int, totalled: bool = False) -> list[Node]:
+    """A column of exact numbers, with all the decimals that any has, or else those that its
+    largest needs. One that is `totalled` ends in its sum, which keeps its own digits too.
+    """
     shown = [rounded(number, digits) for number in numbers]
-    places = max(map(_places, shown)) if shown == list(numbers) else _places(max(shown, key=abs))
-    lost = (n for n, s in zip(numbers, shown, strict=True) if n != s and abs(n) * 10**places < 100)
-    if not 0 < places <= IN_FULL or any(lost):
-        return [numeral(number, digits) for number in numbers]
-    return [written(Decimal(f"{round(n * 10**places)}e-{places}"), exact=True) for n in numbers]
+    largest = max(shown[:-1] if totalled else shown, key=abs)
+    deciding = shown if shown == list(numbers) else [largest, *shown[-1:] * totalled]
+    places = max(map(_places, deciding))
+    if 0 <= places <= IN_FULL and largest.adjusted() <= 15:
+        if not any(
+            n != s and abs(n) * 10**places < 100 for n, s in zip(numbers, shown, strict=True)
+        ):
+            return [fixed(number, places) for number in numbers]
+        return [cell for (cell,) in column(numbers, digits)]
+    return [numeral(number, digits) for number in numbers]
 
 
 def column(numbers: Iterable[float | Fraction], digits: int = 4) -> list[tuple[Node, ...]]:
     """Cells with one number of decimals: enough for the largest to have so many digits, and the
-    smallest two. If that takes too many, all get powers of ten. What is not finite is left empty.
+    smallest three. If that takes too many, all get powers of ten. What is not finite is left empty.
     """
     cells = [Fraction(number) if math.isfinite(number) else None for number in numbers]
     sizes = [rounded(abs(cell), digits, digits).adjusted() for cell in cells if cell] or [0]
-    places = max(digits - 1 - max(sizes), 1 - min(sizes), 1)
+    places = max(digits - 1 - max(sizes), 2 - min(sizes), 1)
 
     def shown(cell: Fraction) -> Node:
         if places <= MOST_PLACES and max(sizes) < IN_FULL:

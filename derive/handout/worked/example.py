@@ -2,22 +2,25 @@
 
 import math
 import os
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
 from derive.estimator.compiled import design_of
-from derive.formula.tree import Number
+from derive.formula.tree import Number, Power
 from derive.handout.draft import Blocks, Draft
+from derive.handout.prose import joined
 from derive.handout.sections import goodness, solving
-from derive.handout.worked.arithmetic import aligned, float_cell, numeral
+from derive.handout.worked.arithmetic import aligned, column, fixed, float_cell, numeral
 from derive.handout.worked.example_data import base_categories, columns_used, exactly, with_dummies
 from derive.handout.worked.figures import Fitted, figures
+from derive.handout.worked.interpretation import Interpretation, short
 from derive.handout.worked.sample import WEIGHT
 from derive.handout.worked.working import Working
-from derive.model.lettering import RESPONSE
+from derive.model.lettering import RESPONSE, TWO
 from derive.model.model import Model
-from derive.render.document import Display, Paragraph, Section, Table, Text
+from derive.render.document import Display, Paragraph, Section, Steps, Table, Text
 from numeric.check import check
 from numeric.kernel.cells import DataError, columns_of, places_in
 from numeric.kernel.distributions import f_tail
@@ -45,6 +48,7 @@ class Example:
         self.checks = check(self.fit)
         self.checked = all(result.passed for result in self.checks)
         self.model = with_dummies(model, sample.design)
+        self.design = sample.design
         self.bases = base_categories(sample.design)
         self.columns, self.used = columns_used(sample)
 
@@ -65,39 +69,55 @@ class Example:
             yield _chance_of_f(working)
         yield draft.say("example.coefficients")
         yield self._coefficients(working)
+        yield from self._interpretation(working)
         if draft.projection and draft.width and self.fit.degrees_of_freedom:
             yield draft.say("example.anova")
             yield _analysis_of_variance(working)
         yield from figures(draft, self._fitted())
+        if self.checked:
+            yield draft.say("example.passed")
+            return
         yield draft.say("example.compiled")
         yield self._comparison(working)
-        yield draft.say("example.passed" if self.checked else "example.failed")
+        yield draft.say("example.failed")
         yield self._checks(draft)
 
     def _coefficients(self, working: Working) -> Table:
         fit, draft = self.fit, working.draft
-        columns = zip(
-            self._terms(draft),
-            working.coefficients,
-            fit.standard_errors,
-            fit.t_statistics,
-            fit.p_values,
-            strict=True,
-        )
-        rows = tuple(
-            (
-                term,
-                (symbol,),
-                (numeral(working.values[symbol], DIGITS),),
-                float_cell(error, DIGITS),
-                float_cell(t, 3),
-                _probability(p),
-            )
-            for term, symbol, error, t, p in columns
-        )
-        header = (draft.text("example.term"), (), *_headings(draft, "estimate", "error", "t", "p"))
-        width = 4 if draft.criterion == "ridge" else 6  # a biased estimate has no t statistic
-        return Table(header[:width], tuple(row[:width] for row in rows), "llrrrr"[:width])
+        columns = {
+            "estimate": column((working.values[c] for c in working.coefficients), DIGITS),
+            "error": column(fit.standard_errors),
+        }
+        if draft.criterion != "ridge":  # a biased estimate has no t statistic
+            columns["t"] = [
+                (fixed(Fraction(t), 2),) if abs(t) < 1e9 else () for t in fit.t_statistics
+            ]
+            columns["p"] = [_probability(p) for p in fit.p_values]
+        symbols = [(symbol,) for symbol in working.coefficients]
+        rows = zip(self._terms(draft), symbols, *columns.values(), strict=True)
+        header = (draft.text("example.term"), (), *_headings(draft, *columns))
+        return Table(header, tuple(rows), "ll" + "r" * len(columns))
+
+    def _interpretation(self, working: Working) -> Blocks:
+        draft, response = working.draft, self.model.response.name
+        estimates = [working.values[c] for c in working.coefficients]
+        if not draft.width:
+            return
+        names = [term.name for term in self.model.regressors]
+        columns = [self.columns["x", place + 1].high for place in range(len(names))]
+        binary = {name for name, c in zip(names, columns, strict=True) if set(c) == {0, 1}}
+        interpretation = Interpretation(draft, self.design, frozenset(binary))
+        sentences = tuple(interpretation.sentences(estimates[self.model.intercept :], columns))
+        yield draft.say("reading.lead")
+        yield Steps(sentences) if sentences[1:] else Paragraph(sentences[0])
+        notes = []
+        if self.model.intercept:
+            notes.append(draft.say("reading.intercept", of=response, value=short(estimates[0])))
+            if any(c.min() > 0 or c.max() < 0 for c in columns):
+                notes.append(draft.say("reading.outside"))
+            if share := working.values.get(Power(draft.lettering.correlation, TWO)):
+                notes.append(draft.say("reading.share", of=response, share=fixed(100 * share, 1)))
+        yield joined([*notes, draft.say("reading.caution")])
 
     def _comparison(self, working: Working) -> Table:
         rows = tuple(
@@ -127,7 +147,7 @@ class Example:
 
     def _fitted(self) -> Fitted:
         response = self.columns[RESPONSE].high
-        regressors = [column.high for name, column in self.columns.items() if name[0] == "x"]
+        regressors = [values.high for name, values in self.columns.items() if name[0] == "x"]
         return Fitted(
             np.reshape(regressors, (-1, len(response))).T,
             response,
@@ -158,7 +178,7 @@ def _analysis_of_variance(working: Working) -> Table:
         _headings(draft, "regression", "residual", "total"),
         [(cell,) for cell in squares],
         [(Number(str(count)),) for count in (slopes, left, slopes + left)],
-        [*((numeral(mean, DIGITS),) for mean in means), ()],
+        [*((cell,) for cell in aligned(means, DIGITS)), ()],
         [f, (), ()],
     )
     *rows, footer = zip(*columns, strict=True)

@@ -1,13 +1,12 @@
 """The worked example's figures."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from derive.handout.draft import Draft
-from derive.render.document import Figure, Series
+from derive.handout.draft import Blocks, Draft
+from derive.render.document import Figure, Heading, Paragraph, Series
 
 Array = NDArray[np.float64]
 
@@ -25,13 +24,14 @@ class Fitted:
     slopes: Array
 
 
-def figures(draft: Draft, data: Fitted) -> Iterator[Figure]:
+def figures(draft: Draft, data: Fitted) -> Blocks:
     model, words = draft.model, draft.prose.plain
     name, terms = model.response.name, model.regressors
     fitted, residuals = data.response - data.residuals, data.residuals
     if not terms:
         rows = np.arange(1.0, len(fitted) + 1)
         series = points(rows, data.response), line(rows, fitted)
+        yield from _slide(draft, "mean")
         yield Figure(draft.text("figures.mean"), words("figures.row"), name, series)
         return
     variables = {variable for term in terms for variable in term.variables}
@@ -40,8 +40,10 @@ def figures(draft: Draft, data: Fitted) -> Iterator[Figure]:
         place = plain[0] if plain else 0
         x = data.regressors[:, place]
         series = points(x, data.response), line(x, fitted)
+        yield from _slide(draft, "data")
         yield Figure(draft.text("figures.data"), terms[place].name, name, series)
     elif draft.projection:
+        yield from _slide(draft, "added")
         for place, term in enumerate(terms):
             x = _net_of_the_others(data, place, model.intercept)
             explained = data.slopes[place] * x
@@ -54,12 +56,20 @@ def figures(draft: Draft, data: Fitted) -> Iterator[Figure]:
             )
     else:
         series = points(fitted, data.response), line(fitted, fitted)
+        yield from _slide(draft, "observed")
         yield Figure(
             draft.text("figures.observed"), words("figures.fitted", name=name), name, series
         )
     series = points(fitted, residuals), line(fitted, 0 * fitted, "dashed")
     labels = words("figures.fitted", name=name), words("figures.residual")
+    yield from _slide(draft, "residuals")
     yield Figure(draft.text("figures.residuals"), *labels, series)
+
+
+def _slide(draft: Draft, figure: str) -> Blocks:
+    key = f"slides.figures.{figure}"
+    if key in draft.prose.own or not draft.prose.translated:
+        yield Paragraph((), (Heading(draft.text(key)),))
 
 
 def _net_of_the_others(data: Fitted, place: int, intercept: bool) -> Array:

@@ -26,6 +26,7 @@ from numeric import exact
 MOST_ROWS = 16
 ENDS = 5
 """A longer table shows this many rows at each end."""
+ON_A_SLIDE = 6
 MOST_PRODUCTS = 9
 """More columns of products than this are left out of the table of sums."""
 
@@ -169,6 +170,20 @@ class Working:
     # Showing
 
     def blocks(self) -> Blocks:
+        for part in self.parts().values():
+            yield from part
+
+    def parts(self) -> dict[str, Blocks]:
+        """The working for each thing that an exercise can ask."""
+        return {
+            "moments": self._moments_shown(),
+            "estimates": self._estimates_shown(),
+            "fit": self._shown("fit"),
+            "errors": self._shown("errors"),
+            "test": self._test_shown(),
+        }
+
+    def _moments_shown(self) -> Blocks:
         draft, calculation = self.draft, self.calculation
         if self.first_stages:
             yield draft.say("working.first_stage")
@@ -184,6 +199,9 @@ class Working:
             yield Display(tuple(lines), compact=True)
         yield from self._shown("means")
         yield from self._shown("spreads")
+
+    def _estimates_shown(self) -> Blocks:
+        draft, calculation = self.draft, self.calculation
         yield from self._shown("slopes")
         if self.equations:
             unknowns = [self.write(unknown) for unknown in draft.derivation.system.unknowns]
@@ -196,17 +214,17 @@ class Working:
             yield self._results(equation(u, calculation.number(u)) for u in unknowns)
         yield from self._shown("intercept")
         yield draft.say("working.fitted")
-        yield self._results([self._fitted_equation()])
-        yield from self._shown("fit")
-        yield from self._shown("errors")
+        yield self._results([self.fitted_equation()])
+
+    def _test_shown(self) -> Blocks:
         if "test" in self.stages:
-            free = unrestricted_sum(draft)
-            yield from self._shown("test", unrestricted=free, value=calculation.number(free))
+            free = unrestricted_sum(self.draft)
+            yield from self._shown("test", unrestricted=free, value=self.calculation.number(free))
 
     def _results(self, chains: Iterable[Chain]) -> Display:
         return Display(tuple(Line(chain, blank=self.draft.blanks) for chain in chains))
 
-    def _fitted_equation(self) -> Chain:
+    def fitted_equation(self) -> Chain:
         """With no more digits than a report of the result needs."""
         line = self.write(criterion.line(self.draft.derivation.regression))
         short = Calculation(
@@ -238,19 +256,21 @@ class Working:
         if len(totals.keys() - columns.keys()) <= MOST_PRODUCTS:
             columns |= {body: self.sums[total] for body, total in totals.items()}
         rows = [*range(n)] if n <= MOST_ROWS else [*range(ENDS), *range(n - ENDS, n)]
-        cells = [
-            aligned(
-                [self.sample.cell(factors, row) for row in rows], digits(totals.get(name, name))
-            )
-            for name, factors in columns.items()
-        ]
+        cells, sums = [], []
+        for name, factors in columns.items():
+            numbers = [self.sample.cell(factors, row) for row in rows]
+            total = [self.values[totals[name]]] if name in totals else []
+            shown = aligned(numbers + total, digits(totals.get(name, name)), bool(total))
+            cells.append(shown[: len(rows)])
+            sums.append(tuple(shown[len(rows) :]))
         body = [[Number(str(row + 1)), *line] for row, *line in zip(rows, *cells, strict=True)]
         if n > MOST_ROWS:
             body.insert(ENDS, [Dots()] * len(body[0]))
-        sums = ((self.calculation.number(totals[c]),) if c in totals else () for c in columns)
-        return Table(
+        table = Table(
             tuple((name,) for name in (tree.Symbol(lettering.row), *columns)),
             tuple(tuple((cell,) for cell in row) for row in body),
             "r" * len(body[0]),
             ((self.draft.text("working.total"), *sums),) * bool(totals.keys() & columns.keys()),
         )
+        few = (*table.rows[: ON_A_SLIDE - 2], ((Dots(),),) * len(body[0]), table.rows[-1])
+        return replace(table, slide=(replace(table, rows=few),)) if n > ON_A_SLIDE else table
