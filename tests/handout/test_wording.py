@@ -1,5 +1,7 @@
 """The prose keeps to the notation's book, and speaks only of what the reader has been shown."""
 
+import unicodedata
+
 import pytest
 
 import derive
@@ -9,7 +11,7 @@ from derive.model.notation import load_notation
 
 def text(model, notation="maddala", criterion=(), **options):
     handout = derive.least_squares(model, notation, **dict(criterion)).handout(**options)
-    return " ".join(str(handout).split())
+    return unicodedata.normalize("NFC", " ".join(str(handout).split()))
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ from derive.formula.tree import Bracket, Minus, Node, Ratio, Symbol
 from derive.handout.draft import Blocks, Draft, display, once
 from derive.handout.scribe import Scribe
 from derive.handout.sections import normal
-from derive.handout.sections.conditions import first_order, multipliers
+from derive.handout.sections.conditions import first_order, multipliers, objective
 from derive.handout.sections.normal import intercept_line, means, s_symbols, system_lines
 from derive.render.document import Line
 
@@ -113,6 +113,7 @@ def _minimum(draft: Draft) -> Blocks:
     least, rises = consequences.shifted(draft.derivation)
     rest = tree.Add((write(least), *map(write.spelling(shifts), rises)))
     elsewhere = write.spelling(moved)(draft.derivation.objective)
+    yield from objective(draft)
     yield from first_order(draft)
     yield draft.say("solution.shift", d=letter)
     yield display(draft.claim(elsewhere, rest))
