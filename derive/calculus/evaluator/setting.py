@@ -248,7 +248,7 @@ def _entry(term: Term, row: Place, column: Place) -> Term:
             return _entry(left, row, column if right.scalar else FIRST) * _entry(
                 right, row if left.scalar else FIRST, column
             )
-        case t.Times(left, right) if is_plain(left) and is_plain(right):
+        case t.Times(left, right) if isinstance(left, t.Table | t.Blocks):
             return summed(
                 left.columns,
                 lambda place: _entry(left, row, place) * _entry(right, place, column),
