@@ -3,6 +3,7 @@
 import ast
 import subprocess
 import sys
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
@@ -49,6 +50,16 @@ def imports(part):
 def test_part_imports_only_what_lies_below_it(part):
     allowed = {None, *reach(part)}
     assert [(path.name, name) for path, name in imports(part) if part_of(name) not in allowed] == []
+
+
+@pytest.mark.parametrize("part", ["derive.handout"])
+def test_modules_import_each_other_in_no_circle(part):
+    """Not even within a function, or for the sake of a type."""
+    needs = {}
+    for path, name in imports(part):
+        module = ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__")
+        needs.setdefault(module, set()).update([name, name.rpartition(".")[0]])
+    assert len([*TopologicalSorter(needs).static_order()]) >= len(needs) > 0
 
 
 @pytest.mark.parametrize("part", ["numeric", "derive.proof", "derive.calculus", "derive.sheet"])

@@ -5,8 +5,9 @@ import sys
 from pathlib import Path
 
 from derive.cli.options import add_appearance, add_criterion, add_model, appearance, criterion
+from derive.handout.topics import TOPICS, RefutedError
 
-CONTENT = ("data", "sections", "steps", "blanks")
+CONTENT = ("data", "sections", "lesson", "steps", "blanks")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -28,7 +29,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="LIST",
         help="all, or some of model, conditions, moments, normal-equations, s-notation, "
         "solution, fit, effects, procedure, sampling, example, formulas; and, "
-        "where they apply, origin, dummy, ridge, restrictions",
+        "where they apply, origin, dummy, ridge, restrictions; and the topics "
+        f"{', '.join(TOPICS)}, or topics for all of those; lesson for lessons alone",
+    )
+    content.add_argument(
+        "--lesson",
+        type=Path,
+        action="append",
+        metavar="FILE.md",
+        help="add sections of your own, in Markdown with LaTeX; their lines are judged too",
     )
     content.add_argument(
         "--method",
@@ -66,7 +75,11 @@ def run(arguments: argparse.Namespace) -> int:
     )
     check_output(arguments.output, arguments.layout, arguments.template)
     content = {name: getattr(arguments, name) for name in CONTENT}
-    handout = derivation.handout(**content, **appearance(arguments))
+    try:
+        handout = derivation.handout(**content, **appearance(arguments))
+    except RefutedError as refutation:
+        print(f"derive: {refutation}", file=sys.stderr)
+        return 1
     if arguments.output:
         handout.save(arguments.output, arguments.layout, arguments.template)
     else:

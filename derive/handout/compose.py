@@ -12,14 +12,15 @@ from derive.formula.plain import to_plain
 from derive.handout.draft import STEPS, Draft
 from derive.handout.prose import Prose, load_prose
 from derive.handout.proving import UnprovedError, prove
-from derive.handout.sections.table import Part, choose, sections_of, write_sections
+from derive.handout.sections.table import Part, choose, listed_sections, sections_of, write_sections
+from derive.handout.topics import TOPICS
 from derive.model.model import Model, ModelError
 from derive.model.naming import letter
 from derive.model.notation import Notation
 from derive.model.settings import unknown
 from derive.model.specification import refuse_effects
 from derive.render import formats
-from derive.render.document import Document
+from derive.render.document import Document, Section
 from numeric.errors import Error
 
 if TYPE_CHECKING:
@@ -42,6 +43,7 @@ class Plan:
     form: str = FORMS[0]
     data: Any = None
     sections: str | Iterable[str] | None = None
+    lesson: str | Path | Iterable[str | Path] | None = None
     steps: str = "standard"
     blanks: bool = False
     real_names: bool = True
@@ -57,7 +59,12 @@ class Plan:
 
     def draft(self, prose: Prose, example: Example | None = None) -> Draft:
         refuse_effects(self.model)
+        return self.pooled_draft(prose, example)
+
+    def pooled_draft(self, prose: Prose, example: Example | None) -> Draft:
+        """With an intercept in the place of any absorbed effects."""
         model = example.model if example else self.model
+        model = replace(model, effects=(), intercept=True) if model.effects else model
         lettering = letter(model, self.notation, self.real_names)
         by_moments = self.method == "moments"
         return Draft(model, lettering, prose, by_moments, example, self.steps, self.blanks)
@@ -66,9 +73,14 @@ class Plan:
         return draft.title("handout.title") if self.title is None else self.title
 
     @property
+    def lessons(self) -> list[Path]:
+        files = [self.lesson] if isinstance(self.lesson, str | Path) else self.lesson or ()
+        return [Path(file) for file in files]
+
+    @property
     def inputs(self) -> tuple[Path, ...]:
         """The files that an output must not replace."""
-        files = (self.notation.source, self.data, self.prose)
+        files = (self.notation.source, self.data, self.prose, *self.lessons)
         return tuple(Path(file) for file in files if isinstance(file, str | Path))
 
 
@@ -117,27 +129,73 @@ def compose(plan: Plan) -> Handout:
         example = Example(plan.model, plan.data)
         _check_size(example.model)
 
-    draft = plan.draft(prose, example)
-    parts = choose(draft, sections_of(plan.form), plan.sections)
+    table = sections_of(plan.form)
+    own, topics = _named(plan, table)
+    draft = plan.pooled_draft(prose, example) if own == [] else plan.draft(prose, example)
+    parts = {} if own == [] else choose(draft, table, own)
+    derived = _derived(plan, draft, parts) if parts else ()
+    taught, unproved = _taught(plan, draft, topics, example)
+    # The formula sheet stays on the last page.
+    shown = tuple(sorted((*derived, *taught), key=lambda section: section.own_page))
+
+    notes = {
+        "footer": not unproved,
+        "unproved": unproved,
+        "dots": parts and draft.write.dotted,
+        "numbers": "example" in parts,
+        "fitted": topics and example,
+    }
+    keys = (f"handout.{key}" for key, applies in notes.items() if applies)
+    footer = " ".join(prose.plain(key, lines="; ".join(unproved)) for key in keys)
+    title = plan.title_of(draft) if parts or plan.title else prose.plain("handout.title_topics")
+    document = Document(title, shown, plan.course, plan.author, footer, len(shown) > 1)
+    return Handout(document, plan.inputs, example.checked if example else True)
+
+
+def _named(plan: Plan, table: dict[str, Part]) -> tuple[list[str] | None, list[str]]:
+    """The sections of the model's own derivation, or None for the usual ones; and the topics."""
+    if plan.sections is None:
+        return None, []
+    names = listed_sections(plan.sections, [*table, *TOPICS, "topics", "lesson"])
+    if "lesson" in names and not plan.lessons:
+        raise Error("the section lesson needs a file: --lesson FILE.md")
+    topics = [name for name in TOPICS if name in names or "topics" in names]
+    return [name for name in names if name in (*table, "all")], topics
+
+
+def _derived(plan: Plan, draft: Draft, parts: dict[str, Part]) -> tuple[Section, ...]:
+    from derive.handout.proof.declarations import declarations_of
+
     shown, claimed = zip(*write_sections(draft, parts), strict=True)
     if draft.write.dotted and not draft.model.symbolic:
         _prove_typical(draft, parts, plan.form)
         if "example" in parts:
             alone = replace(draft)
             [(_, worked)] = write_sections(alone, {"example": parts["example"]})
-            prove([worked], alone.givens, alone.declarations(plan.form))
+            prove([worked], alone.givens, declarations_of(alone, plan.form))
     else:
-        prove(claimed, draft.givens, draft.declarations(plan.form))
+        prove(claimed, draft.givens, declarations_of(draft, plan.form))
+    return shown
 
-    notes = {"footer": True, "dots": draft.write.dotted, "numbers": "example" in parts}
-    footer = " ".join(prose.plain(f"handout.{key}") for key, applies in notes.items() if applies)
-    title, numbered = plan.title_of(draft), len(shown) > 1
-    document = Document(title, shown, plan.course, plan.author, footer, numbered)
-    return Handout(document, plan.inputs, example.checked if example else True)
+
+def _taught(
+    plan: Plan, draft: Draft, topics: list[str], example: Example | None
+) -> tuple[list[Section], list[str]]:
+    """The topics and then the lessons, with any lines of the lessons that were not proved."""
+    if not (topics or plan.lessons):
+        return [], []
+    from derive.handout.topics import writing
+
+    written = [writing.topic(name, draft, example) for name in topics]
+    written += (writing.lesson(path, draft, example) for path in plan.lessons)
+    sections = [section for each in written for section in each.sections]
+    return sections, [line for each in written for line in each.unproved]
 
 
 def _prove_typical(draft: Draft, parts: dict[str, Part], form: str) -> None:
     """A line with dots stands for the typical equation, which is proved for every k at once."""
+    from derive.handout.proof.declarations import declarations_of
+
     model = replace(draft.model, regressors=draft.model.regressors[:1], symbolic=True)
     own = draft.stated
     stated = replace(
@@ -146,7 +204,7 @@ def _prove_typical(draft: Draft, parts: dict[str, Part], form: str) -> None:
     typical = replace(draft, model=model, stated=stated, example=None)
     general = {name: part for name, part in parts.items() if name != "example"}
     claimed = [claims for _, claims in write_sections(typical, general)]
-    prove(claimed, typical.givens, typical.declarations(form))
+    prove(claimed, typical.givens, declarations_of(typical, form))
 
 
 def _check_size(model: Model) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property, wraps
 from itertools import count
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Protocol, TypeAlias
 
 from sympy import Expr
 
@@ -15,20 +15,28 @@ from derive.derivation.pipeline import Derivation, derive_estimates
 from derive.formula.tree import Chain, Node, Number, Symbol, equation
 from derive.handout.prose import Filling, Prose, joined, load_prose
 from derive.handout.scribe import Scribe
-from derive.model.lettering import Lettering, N
+from derive.model.lettering import Column, Lettering, N
 from derive.model.model import Model
 from derive.model.notation import hatted
 from derive.render.document import Block, Display, Line, Paragraph, Section, Text
 
 if TYPE_CHECKING:
-    from derive.handout.worked.example import Example
-    from derive.sheet.declarations import Declaration
+    from numeric.kernel.double import Double
 
 STEPS = ("brief", "standard", "full")
 ZERO = Number("0")
 
 Member: TypeAlias = Expr | Node
 Blocks = Iterator[Block]
+
+
+class Worked(Protocol):
+    """What the sections may ask of a worked example."""
+
+    bases: list[str]
+    columns: dict[Column, Double]
+
+    def write(self, draft: Draft) -> tuple[Section, Section]: ...
 
 
 @dataclass
@@ -41,7 +49,7 @@ class Draft:
     stated: Lettering
     prose: Prose = field(default_factory=load_prose)
     by_moments: bool = False
-    example: Example | None = None
+    example: Worked | None = None
     steps: str = "standard"
     blanks: bool = False
     givens: set[Chain] = field(default_factory=set, init=False)
@@ -204,12 +212,6 @@ class Draft:
         chain = self.chain(*members, j=j)
         self.givens.add(chain)
         return Line(chain, label, reason, self.blanks and len(chain.members) > 2)
-
-    def declarations(self, form: str = "scalar") -> list[Declaration]:
-        """The model and the criterion, from which its lines are proved."""
-        from derive.handout.proof.declarations import declarations_of
-
-        return list(declarations_of(self, form == "matrix"))
 
     def between(self, *members: Member) -> tuple[Member, ...]:
         """Intermediate members of a chain, which fewer steps leave out."""

@@ -5,6 +5,7 @@ import pytest
 import derive
 from derive.formula.reader import read
 from derive.handout.compose import Plan
+from derive.handout.proof.declarations import declarations_of
 from derive.handout.prose import load_prose
 from derive.handout.proving import UnprovedError, counterexample, prove
 from derive.model.notation import load_notation
@@ -20,7 +21,7 @@ def page(givens, *claims, model="y ~ x", **criterion):
     draft = Plan(read_model(model, **criterion), load_notation()).draft(load_prose())
     chains = [read(text, latex=True) for text in (*givens, *claims)]
     section = Section("", (Display(tuple(map(Line, chains))),))
-    return [section], set(chains[: len(givens)]), draft.declarations()
+    return [section], set(chains[: len(givens)]), list(declarations_of(draft))
 
 
 @pytest.mark.parametrize(

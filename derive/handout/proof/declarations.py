@@ -26,7 +26,8 @@ ANY_SYMMETRIC = Symbol("·D")
 Written = TypeVar("Written", bound=Node)
 
 
-def declarations_of(draft: Draft, matrices: bool) -> Iterator[Declaration]:
+def declarations_of(draft: Draft, form: str = "scalar") -> Iterator[Declaration]:
+    """The model and the criterion, from which a handout's lines are proved."""
     lettering, formula = draft.lettering, _printed(model.model_line(draft))
     own = replace(_model(lettering), formula=formula)
     yield own
@@ -39,7 +40,7 @@ def declarations_of(draft: Draft, matrices: bool) -> Iterator[Declaration]:
         typical = replace(draft.write, dotted=True)
         mean = mean_definition(draft.derivation.regression, X(j))
         yield _defined(typical(Mean(X(j))), typical(mean))
-    if matrices:
+    if form == "matrix":
         yield from _in_matrices(draft)
 
 

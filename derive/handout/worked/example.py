@@ -44,7 +44,7 @@ class Example:
         sample = read_columns(design, columns_of(data, design.variables), places_in(data))
         if len(sample.shape) > 1:
             raise DataError("a worked example needs one sample, and these columns hold several")
-        self.fit = fit_sample(sample)
+        self.sample, self.fit = sample, fit_sample(sample)
         self.checks = check(self.fit)
         self.checked = all(result.passed for result in self.checks)
         self.model = with_dummies(model, sample.design)

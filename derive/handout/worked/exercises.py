@@ -5,6 +5,7 @@ from itertools import islice
 from derive.formula.tree import Items, Number, Symbol
 from derive.handout.compose import Handout, Plan
 from derive.handout.draft import Blocks, Draft, display
+from derive.handout.proof.declarations import declarations_of
 from derive.handout.prose import load_prose
 from derive.handout.proving import prove
 from derive.handout.sections import model, summaries
@@ -35,7 +36,9 @@ def problems_and_solutions(plan: Plan, count: int, seed: int) -> tuple[Handout, 
     stated = Section("", tuple(summaries.formulas(standard)))
     for start in range(0, len(claims), LINES_AT_ONCE):
         lines = Display(claims[start : start + LINES_AT_ONCE])
-        prove([stated, Section("", (lines,))], draft.givens | standard.givens, draft.declarations())
+        prove(
+            [stated, Section("", (lines,))], draft.givens | standard.givens, declarations_of(draft)
+        )
 
     titles = [draft.prose.plain("exercise.problem", number=place + 1) for place in range(count)]
     problems = (Section(t, (_data(draft, s),)) for t, s in zip(titles, drawn, strict=True))
