@@ -20,11 +20,18 @@ from derive.model.specification import read_criterion, read_model
 from derive.render import formats
 from derive.render.document import Document
 from derive.simulation.experiment import Experiment, run_experiment
-from derive.simulation.fixed import FixedWorld, drawn_regressors, fixed_world
+from derive.simulation.fixed import (
+    Errors,
+    FixedCriterionWorld,
+    FixedWorld,
+    drawn_regressors,
+    fixed_criterion_world,
+    fixed_world,
+)
 from derive.simulation.report import as_data, as_document
 from derive.simulation.stated import CriterionWorld, StatedWorld
 from derive.simulation.truth import Truth
-from derive.simulation.world import Coefficients, SimulationError
+from derive.simulation.world import Coefficients, SimulationError, finite_number
 from numeric.kernel.cells import columns_of, places_in
 from numeric.kernel.estimator import fit_source
 from numeric.kernel.reading import common_shape, read_columns
@@ -100,7 +107,7 @@ def simulate(
     **criterion: Any,
 ) -> Simulation:
     """The regressors are those of `data`, or else `n` rows (30) that are drawn once. With the
-    equations of a `truth`, all is drawn anew in each sample, and the model may have a `criterion`.
+    equations of a `truth`, all is drawn anew in each sample. The `criterion` is as for `fit`.
 
     Each rival is another estimator, as `name = formula` or compiled; a mapping may name them.
     """
@@ -111,18 +118,17 @@ def simulate(
     random = np.random.Generator(np.random.SFC64(_whole("the seed", seed, 0, 2**128)))
 
     stated, compiled = read_criterion(model, **criterion), dict[str, Any]()
-    world: FixedWorld | StatedWorld | CriterionWorld
+    world: FixedWorld | FixedCriterionWorld | StatedWorld | CriterionWorld
     given = {"data": data, "sigma": sigma, "errors": errors}
     for name in (name for name, value in given.items() if value is not None and truth is not None):
         raise SimulationError(f"the truth's equations say how all is drawn; leave out {name}")
-    if truth is None and (not isinstance(stated, Model) or stated != read_model(model)):
-        raise SimulationError(
-            "only ordinary least squares has a world by default; "
-            'for another criterion, state the --truth, as in "y = 1 + 2*x + u"'
-        )
+    law = Errors(
+        "normal" if errors is None else errors,
+        finite_number(1 if sigma is None else sigma, "sigma"),
+    )
     if isinstance(stated, Model):
         if truth is None:
-            world = _fixed_world(stated, n, random, data, coefficients, sigma, errors)
+            world = _fixed_world(stated, n, random, data, coefficients, law)
         else:
             world = StatedWorld(
                 Truth.of(truth), stated, compile_model(stated).design, n, coefficients
@@ -133,8 +139,12 @@ def simulate(
         raise SimulationError("a rival needs a model such as y ~ x, to say what its letters mean")
     else:
         estimator, variance = compile_criterion(stated), variance_asked(se, hac=hac)
-        variables = estimator.equations.variables
-        world = CriterionWorld(Truth.of(truth), stated, variables, n, coefficients)
+        if truth is None:
+            held = partial(_held_columns, data, n, random)
+            world = fixed_criterion_world(stated, estimator, held, coefficients, law)
+        else:
+            variables = estimator.equations.variables
+            world = CriterionWorld(Truth.of(truth), stated, variables, n, coefficients)
 
     def count(done: int) -> None:
         progress(f"fitted {done:,} of {replications:,} samples")
@@ -154,9 +164,13 @@ def _fixed_world(
     random: np.random.Generator,
     data: Any,
     coefficients: Coefficients | None,
-    sigma: float | None,
-    errors: str | None,
+    errors: Errors,
 ) -> FixedWorld:
+    if stated.instruments:
+        raise SimulationError(
+            "instruments need a world that relates them to the regressors; state the --truth, "
+            'as in "x = z + u + v" and "y = 1 + 2*x + u"'
+        )
     if data is not None and not stated.regressors:
         raise SimulationError("the model has no regressor to take from the data; give n instead")
     if not stated.fixed:
@@ -167,8 +181,25 @@ def _fixed_world(
     response = Term(stated.response.name, Observed(stated.response.name))
     drawn = replace(stated, response=response)
     sample = _sample(drawn, drawn_regressors(drawn, n, random) if data is None else data, n)
-    sigma, errors = 1 if sigma is None else sigma, "normal" if errors is None else errors
-    return fixed_world(drawn, sample, coefficients, sigma, errors)
+    return fixed_world(drawn, sample, coefficients, errors)
+
+
+def _held_columns(
+    data: Any, n: int, random: np.random.Generator, names: list[str]
+) -> dict[str, Any]:
+    """The data's complete rows, or else draws."""
+    if data is None:
+        return {name: random.uniform(1, 10, n) for name in names}
+    if names == [""]:
+        raise SimulationError(
+            "the criterion has no regressor to take from the data; give n instead"
+        )
+    terms = tuple(Term(name, Observed(name)) for name in names)
+    sample = compile_model(Model(terms[0], terms[1:])).sample(data)
+    if len(sample.shape) > 1 or sample.design.levels:
+        raise SimulationError("the data must be one sample, with numbers in its columns")
+    columns = np.array([np.asarray(sample.variables[name], float) for name in names])
+    return dict(zip(names, columns[:, ~np.isnan(columns).any(0)], strict=True))
 
 
 def _compiled_rivals(given: Rivals, stated: Model, fitted: Model) -> dict[str, Any]:

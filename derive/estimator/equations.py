@@ -3,7 +3,7 @@
 The user's text enters the source only as string literals and numbers.
 """
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import combinations_with_replacement
 from typing import Any
@@ -86,6 +86,13 @@ def equations_source(stated: Stated) -> str:
     listed = "".join(f"        {argument},\n" for argument in arguments)
     made = f"def criterion():\n    return Equations(\n{listed}    )\n"
     return "\n\n".join([_IMPORTS, *(f"def criterion_{k}{v}" for k, v in functions.items()), made])
+
+
+def column_function(column: Expr) -> Callable[[Any], Any]:
+    """From the solver's `Readings` to the values of an expression in the data."""
+    made: dict[str, Any] = {}
+    exec(f"{_IMPORTS}def column{_function(['data'], column, {})}", made)
+    return made["column"]  # type: ignore[no-any-return]
 
 
 def _functions(structure: Structure, outer: Expr) -> Iterator[tuple[str, str]]:

@@ -99,7 +99,9 @@ def run_experiment(
 
 
 def _first(stacks: Any) -> Any:
-    return {k: stack[0] for k, stack in stacks.items()} if isinstance(stacks, dict) else stacks[0]
+    if isinstance(stacks, dict):
+        return {name: _first(stack) for name, stack in stacks.items()}
+    return stacks[0] if stacks.ndim > 1 else stacks
 
 
 def _tally(name: str, values: Array) -> Tally:

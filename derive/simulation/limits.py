@@ -8,12 +8,12 @@ from itertools import combinations_with_replacement
 
 import numpy as np
 import sympy
-from sympy import Add, Expr, Indexed, Mul, Sum
-from sympy.solvers.solveset import NonlinearError
+from sympy import Add, Expr, Mul, Sum
 
+from derive.derivation.closed_form import ClosedForm, NoClosedFormError
 from derive.derivation.criterion import Criterion
-from derive.derivation.structure import unconstrained
-from derive.derivation.symbols import ROW, Mean, i, n
+from derive.derivation.structure import Structure, unconstrained
+from derive.derivation.symbols import Mean, n
 from derive.proof.decision import OutOfReach
 from derive.simulation.population import Population, is_linear
 from numeric.kernel.design import Design
@@ -25,7 +25,8 @@ def targets(population: Population, response: Expr, terms: Sequence[Expr]) -> li
     """Each term's coefficient in the response's equation; NaN if that does not say."""
     stated = response.xreplace(population.truth.equations)
     side = population.expanded(sympy.expand_log(stated, force=True))
-    if not is_linear(response) and not side.is_polynomial():
+    latent = isinstance(side.as_coeff_Add()[1].as_coeff_Mul()[1], sympy.Heaviside)
+    if latent or not (is_linear(response) or side.is_polynomial()):
         return [np.nan] * len(terms)
     wanted, *tables = (_by_monomial(population.expanded(each)) for each in (side, *terms))
     unknowns = sympy.symbols(f"c:{len(terms)}")
@@ -98,37 +99,34 @@ def is_unbiased_for(
 
 
 def criterion_limits(population: Population, stated: Criterion) -> list[float] | None:
-    """The same for a criterion of the user's own, if its conditions are linear in its unknowns."""
+    """The same for a criterion of the user's own, if it is linear or has a closed form."""
     criterion, tied = unconstrained(stated)
     unknowns, truth = criterion.unknowns, population.truth
 
-    def variable(entry: Indexed) -> Expr:
-        if (lag := -entry.indices[0].subs({i: 0, ROW: 0})) < 0:
-            raise OutOfReach("a lead is not among the earlier values")
-        return truth.symbol(str(entry.base.label), int(lag))
-
     def expected(body: Expr) -> Expr:
-        polynomial = body.xreplace({e: variable(e) for e in body.atoms(Indexed)}).as_poly(*unknowns)
+        polynomial = truth.in_variables(body).as_poly(*unknowns)
         if polynomial is None or not all(
             c.free_symbols <= truth.dated.keys() for c in polynomial.coeffs()
         ):
-            raise OutOfReach("the conditions are not linear, or hold a trend")
-        means = population.expectations(polynomial.coeffs())
-        return Add(
-            *(
-                m * Mul(*map(pow, unknowns, p))
-                for m, p in zip(means, polynomial.monoms(), strict=True)
-            )
-        )
+            raise OutOfReach("the conditions are no polynomials, or hold a trend")
+        powers = (Mul(*map(pow, unknowns, own)) for own in polynomial.monoms())
+        return Add(*map(Mul, population.expectations(polynomial.coeffs()), powers))
 
-    conditions = [
-        condition.replace(Mean, expected).replace(Sum, lambda body, _: n * expected(body))
-        for condition in criterion.moments or map(criterion.objective.diff, unknowns)
-    ]
-    try:
-        [found] = sympy.linsolve([c.expand() for c in conditions], unknowns) or [unknowns]
-    except NonlinearError:
-        return None
-    solved = dict(zip(unknowns, found, strict=True))
+    def total(body: Expr, *_: object) -> Expr:
+        return n * expected(body.replace(Mean, expected))
+
+    solved: dict[Expr, Expr] = {}
+    if criterion.linear:
+        slopes = criterion.moments or map(criterion.objective.diff, unknowns)
+        conditions = [slope.replace(Sum, total).expand() for slope in slopes]
+        [found] = sympy.linsolve(conditions, unknowns) or [unknowns]
+        solved = dict(zip(unknowns, found, strict=True))
+    else:
+        form = ClosedForm(criterion, Structure(unknowns))
+        try:
+            for unknown, value in form.solution.items():
+                solved[unknown] = form.in_sums(value, total).xreplace(solved)
+        except NoClosedFormError:
+            return None
     values = [sympy.limit(tied.get(u, u).xreplace(solved), n, sympy.oo) for u in stated.unknowns]
-    return list(map(float, values)) if all(v.is_number and v.is_finite for v in values) else None
+    return list(map(float, values)) if all(v.is_number and v.is_real for v in values) else None

@@ -107,8 +107,9 @@ class Population:
 
 
 def _normal_moment(function: Expr, shock: Symbol) -> Expr | None:
-    """E of zᵏ eᵃᶻ or of zᵏ |z|ᵖ, for a standard normal z."""
+    """E of zᵏ eᵃᶻ or of zᵏ |z|ᵖ, for a standard normal z; the latter also times 1(z > 0)."""
     k = p = a = sympy.S.Zero
+    positive = function.has(sympy.Heaviside(shock, 0))
     for factor in Mul.make_args(function):
         base, exponent = factor.as_base_exp()
         if base == shock and exponent.is_Integer and exponent > 0:
@@ -117,13 +118,15 @@ def _normal_moment(function: Expr, shock: Symbol) -> Expr | None:
             p += exponent
         elif base == sympy.E and (exponent / shock).is_number:
             a += exponent / shock
-        else:
+        elif base != sympy.Heaviside(shock, 0) or not exponent.is_positive:
             return None
 
     def plain(k: int, p: Expr = sympy.S.Zero) -> Expr:
         half = (k + p) / 2
         return 0 if k % 2 else 2**half * sympy.gamma(half + sympy.S.Half) / sympy.sqrt(sympy.pi)
 
+    if positive:
+        return None if a else plain(0, k + p) / 2
     if not a:
         return plain(k, p)
     # Tilting by eᵃᶻ moves the mean to a.
@@ -134,7 +137,9 @@ def _normal_moment(function: Expr, shock: Symbol) -> Expr | None:
 def _has_moments(term: Expr) -> bool:
     """Whether it surely has a mean. That of u/x is not zero, since there is none."""
     powers = all(p.exp.is_positive or p.base.is_number for p in term.atoms(sympy.Pow))
-    tame = all(isinstance(f, sympy.Abs | sympy.exp) for f in term.atoms(sympy.Function))
+    tame = all(
+        isinstance(f, sympy.Abs | sympy.exp | sympy.Heaviside) for f in term.atoms(sympy.Function)
+    )
     return powers and tame and all(is_linear(e.args[0]) for e in term.atoms(sympy.exp))
 
 

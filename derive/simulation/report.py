@@ -10,7 +10,7 @@ import numpy as np
 
 from derive.render.document import Block, Document, Figure, Paragraph, Section, Series, Table
 from derive.simulation.experiment import Experiment
-from derive.simulation.fixed import FixedWorld
+from derive.simulation.fixed import FixedWorld, HeldWorld, line_of
 from derive.simulation.world import Derived
 from numeric.kernel.double import Array
 
@@ -34,7 +34,11 @@ def as_data(experiment: Experiment) -> dict[str, Any]:
         "n": world.n,
         "replications": experiment.replications,
         "coefficients": _targets(experiment),
-        **({"sigma": world.sigma, "errors": world.errors} if type(world) is FixedWorld else {}),
+        **(
+            {"sigma": world.errors.sigma, "errors": world.errors.law}
+            if isinstance(world, HeldWorld)
+            else {}
+        ),
         **{
             kind: {m: by_name(path) for m, path in paths.items()}
             for kind, paths in MEASURES.items()
@@ -42,7 +46,7 @@ def as_data(experiment: Experiment) -> dict[str, Any]:
         "coverage": dict(experiment.coverage),
         "samples_used": by_name("tally.count"),
     }
-    if type(world) is not FixedWorld:
+    if not isinstance(world, HeldWorld):
         found["derived"]["limit"] = by_name("derived.limit")
     return found
 
@@ -78,7 +82,7 @@ def _moments(experiment: Experiment) -> Iterator[Block]:
     yield Paragraph(
         (f"{experiment.replications:,} samples of {world.n:,} rows {world.description}",)
     )
-    targets, stated = _targets(experiment), type(world) is not FixedWorld
+    targets, stated = _targets(experiment), not isinstance(world, HeldWorld)
     for moment in ("mean", "variance"):
         columns = {
             title: paths[moment] for title, paths in zip(TITLES, MEASURES.values(), strict=True)
@@ -166,7 +170,7 @@ def _figures(numbers: Sequence[Any], error: float) -> Iterator[str]:
 
 def _histograms(experiment: Experiment) -> Iterator[Figure]:
     """Of the last few, which are the rivals and the slopes."""
-    targets = {} if type(experiment.world) is FixedWorld else _targets(experiment)
+    targets = {} if isinstance(experiment.world, HeldWorld) else _targets(experiment)
     for name, outcome in list(experiment.outcomes.items())[-MOST_HISTOGRAMS:]:
         middles, heights = outcome.tally.density()
         series = [Series("bars", _points(middles, heights)), *_normal_curve(outcome.derived)]
@@ -191,8 +195,10 @@ def _fan(world: FixedWorld, estimates: Array) -> Figure:
     first, *others = world.model.regressors
     X = np.tile(world.X.mean(0), (2, 1))
     X[:, 0] = ends = world.X[:, 0].min(), world.X[:, 0].max()
-    lines = [Series("faint", _points(ends, y), "samples") for y in world.line(estimates, X)]
-    truth = Series("line", _points(ends, world.line(world.coefficients, X)), "population")
+    lines = [
+        Series("faint", _points(ends, y), "samples") for y in line_of(world.model, estimates, X)
+    ]
+    truth = Series("line", _points(ends, line_of(world.model, world.coefficients, X)), "population")
     held = ", with the other terms at their means" * bool(others)
     caption = (
         f"The lines fitted to the first {len(lines)} samples, around the population line{held}."

@@ -18,6 +18,7 @@ from derive.model.stated import Stated
 from derive.proof.decision import OutOfReach
 from derive.simulation.limits import criterion_limits, is_unbiased_for, probability_limits, targets
 from derive.simulation.population import Population
+from derive.simulation.residual import residual_of
 from derive.simulation.truth import Truth
 from derive.simulation.world import BLOCK, Arrays, Coefficients, Derived, SimulationError, in_order
 from numeric.kernel.design import Design, name_of
@@ -151,7 +152,7 @@ class StatedWorld:
 
 
 class CriterionWorld:
-    """A criterion of the user's own in a stated world. Its unknowns' targets must be `given`."""
+    """A criterion of the user's own in a stated world. Its residual, if any, has the targets."""
 
     def __init__(
         self,
@@ -161,9 +162,15 @@ class CriterionWorld:
         n: int,
         given: Coefficients | None,
     ) -> None:
-        self.stated, self.names, self.n = stated, stated.names, n
+        self.names, self.n = stated.names, n
         self.process = Process(Population(truth), {v: truth.symbol(v) for v in variables}, n)
-        self.coefficients = in_order(given, self.names, [math.nan] * len(self.names))
+        self.criterion = Meaning(stated).criterion
+        found = dict.fromkeys(self.criterion.unknowns, math.nan)
+        with suppress(OutOfReach):
+            if gap := residual_of(self.criterion):
+                response, *terms = map(truth.in_variables, (gap.response, *gap.terms.values()))
+                found |= zip(gap.terms, targets(Population(truth), response, terms), strict=True)
+        self.coefficients = in_order(given, self.names, list(found.values()))
         self.description = self.process.description
 
     def samples(self, replications: int, random: Generator) -> Iterator[Arrays]:
@@ -173,7 +180,7 @@ class CriterionWorld:
         found = dict.fromkeys(self.names, Derived())
         with suppress(OutOfReach):
             population = Population(self.process.truth)
-            if limits := criterion_limits(population, Meaning(self.stated).criterion):
+            if limits := criterion_limits(population, self.criterion):
                 found |= {
                     name: Derived(limit=b) for name, b in zip(self.names, limits, strict=True)
                 }

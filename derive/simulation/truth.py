@@ -6,20 +6,44 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import sympy
-from sympy import Expr, Symbol
+from sympy import Expr, Indexed, Symbol
 from sympy.solvers.solveset import NonlinearError
 from sympy.utilities.iterables import strongly_connected_components
 
+from derive.derivation.symbols import ROW, i
 from derive.formula import tree
 from derive.model import quantity
 from derive.model.grammar import Parser
 from derive.model.model import Term
 from derive.model.terms import Terms
+from derive.proof.decision import OutOfReach
 from derive.simulation.world import SimulationError
 
 MOST_EQUATIONS = 200
 LONGEST_LAG = 100
 _FUNCTIONS = {"abs": sympy.Abs, "exp": sympy.exp, "log": sympy.log, "sqrt": sympy.sqrt}
+_FUNCTIONS[">"] = lambda gap: sympy.Heaviside(gap, 0)
+
+
+class _Comparing(Parser):
+    """A sum may be compared with another. `a > b` is a call of `>` on a − b."""
+
+    def sum(self) -> tree.Node:
+        left = super().sum()
+        if not (sign := self.take("<", ">")):
+            return left
+        weak, right = self.take("="), super().sum()
+        span = left.span[0], right.span[1]
+        more, less = (left, right) if (sign.kind == ">") != bool(weak) else (right, left)
+        strict = tree.Call(">", (tree.Add((more, tree.Minus(less))),), span=span)
+        return tree.Add((tree.Number("1"), tree.Minus(strict)), span=span) if weak else strict
+
+
+class _Sides(Terms):
+    def column(self, node: tree.Node) -> quantity.Quantity:
+        if isinstance(node, tree.Call) and node.name == ">":
+            return quantity.Applied(">", self.column(*node.arguments))
+        return super().column(node)
 
 
 @dataclass
@@ -42,7 +66,7 @@ class Truth:
             raise SimulationError(f'the truth is {limit}, each as text such as "y = 1 + 2*x + u"')
         truth = Truth()
         for text in texts:
-            truth._read(Parser(text))
+            truth._read(_Comparing(text))
         return truth
 
     def _read(self, parser: Parser) -> None:
@@ -51,7 +75,7 @@ class Truth:
             cause = "an equation defines one variable; for log(y) = ..., write y = exp(...)"
             raise parser.refusal(cause, left.span)
         parser.expect("=", "=")
-        right, terms = parser.sum(), Terms(parser)
+        right, terms = parser.sum(), _Sides(parser)
         parser.expect("end", "+ between terms, or * in a product")
         if (defined := self.symbol(left.name)) in self.equations:
             cause = f"{left.name} is defined twice; put another variable on the left of one"
@@ -75,6 +99,16 @@ class Truth:
         for name in term.factors:
             raise SimulationError(f"the truth draws numbers, so {name} has no categories")
         return self._converted(term.column, {name: (v, lag) for name, v, lag in term.lags})
+
+    def in_variables(self, expression: Expr) -> Expr:
+        """Of a criterion's columns."""
+
+        def variable(entry: Indexed) -> Expr:
+            if (lag := -entry.indices[0].subs({i: 0, ROW: 0})) < 0:
+                raise OutOfReach("a lead is not among the earlier values")
+            return self.symbol(str(entry.base.label), int(lag))
+
+        return expression.xreplace({e: variable(e) for e in expression.atoms(Indexed)})
 
     def _converted(self, column: quantity.Quantity, lags: dict[str, tuple[str, int]]) -> Expr:
         parts = [self._converted(p, lags) for p in column.parts if isinstance(p, quantity.Quantity)]

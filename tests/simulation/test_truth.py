@@ -116,15 +116,57 @@ def test_a_persistent_series_is_stationary_from_its_first_row():
         ("sum((y - a - b*x)^2) + 5*b^2", [1, 1]),
         ("sum(y - a - b*x) = 0, sum(z*(y - a - b*x)) = 0", [1, 2]),
         ("sum((y - a - b*x)^2) + n*b^2", [1, 2 / 3]),
-        ("sum((y - a - b*x)^2)/(1 + b^2)", [None, None]),
+        ("sum((y - a - b*x)^2)/(1 + b^2)", [1, 2]),
+        ("sum(sqrt(1 + (y - a - b*x)^2))", [None, None]),
     ],
 )
-def test_a_criterion_of_one_s_own_has_a_limit_if_it_is_linear(criterion, limits):
+def test_a_criterion_of_one_s_own_has_a_limit_if_it_has_a_closed_form(criterion, limits):
     truth = ["x = w + v", "z = w + e", "y = 1 + 2*w + u"]
-    result = simulate(criterion, 2000, 100, truth=truth, unknowns="a,b", coefficients="a=1")
+    result = simulate(criterion, 2000, 100, truth=truth, unknowns="a,b", coefficients="b=2")
     assert list(result.derived["limit"].values()) == limits
-    assert result.simulated["mean"]["b"] == pytest.approx(limits[1] or 2, abs=0.03)
-    assert result.coverage["a"] > 0.88 and result.coverage["b"] is None
+    assert result.simulated["mean"]["b"] == pytest.approx(limits[1] or 1, abs=0.03)
+    assert result.coverage["a"] > 0.88 and (result.coverage["b"] > 0.88) == (limits[1] == 2)
+
+
+@pytest.mark.parametrize(
+    ("criterion", "unknowns", "targets"),
+    [
+        ("n*log(s) + sum((y - a - b*x)^2)/(2*s^2)", "b,s,a", [2, None, 1]),
+        ("sum(y - 1 - b*x) = 0", "b", [2]),
+        ("sum((y - r*lag(y) - a - 2*(x - r*lag(x))*b)^2)", "a,b,r", [None] * 3),
+    ],
+)
+def test_a_criterion_s_residual_has_its_targets(criterion, unknowns, targets):
+    result = simulate(criterion, 50, 20, truth="y = 1 + 2*x + u", unknowns=unknowns)
+    assert list(result.as_dict()["coefficients"].values()) == targets
+
+
+def test_a_comparison_makes_a_dummy():
+    selected = simulate("y ~ d", 400, 200, truth=["d = w > 0", "y = 2*d + w + u"])
+    assert selected.derived["limit"]["d"] == pytest.approx(2 + 2 * math.sqrt(2 / math.pi))
+    assert selected.simulated["mean"]["d"] == pytest.approx(3.596, abs=0.03)
+    share = simulate("y ~ 1", 400, 200, truth="y = I(1 >= u)")
+    assert share.simulated["mean"]["intercept"] == pytest.approx(0.8413, abs=0.005)
+    assert share.coverage == {"intercept": None}
+
+
+@pytest.mark.parametrize(
+    ("model", "options", "biased"),
+    [
+        ("y ~ x", {"ridge": 50}, True),
+        ("y ~ x", {"weights": "1/x^2"}, False),
+        ("y ~ x + z", {"subject_to": "x + z = 1"}, True),
+        ("sum((y - 2 - b*log(x))^2 / x)", {"unknowns": "b"}, False),
+        ("sum((y - a - b*x)^2) + 40*(b - 3)^2", {"unknowns": "a,b"}, True),
+    ],
+)
+def test_with_no_truth_a_linear_estimator_has_its_exact_moments(model, options, biased):
+    result = simulate(model, 20, 4000, sigma=2, **options)
+    for moment, derived in result.derived.items():
+        for name, value in derived.items():
+            error = result.monte_carlo_error[moment][name]
+            assert abs(result.simulated[moment][name] - value) < 4 * error
+    assert biased != (list(result.derived["mean"].values())[-1] == pytest.approx(1))
 
 
 def test_a_rival_is_simulated_too():
