@@ -112,8 +112,8 @@ def fit(
     the result maps each value of that column to the fit of its rows. Standard errors are classical
     unless `se`, `cluster` or `hac` says otherwise.
 
-    The `criterion` is any of `weights`, `ridge`, `instruments` and `subject_to`. With `unknowns`,
-    the model is an objective or moment conditions, and the standard errors are the sandwich.
+    The `criterion` is any of `weights`, `ridge`, `instruments`, `subject_to` and `loss`. With
+    `unknowns`, the model is an objective or moment conditions, and errors are the sandwich.
     """
     stated = {name: _frozen(value) for name, value in criterion.items()}
     try:

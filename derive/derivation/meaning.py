@@ -14,7 +14,7 @@ from derive.formula import tree as t
 from derive.formula.plain import to_plain
 from derive.formula.tree import Node, Symbol
 from derive.model.model import ModelError
-from derive.model.roles import COUNT, PI, lag_of
+from derive.model.roles import COUNT, PI, columns_in, lag_of
 from derive.model.spelling import name_of
 from derive.model.stated import Stated
 
@@ -86,7 +86,11 @@ class Meaning:
 
     @cached_property
     def unknowns(self) -> tuple[Expr, ...]:
-        return tuple(sympy.Symbol(name, real=True) for name in self.stated.names)
+        """By their names or, where a model's coefficients are named as its columns, by letters."""
+        stated = self.stated
+        columns = set(map(name_of, columns_in(*filter(None, [stated.objective]))))
+        names = stated.names if columns.isdisjoint(stated.names) else map(name_of, stated.unknowns)
+        return tuple(sympy.Symbol(name, real=True) for name in names)
 
     @property
     def count(self) -> Expr:

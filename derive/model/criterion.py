@@ -4,23 +4,29 @@ import math
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from derive.model.grammar import Parser
 from derive.model.model import Model, ModelError
 from derive.model.restrictions import read_restrictions
 from derive.model.terms import Terms, identity, number, summands
 
+if TYPE_CHECKING:
+    from derive.model.stated import Stated
+
 Penalty = str | float | Fraction
 Texts = str | Iterable[str]
 
 
 class Option(NamedTuple):
-    """How the command line offers it, and what it makes of a model."""
+    """How the command line offers it, and what it makes of a model.
+
+    One that makes an objective of it comes last in `OPTIONS`.
+    """
 
     metavar: str
     help: str
-    apply: Callable[[Model, Any], Model]
+    apply: Callable[[Model, Any], "Model | Stated"]
     repeated: bool = False
 
 
@@ -30,9 +36,11 @@ def given_options(options: Mapping[str, object]) -> dict[str, Any]:
     return {name: options[name] for name in OPTIONS if options.get(name) is not None}
 
 
-def with_criterion(model: Model, **options: object) -> Model:
+def with_criterion(model: Model, **options: object) -> "Model | Stated":
     for name, value in given_options(options).items():
-        model = OPTIONS[name].apply(model, value)
+        if not isinstance(made := OPTIONS[name].apply(model, value), Model):
+            return made
+        model = made
     if model.ridge and model.instruments:
         raise ModelError(
             "ridge and instruments cannot be combined, since either stage might be penalised; "
@@ -108,6 +116,12 @@ def _restricted(model: Model, texts: Texts) -> Model:
     return replace(model, constraints=read_restrictions(text, model))
 
 
+def _with_loss(model: Model, loss: object) -> "Stated":
+    from derive.model.loss import with_loss
+
+    return with_loss(model, loss)
+
+
 def _need_listed(model: Model, what: str) -> None:
     if model.symbolic:
         raise ModelError(f"{what} need the regressors listed, as in y ~ x1 + x2 + x3")
@@ -129,4 +143,5 @@ OPTIONS = {
     "subject_to": Option(
         "EQUATION", 'a linear restriction such as "x1 + x2 = 1"; may be repeated', _restricted, True
     ),
+    "loss": Option("FORMULA", 'of the residual e, in place of e^2: "log(1 + e^2)"', _with_loss),
 }

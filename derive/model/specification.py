@@ -26,7 +26,7 @@ def read_criterion(
 ) -> "Model | Stated":
     """A model with its options, or else a criterion of the user's own."""
     if not isinstance(text, str) or (unknowns is None and not _OWN.search(text)):
-        return read_model(text, absorbing=absorbing, **options)
+        return with_criterion(read_model(text, absorbing=absorbing), **options)
     from derive.model.stated import read_stated
 
     if "~" in text and "\\" not in text:
@@ -57,7 +57,9 @@ def read_model(text: str, *, absorbing: bool = False, **options: object) -> Mode
             refuse_effects(model)
     else:
         raise ModelError(f"the model {parser.text[:80]!r} has no ~ and no =; write {EXAMPLES}")
-    return with_criterion(model, **options)
+    if not isinstance(made := with_criterion(model, **options), Model):
+        raise ModelError("this needs a criterion of least squares, and so takes no loss")
+    return made
 
 
 def refuse_effects(model: Model) -> None:

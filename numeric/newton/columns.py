@@ -40,7 +40,7 @@ class Readings:
     def row_numbers(self) -> Array:
         """In a panel, the periods."""
         if self.timeline:
-            return (self.timeline.times % self.timeline.stride + 1.0)[None]
+            return np.atleast_2d(self.timeline.times % self.timeline.stride + 1.0)
         return np.arange(1.0, next(iter(self.cells.values())).shape[-1] + 1)[None]
 
     @staticmethod

@@ -193,6 +193,36 @@ def test_what_is_maximised_may_start_with_a_minus(data, text):
     assert derive.fit(text, data, unknowns="m").coefficients == pytest.approx([data["y"].mean()])
 
 
+def test_a_loss_keeps_the_model_s_names_and_its_other_options(data):
+    data = data | {"b1": data["z"], "e": data["wait"], "net pay": data["y"]}
+    model = "log(`net pay` + 9) ~ x^2 + I(1/x - 2*b1) + e:lag(x)"
+    options = {"weights": "1/x", "ridge": 2.5, "subject_to": "intercept - 3*x^2 = 1/2", "se": "hc0"}
+    own, peer = derive.fit(model, data, loss="e^2", **options), derive.fit(model, data, **options)
+    assert own.names == peer.names
+    assert own.coefficients == pytest.approx(peer.coefficients)
+    assert own.standard_errors == pytest.approx(peer.standard_errors)
+    assert own.test("x^2 = 0").statistic == pytest.approx(peer.test("x^2 = 0").statistic)
+    logit = derive.fit("k ~ x", data, loss="log(1 + exp(f)) - k*f + 1e-3")
+    assert logit.coefficients == pytest.approx(
+        sm.Logit(data["k"], line_of(data)).fit(disp=0).params
+    )
+
+
+@pytest.mark.parametrize(
+    ("model", "loss", "cause"),
+    [
+        ("y ~ x", "u^2", "residual e"),
+        ("count ~ x", "e^f - count*f", "write exp"),
+        ("y ~ x", "abs(e)", "no derivative"),
+        ("y ~ x | firm", "e^4", "no effects"),
+        ("y ~ C(firm)", "e^4", "dummy columns"),
+    ],
+)
+def test_a_loss_is_refused_with_its_cause(data, model, loss, cause):
+    with pytest.raises(derive.Error, match=cause):
+        derive.fit(model, data, loss=loss)
+
+
 def test_the_gamma_law_by_likelihood_and_by_moments(data):
     wait = data["wait"]
     likelihood = "max sum((a - 1)*log(wait) - wait/s - a*log(s) - lgamma(a))"
