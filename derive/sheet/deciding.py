@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
-from derive.calculus.decide import witness
+from derive.calculus.decide import holds_in_trials, witness
 from derive.formula import tree as t
 from derive.formula.plain import to_plain
 from derive.formula.tree import Chain, Node
@@ -25,9 +25,9 @@ from derive.sheet.meaning.claims import Meaning
 from derive.sheet.meaning.reading import Layer, Link, Unknown, ground
 from derive.sheet.meaning.scope import Scope
 from derive.sheet.repair import repairs
-from derive.sheet.ruling import Key, Ruling, edited, internal_error
+from derive.sheet.ruling import Edit, Key, Ruling, edited, internal_error
 from derive.sheet.search import Findings, Searcher, grounds_of
-from derive.sheet.weighing import Neighbours, Role, best_explanation, cost_of_slip
+from derive.sheet.weighing import Neighbours, Role, best_explanation, cost_of_slip, may_define
 from derive.sheet.writing import ZERO, Name, head_of, is_numeric, name_of, names, symbols
 
 MOST_READINGS = 60_000
@@ -184,7 +184,7 @@ class Decider:
 
     def _by_steps(self, link: Link, line: Line) -> Findings | None:
         """With every symbol opaque, from the equations above it that are most like it."""
-        if link.sign not in EQUALS or link.left == link.right:
+        if link.sign not in EQUALS or link.left == link.right or t.holds(t.Derivative, *link.sides):
             return None
         own = {name.family for name in link.names}
         recent = [e for e in self.equations[-12:] if e[1].start >= self.scope.at - RECENT][::-1]
@@ -251,19 +251,33 @@ class Decider:
                 for other in self.outline.lines[max(key[0] - 12, 0) : key[0] + 1]
                 for s in symbols(other.chain)
             ]
-            edits = repairs(found.failed, line.chain.relations[key[1]], near, self.searcher)
-            edit, unmended = next(edits, None), cost_of_slip(line, meaning, mended=False)
+            for failed in found.failed[:2]:
+                edits = repairs(failed, line.chain.relations[key[1]], near, self.searcher)
+                if edit := next(edits, None):
+                    found.failed.insert(0, failed)
+                    break
+            unmended = cost_of_slip(line, meaning, mended=False)
             if edit or unmended < best.cost or self._is_out_of_its_setting(meaning):
                 self.meanings[key], ruling = meaning, _refuted(found.failed)
                 if not edit:
                     return ruling, None
-                sole = all(edited(line.chain, other) == edited(line.chain, edit) for other in edits)
+                sole = all(self._are_alike(link, edit, other) for other in edits)
                 return replace(ruling, caret=edit.old.span[0], repair=edit, sole_repair=sole), None
         if best.role:
             return _given(best.reason), best.role
+        if may_define(meaning, neighbours):
+            return _given("a definition"), Role.DEFINITION
         return _skipped(
             f"it fails as it was read, but {best.reason or 'its shapes were guessed'}"
         ), None
+
+    def _are_alike(self, link: Link, first: Edit, second: Edit) -> bool:
+        """As −a/b and (−a)/b are."""
+        pairs = ((edited(side, first), edited(side, second)) for side in link.sides)
+        return all(
+            one == other or self.searcher.search(Link(one, "=", other), self.scope, Layer.FORMAL, most=2).proof
+            for one, other in pairs
+        )
 
     def _is_out_of_its_setting(self, meaning: Meaning) -> bool:
         """A textbook's formula, which what this paragraph declares has made false."""
@@ -294,7 +308,10 @@ class Decider:
                 self.scope = replace(
                     self.scope, solved=self.scope.solved | {name_of(head[0])._replace(tags=())}
                 )
-        if role is Role.DEFINITION:
+            self._confirm(found.proof[0])
+        asked = link.cues & Cue.DENIED or link.above or link.sign not in EQUALS
+        doubted = verdict is Verdict.SKIPPED and found.failed and head_of(link.left) and not asked
+        if role is Role.DEFINITION or doubted:
             self._define(link, line, found)
         elif role is Role.ASSUMPTION:
             stated = Chain(
@@ -305,8 +322,19 @@ class Decider:
             self.supposed, end = at, line.section.stop
             condition = Assumption(t.equation(*link.sides))
             self.scope = self.scope.admitting(Declared(condition, line.place, at, at, end))
-        if link.sign in EQUALS and (verdict is Verdict.PROVED or role not in (None, Role.REMARK)):
+        unknowns = link.cues & Cue.SOLVING or any(each.reading.strangers for each in found.failed[:1])
+        stated = role in (Role.DEFINITION, Role.ASSUMPTION) or (role is Role.EQUATION and (unknowns or not link.matrices))
+        if link.sign in EQUALS and (verdict is Verdict.PROVED or stated):
             self._record(link, line)
+
+    def _confirm(self, proof: Meaning) -> None:
+        """A criterion that words have named is in no doubt once a line holds only under it."""
+        reading = proof.reading
+        if reading.criterion and reading.criterion[1] not in self.scope.confirmed:
+            doubt, declared = reading.criterion
+            other = self.searcher.meaning(reading.link, self.scope, {**reading.picks, doubt: 1})
+            if other.claim and holds_in_trials(other.claim, tuple(other.premises)) is False:
+                self.scope = replace(self.scope, confirmed=self.scope.confirmed | {declared})
 
     def _define(self, link: Link, line: Line, found: Findings) -> None:
         reading = next(iter(found.failed or found.unread or [m for m, _ in found.unsettled]), None)
@@ -321,14 +349,12 @@ class Decider:
             (each for each in heads if name_of(each[1]).family in strangers), heads[0]
         )
         body = right if side is left else left
-        known = reading and name_of(head).family in (
-            *reading.reading.sureness,
-            *reading.reading.modelled,
-        )
-        if known and (
-            isinstance(body, t.Symbol) or (t.holds(t.Dots, body) and not t.holds(t.Add, body))
-        ):
+        known = reading and name_of(head).family in (*reading.reading.sureness, *reading.reading.modelled)
+        listed = t.holds(t.Dots, body) and not t.holds(t.Add | t.Call, body)
+        if (known and isinstance(body, t.Symbol)) or (listed and (known or head.name in "XYyβεue")):
             return  # its entries are written out, or it takes one value for the moment
+        if known:
+            self.scope = replace(self.scope, overridden=self.scope.overridden | {head.name})
         if is_numeric(body) and not t.holds(t.Dots, body):
             self._admit(Definition(side, body), line, line.paragraph.stop)
         else:
@@ -345,6 +371,8 @@ class Decider:
         self.scope = self.scope.admitting(declared)
 
     def _record(self, link: Link, line: Line) -> None:
+        if t.holds(t.Derivative, *link.sides):
+            return
         declared = Declared(
             Assumption(t.equation(*link.sides)), line.place, self.scope.at, self.scope.at
         )

@@ -31,20 +31,17 @@ MISTAKEN = (
 
 
 def repairs(
-    failed: Sequence[Meaning], relation: t.Relation, written: Sequence[Symbol], searcher: Searcher
+    failed: Meaning, relation: t.Relation, written: Sequence[Symbol], searcher: Searcher
 ) -> Iterator[Edit]:
-    """Each edit after which the link is proved, under a reading in which it failed."""
-    link = failed[0].reading.link
+    """Each edit after which the link is proved, under the reading in which it failed."""
+    reading, link = failed.reading, failed.reading.link
 
     def mends(mended: Link) -> bool:
-        for reading in (meaning.reading for meaning in failed[:2]):
-            meaning = searcher.meaning(mended, reading.scope, reading.picks)
-            claim, premises = meaning.claim, tuple(meaning.premises)
-            known = (
-                meaning.reading.strangers.keys() == reading.strangers.keys() or not failed[0].claim
-            )
-            if claim and known and not meaning.reading.rivals and holds_in_trials(claim, premises):
-                return decide(claim, premises, searcher.effort).verdict is Verdict.PROVED
+        meaning = searcher.meaning(mended, reading.scope, reading.picks)
+        claim, premises = meaning.claim, tuple(meaning.premises)
+        known = meaning.reading.strangers.keys() == reading.strangers.keys() or not failed.claim
+        if claim and known and not meaning.reading.rivals and holds_in_trials(claim, premises):
+            return decide(claim, premises, searcher.effort).verdict is Verdict.PROVED
         return False
 
     if link.sign in REVERSED and mends(replace(link, sign=REVERSED[link.sign])):
@@ -52,7 +49,7 @@ def repairs(
         return
     size = sum(1 for side in link.sides for _ in t.walk(side))
     idle = _idle_parts(link.sides)
-    for edit in islice(_edits(failed[0], written), min(MOST_EDITS, MOST_WORK // size)):
+    for edit in islice(_edits(failed, written), min(MOST_EDITS, MOST_WORK // size)):
         left, right = sides = (edited(link.left, edit), edited(link.right, edit))
         if (
             not _is_vacuous(sides)
@@ -140,6 +137,8 @@ class _Editor:
                 yield t.Power(base, INVERSE)
             case t.Transpose(body) | t.Power(body, t.Minus(t.Number("1"))):
                 yield body
+            case Symbol("σ" | "n" | "λ" | "I" | "Q" | "S"):
+                pass
             case Symbol() | t.Bracket() if not isinstance(parent, t.Transpose):
                 yield t.Transpose(node)
                 if not isinstance(parent, t.Power):
@@ -150,6 +149,8 @@ class _Editor:
                         node, factors=(*parts[:at], parts[at + 1], parts[at], *parts[at + 2 :])
                     )
                 yield replace(node, factors=parts[::-1])
+                if len(parts) > 2 and parts[0] == t.Power(Symbol("σ"), TWO):
+                    yield t.Product((parts[0], t.Power(t.Bracket(t.Product(parts[1:])), INVERSE)))
                 if isinstance(parts[0], t.Transpose) != isinstance(parts[-1], t.Transpose):
                     yield replace(
                         node, factors=(_turned(parts[0]), *parts[1:-1], _turned(parts[-1]))
@@ -226,7 +227,7 @@ class _Editor:
         known = {symbol.name for symbol in self.written} - {node.name}
         groups = (group for group in (*MISTAKEN, self.variables) if node.name in group)
         names = dict.fromkeys(name for group in groups for name in group if name in known)
-        yield from (replace(node, name=name) for name in names)
+        yield from (replace(node, name=name) for name in names if name != "I" or not node.subscript)
         siblings = (s for s in self.written if (s.name, s.accents) == (node.name, node.accents))
         others = {s.subscript for s in siblings if len(s.subscript) >= len(node.subscript)}
         if len(node.subscript) == 2 and set(node.subscript) <= {"x", "y"}:

@@ -10,6 +10,8 @@ from enum import Enum, auto
 from derive.formula import tree as t
 from derive.formula.tree import Node
 from derive.sheet.declarations import Cue, Line, Trait
+from derive.sheet.declare.criteria import is_sum_of_squares
+from derive.sheet.declare.models import GREEK
 from derive.sheet.meaning.claims import Meaning
 from derive.sheet.meaning.reading import Link, Sureness, lapsed
 from derive.sheet.writing import (
@@ -80,6 +82,11 @@ def best_explanation(meaning: Meaning, neighbours: Neighbours) -> Explanation:
     return min(found, key=lambda each: each.cost, default=Explanation(UNLIKELY, ""))
 
 
+def may_define(meaning: Meaning, neighbours: Neighbours) -> bool:
+    found = _no_claim(meaning, neighbours)
+    return any(each.role is Role.DEFINITION and each.cost <= PLAUSIBLE for each in found)
+
+
 def _no_claim(meaning: Meaning, neighbours: Neighbours) -> Iterator[Explanation]:
     reading, link = meaning.reading, meaning.reading.link
     numbers = [side for side in link.sides if is_numeric(side)]
@@ -95,7 +102,7 @@ def _no_claim(meaning: Meaning, neighbours: Neighbours) -> Iterator[Explanation]
     if _is_like_a_model(link):
         yield Explanation(LIKELY, "another model", Role.EQUATION)
     if numbers and not any(map(is_numeric, link.above)):
-        lone = any(head_of(side) for side in link.sides)
+        lone = any(head_of(side) for side in (*link.sides, *link.above[:1]))
         if (
             lone
             or _has_decimals(*numbers)
@@ -113,8 +120,11 @@ def _no_claim(meaning: Meaning, neighbours: Neighbours) -> Iterator[Explanation]
         plain = isinstance(link.left, t.Symbol | t.Given)
         yield Explanation(LIKELY if plain or fresh else PLAUSIBLE, "an assumption", Role.ASSUMPTION)
     estimates = any(
-        name.accents != ("bar",) for name in reading.sureness if name.accents or name.letter in "be"
+        name.accents != ("bar",) and (name.accents or name.letter not in GREEK)
+        for name in reading.sureness
     )
+    if any(_is_worked(side) for side in link.sides if not is_numeric(side)) and not link.random:
+        yield Explanation(LIKELY - 1, "one data set's number", Role.REMARK)
     if link.sign in "<>≤≥" and all(
         name.letter in "nNkKpml" or name.family in reading.strangers for name in link.names
     ):
@@ -132,7 +142,15 @@ def _no_claim(meaning: Meaning, neighbours: Neighbours) -> Iterator[Explanation]
 
 def _is_like_a_condition(link: Link) -> bool:
     """Short, or set to zero."""
-    return not link.random and (len([*symbols(*link.sides)]) < 4 or ZERO in link.sides)
+    short = len([*symbols(*link.sides)]) < 4 or ZERO in link.sides
+    return short and not (link.random or t.holds(t.Sum, *link.sides))
+
+
+def _is_worked(side: Node) -> bool:
+    """Numbers stand in place of the data."""
+    numbers = [part for part in t.walk(side) if isinstance(part, t.Number)]
+    large = any(number.value > 2 for number in numbers) and len(numbers) > 1
+    return large and all(name.letter in GREEK | set("ab") and name.letter != "σ" for name in names(side))
 
 
 def _is_new(meaning: Meaning, name: Name) -> bool:
@@ -148,17 +166,19 @@ def _of_naming(meaning: Meaning, name: Name, body: Node, neighbours: Neighbours)
     if name.family not in reading.sureness:
         circular = name.family in (other.family for other in names(body))
         return PLAUSIBLE if circular else CERTAIN
+    if is_sum_of_squares(body) and (head := head_of(reading.link.left)) and head[1]:
+        return CERTAIN  # an objective may be scaled afresh
     own = reading.scope.definitions.get(name.letter, ())
     if any(names(definition.left)[0].family == name.family for definition, _ in own):
-        far = (
-            own[0][1].start < reading.scope.section.start and name.family not in neighbours.vouched
-        )
-        again = name.letter in "Ftz" or far
+        parameters = (head_of(own[0][0].left) or (None, ()))[1]
+        far = own[0][1].start < reading.scope.section.start and name.family not in neighbours.vouched
+        general = any(parameter.name in "xyXY" for parameter in parameters)
+        again = name.letter in "Ftz" or general or (far and not parameters)
         return LIKELY if again else PLAUSIBLE  # each hypothesis has its own statistic
     cost = {Sureness.GUESSED: PLAUSIBLE, Sureness.USUAL: POSSIBLE, Sureness.FIRM: UNLIKELY}[
         reading.sureness[name.family]
     ]
-    if name.letter in "Ft":
+    if name.letter in "Ft" or reading.link.sign == ":=":
         cost = LIKELY + 1
     defining = reading.link.cues & Cue.DEFINING or reading.link.sign != "="
     return cost + 1.4 * (name.family in neighbours.vouched) - bool(defining) / 2
@@ -198,20 +218,11 @@ def _misread(meaning: Meaning, neighbours: Neighbours) -> Iterator[Explanation]:
     reading, link, scope = meaning.reading, meaning.reading.link, meaning.reading.scope
     left, right = ({name.family for name in names(side)} for side in link.sides)
     for name in reading.strangers:
-        if not _is_new(meaning, name) or (name.letter in "σπ" and reading.errors):
+        if not _is_new(meaning, name) or (name.letter == "σ" and reading.errors and name.label not in ("x", "y", "X", "Y")):
             continue
-        data = (
-            name.letter in "xyXY"
-            and not reading.matrices
-            and (not link.random or name in left & right)
-        )
-        cost = (
-            POSSIBLE + 1
-            if data
-            else PLAUSIBLE
-            if name in left & right or link.above
-            else LIKELY + 0.4
-        )
+        both = name in left & right
+        data = name.letter in "xyXY" and not reading.matrices and (both or not (link.random or name.tags))
+        cost = POSSIBLE + 1 if data else PLAUSIBLE if both else LIKELY + 0.1
         yield Explanation(cost, f"nothing says what {name} is (derive: define {name} = ...)")
     for name, sureness in reading.sureness.items():
         if sureness < Sureness.FIRM and name not in neighbours.vouched:

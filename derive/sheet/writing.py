@@ -65,6 +65,8 @@ def name_of(symbol: Symbol) -> Name:
     tags, mark = text.replace("·", ".").replace("•", INDEX).split(), symbol.mark
     if len(tags) > 2 and (word := "".join(tags)).isalpha() and not set(word) <= set("ijklt"):
         tags = tags if set(word) & set("xyzXYZ") else [word]
+    if left_out := re.fullmatch(r"(.*?) ?\( ?-?([ij]) \)", text):
+        tags, mark = left_out[1].split(), f"(-{left_out[2]})"
     if re.fullmatch(rf"\(([ijm{INDEX}]|\d|n)\)", mark):
         tags, mark = [*tags, mark[1]], ""
     return Name(symbol.name, tuple(tags), symbol.accents, mark)
@@ -189,6 +191,12 @@ def tidied(node: N) -> N:
         ):
             accented = replace(base, accents=(*base.accents, kind))
             return cast(N, t.Power(accented, two, span=node.span))
+        case t.Power(Symbol("M" | "x" | "y", (), mark="") as base, t.Number("0")):
+            return cast(N, replace(base, mark="0", span=node.span))
+        case t.Product((Symbol("r" | "ρ", ()) as r, t.Bracket(t.Items((Symbol(), Symbol()) as two)))):
+            return cast(N, replace(r, subscript=tuple(map(_as_tag, two)), span=node.span))
+        case t.Product((t.Power(Symbol("r" | "ρ", ()) as r, power), t.Bracket(t.Items()) as pair)):
+            return cast(N, t.Power(tidied(t.Product((r, pair))), power, span=node.span))
         case t.Power(Symbol("χ", mark="") as base, t.Number("2")):
             return cast(N, replace(base, mark="2", span=node.span))
         case t.Power(Symbol(mark="") as base, exponent) if base.name in "βαθb" or base.accents:
@@ -197,6 +205,11 @@ def tidied(node: N) -> N:
                 mark = "".join(symbol.name for symbol in symbols(*letters))
                 return cast(N, replace(base, mark=mark, span=node.span))
     return cast(N, t.map_children(node, tidied))
+
+
+def _as_tag(symbol: Node) -> str | Symbol:
+    assert isinstance(symbol, Symbol)
+    return symbol.name if symbol == Symbol(symbol.name) else symbol
 
 
 def with_sums(node: Node) -> Node:

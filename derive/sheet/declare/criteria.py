@@ -47,7 +47,7 @@ def criterion_of(objective: Node, current: Model | None) -> list[Declaration]:
     if has_moments(objective) or t.calls("log", objective) or t.calls("exp", objective):
         return []
     model = next(models_within(objective), None)
-    if _is_sum_of_squares(objective):
+    if is_sum_of_squares(objective):
         return [model, Method.ORDINARY] if model else []
     about = model or current
     if not about or t.holds(t.Unreadable, objective) or _has_corners(objective):
@@ -71,13 +71,13 @@ def is_instrumented(chain: Chain, model: Model) -> bool:
     return False
 
 
-def _is_sum_of_squares(node: Node) -> bool:
+def is_sum_of_squares(node: Node) -> bool:
     """Σ(…)², ‖…‖² or (…)′(…), times any constant."""
     match opened(node):
         case t.Ratio(above, below) if _is_constant(below):
-            return _is_sum_of_squares(above)
+            return is_sum_of_squares(above)
         case t.Sum(body):
-            return _is_sum_of_squares(body)
+            return is_sum_of_squares(body)
         case t.Power(t.Bracket(body, kind), t.Number("2")):
             return isinstance(opened(body), t.Add | Symbol) and kind != "⟨"
         case t.Power(Symbol(name), t.Number("2")):
@@ -87,7 +87,7 @@ def _is_sum_of_squares(node: Node) -> bool:
                 case [t.Transpose(one), other]:
                     return opened(one) == opened(other)
                 case [single] if single is not opened(node):
-                    return _is_sum_of_squares(single)
+                    return is_sum_of_squares(single)
     return False
 
 

@@ -63,8 +63,8 @@ LINEAR_SYSTEM = Model(
 
 def model_in(left: Node, right: Node) -> Model | None:
     """y = Xβ + u, a fitted line, a conditional mean or a hypothesis function."""
-    if names(left, right) == names(LINEAR_SYSTEM.formula) and isinstance(right, t.Product):
-        return LINEAR_SYSTEM
+    if side := _side_regression(left, right):
+        return side
     response, kind = _response(opened(left))
     terms = list(signed_terms(with_sums(right)))
     if response is None or any(sign < 0 and term != t.Dots() for sign, term in terms):
@@ -73,8 +73,8 @@ def model_in(left: Node, right: Node) -> Model | None:
     error = _error_among(parts, response) if kind == "plain" else None
     effects = [_effect(part) for part in parts if part is not error]
     model = _assembled(t.equation(left, right), response, effects, error)
-    if not model:
-        return None
+    if not model or model is LINEAR_SYSTEM:
+        return model
     usual = isinstance(response, Symbol) and response.name in RESPONSES
     if len(effects) == 1 and model.intercept:
         plausible = bool(error) and usual
@@ -87,6 +87,16 @@ def model_in(left: Node, right: Node) -> Model | None:
         plausible = (usual or kind == "function" or typical) and (model.intercept or typical)
         plausible &= usual or kind == "function" or len(effects) > 1
     return replace(model, fitted=model.fitted or kind == "hat") if plausible else None
+
+
+def _side_regression(left: Node, right: Node) -> Model | None:
+    """v̂ = x₁ − π̂₀ − π̂₁x₂."""
+    if not (isinstance(left, Symbol) and left.accents == ("hat",) and left.name in NOISE | {"r"}):
+        return None
+    model = model_of_misses(right)
+    if model and model.fitted and names(model.response)[0].letter not in RESPONSES:
+        return replace(model, error=left, formula=t.equation(left, right))
+    return None
 
 
 def model_of_law(left: Node, law: Node) -> Model | None:
@@ -134,8 +144,13 @@ def models_within(node: Node) -> Iterator[Model]:
 def partition(design: Symbol, grid: Node, model: Model) -> Model | None:
     """X = [X₁ X₂] or [ι X₂] splits the coefficients too."""
     match grid, model.effects:
-        case t.Grid((row,)) | t.Bracket(t.Items(row), "["), (Effect(slope, Symbol(name), True),):
+        case (
+            t.Grid((row,)) | t.Bracket(t.Items(row) | t.Product(row), "[" | "("),
+            (Effect(slope, Symbol(name), True),),
+        ):
             blocks = [block for block in row if isinstance(block, Symbol)]
+            if blocks and blocks[-1].name != name and blocks[0].name not in (name, "ι", "1"):
+                return None
             if name != design.name or design.subscript or not 1 < len(blocks) == len(row):
                 return None
             effects = (
@@ -195,6 +210,8 @@ def is_recurrence(left: Node, right: Node) -> bool:
 def _assembled(
     formula: t.Chain, response: Node, found: list[Effect | None], error: Symbol | None
 ) -> Model | None:
+    if names(formula) == names(LINEAR_SYSTEM.formula):
+        return LINEAR_SYSTEM
     effects = tuple(effect for effect in found if effect)
     coefficients = {name_of(effect.coefficient) for effect in effects}
     data = names(response, *(effect.regressor for effect in effects if effect.regressor))

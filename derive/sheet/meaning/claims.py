@@ -9,7 +9,9 @@ from derive.calculus.term import HALF, SCALAR, At, Count, Limit, Misfit, require
 from derive.formula import tree as t
 from derive.formula.plain import to_plain
 from derive.formula.tree import Node, Symbol
-from derive.sheet.declarations import Declared
+from derive.sheet.declarations import Declared, Model
+from derive.sheet.declare.criteria import is_sum_of_squares
+from derive.sheet.declare.models import models_within
 from derive.sheet.meaning import likelihoods
 from derive.sheet.meaning.assumptions import Premises, relation
 from derive.sheet.meaning.fits import HAT
@@ -128,6 +130,8 @@ def _free(reading: Translation) -> Variant | None:
         members = [link.left, link.right]
     else:
         members = members[last_zero + 1 :]
+    if ZERO not in link.sides and (variant := _of_objective(reading, members[0])):
+        return variant
     for part in (part for member in members for part in t.walk(member)):
         written: Sequence[Node] = ()
         match part:
@@ -146,6 +150,17 @@ def _free(reading: Translation) -> Variant | None:
                 reading.solving = ZERO in link.sides and isinstance(part, t.Derivative)
                 return found[0]
     return None
+
+
+def _of_objective(reading: Translation, node: Node) -> Variant | None:
+    """The coefficients of a sum of squared misses that this section minimises."""
+    model = next(models_within(node), None) if is_sum_of_squares(node) else None
+    scope = reading.scope
+    if not model or not any(each == model and scope.is_near(at) for each, at in scope.each(Model)):
+        return None
+    symbol = model.effects[-1].coefficient
+    found = reading.fit.coefficient(name_of(symbol), Frame(True))
+    return found[0] if found and not _is_solved(reading, symbol, found[0]) else None
 
 
 def _is_solved(reading: Translation, symbol: Symbol, variant: Variant) -> bool:

@@ -96,7 +96,9 @@ class Fit:
                 model.effects,
                 Option("the model may keep its intercept (derive: model ...)"),
             )
-        kept = self.reading.choose("origin", *options[: 1 + bool(self.declared)])
+        doubted = bool(self.declared) and origin not in scope.confirmed
+        self.reading.criterion = "origin", origin
+        kept = self.reading.choose("origin", *options[: 1 + doubted])
         self.reading.rest("there is no intercept", origin)
         return kept
 
@@ -256,7 +258,7 @@ class Fit:
                 continue
             tags, label = name.tags, ""
             if tags[: len(own.tags)] == own.tags and (
-                own.tags or not (effect.vector or effect.run)
+                own.tags or not (effect.run or (effect.vector and self._shares(effect, tags)))
             ):
                 tags, matched = tags[len(own.tags) :], True
                 if (
@@ -268,6 +270,8 @@ class Fit:
                     tags = tags[matched:]
             else:
                 matched = False
+            if tags[:1] == ("2",) and "".join(tags[1:]).lower() == "sls":
+                tags = ("2sls",)
             if (
                 not matched
                 and tags
@@ -296,6 +300,10 @@ class Fit:
         if whole and not whole[2] and not frame.stacked and not self.model.in_matrices:
             return whole if self.reading.link.matrices else None
         return whole
+
+    def _shares(self, effect: Effect, tags: tuple[str, ...]) -> bool:
+        """Whether a block's letter stands for all the coefficients, unlike the β of Xβ + Zγ."""
+        return bool(tags) or all(e.coefficient.name == effect.coefficient.name for e in self.effects)
 
     def _is_taken(self, letter: str) -> bool:
         own = {effect.coefficient.name for effect in self.effects}
@@ -391,11 +399,7 @@ class Fit:
     def sureness(self, variant: Variant) -> Sureness:
         marked = variant.accents == ("tilde",) or variant.word
         if marked and not isinstance(self._in_force()[0], Criterion):
-            return (
-                Sureness.USUAL
-                if MARKS.get(variant.word.lower()) is Method.ORDINARY
-                else Sureness.GUESSED
-            )
+            return Sureness.USUAL if variant.word.lower() in MARKS else Sureness.GUESSED
         return Sureness.FIRM if self.declared else Sureness.USUAL
 
     def _in_force(self) -> tuple[Rule | None, Declared | None]:
@@ -429,6 +433,9 @@ class Fit:
                     if not self._is_compared()
                     else Method.ORDINARY
                 )
+        topic = scope.unread("topic")
+        if topic and all(not each or each.start < topic.start for each in (stated, self.declared)):
+            reading.rivals.append(lapsed(topic))
         if stated is None or own is Method.ORDINARY:
             earlier = [d.what for d in scope.criteria if d.end <= scope.at and self._governs(d)]
             rival = Option("it may be about an estimator from further up (derive: method ...)")
@@ -444,7 +451,9 @@ class Fit:
         if plain and self._is_compared():
             return Method.ORDINARY
         options: list[tuple[Rule, Option]] = [(own, FAIR)]
-        if plain and (isinstance(own, Method) or not scope.is_near(stated)):
+        reading.criterion = "criterion", stated
+        doubted = isinstance(own, Method) or not scope.is_near(stated)
+        if plain and doubted and stated not in scope.confirmed:
             rival = Option(
                 f"it holds for least squares, but line {stated.place and stated.place.line} names another criterion (derive: method ordinary)"
             )
@@ -464,6 +473,9 @@ class Fit:
         """Whether the link has two estimates of one coefficient."""
         found = (self.coefficient(name, self.frame) for name in self.reading.link.names)
         variants = {each[0] for each in found if each} - {Variant()}
+        above = (self.coefficient(name, self.frame) for name in self.reading.scope.written)
+        named = (each[0] for each in above if each and each[0].word)
+        variants |= {v for v in named if MARKS.get(v.word.lower()) is self._in_force()[0]}
         accents = {name.accents for name in self.reading.link.names if name.letter not in "σR"}
         return len(variants) > 1 or {("hat",), ("tilde",)} <= accents
 
@@ -488,7 +500,8 @@ class Fit:
             present = {name.letter for name in (*self.reading.link.names,)}
             known = {name.letter for name in self.reading.scope.written}
             chosen = max(spellings, key=lambda c: (c in present, c in known))
-            return self.reading.term(Symbol(chosen), self.frame)
+            with self.reading.among_matrices(True):
+                return self.reading.term(Symbol(chosen), self.frame)
 
         listed = not self.model.in_matrices and not self.reading.link.matrices
         match method:

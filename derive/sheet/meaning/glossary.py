@@ -204,7 +204,7 @@ def _spread(of: Statistics) -> Meaning:
     """S_xy, s_xy, s_x, and with no variable the standard error of the regression."""
     name, reading = of.name, of.fit.reading
     error = of.fit.model.error.name if of.fit.model.error else "u"
-    if name.mark or (name.letter == "σ") != bool(name.accents):
+    if name.mark or (name.letter == "σ") != bool(name.accents) or of.symbol.bold:
         return None
     if name.label in ("", "e", "ε", error, "y|x", "y.x") or name.label.lower() in (
         "ml",
@@ -236,6 +236,8 @@ def _spread(of: Statistics) -> Meaning:
 def _only_variable(of: Statistics) -> Term | None:
     """That of which s² is the sample variance, where the link has one variable and no estimate."""
     link = of.fit.reading.link
+    if of.fit.model.in_matrices:
+        return None
     data = {name.letter for name in link.names if name.letter in "xyXY"}
     if (
         link.matrices
@@ -254,6 +256,8 @@ def _correlation(of: Statistics) -> Meaning:
     ):
         return None
     if any(tag[0] in "it" for tag in of.name.tags):
+        return _partialled(of)
+    if fit.reading.matrices and not of.name.tags and not fit.reading.link.squares(of.symbol):
         return None
     named, held = of.named_and_held()
     if not of.name.tags:
@@ -266,10 +270,25 @@ def _correlation(of: Statistics) -> Meaning:
     return correlation(*named), Sureness.USUAL if of.name.tags else Sureness.GUESSED
 
 
+def _partialled(of: Statistics) -> Meaning:
+    """r_i is a residual, and r̂_i1 that of the first regressor on the others."""
+    name, fit = of.name, of.fit
+    rows = tuple(tag for tag in name.tags if tag[0] in "it")
+    if name.letter != "r" or len(name.tags) > 2:
+        return None
+    column = of.residual
+    if name.accents:
+        label = next((tag for tag in name.tags if tag not in rows), "1")
+        place = fit.place(fit.design.columns, label, of.frame)
+        column = fit.design * m.row_of(of.inverse, place) / m.entry(of.inverse, place, place)
+    return subscripted(fit.reading, column, rows, of.frame), Sureness.GUESSED
+
+
 def _determination(of: Statistics) -> Meaning:
     """R², the adjusted R², R²_{y.12}, and the R²_j of one regressor on the others."""
     name, fit = of.name, of.fit
-    if not fit.reading.link.squares(of.symbol) and (name.tags or fit.reading.link.matrices):
+    squared = fit.reading.link.squares(of.symbol) and of.symbol.span != (0, 0)
+    if not squared and (name.tags or (fit.reading.matrices and not fit.reading.unfolding) or of.symbol.span == (0, 0)):
         return None
     label = (name.label + name.mark).lower()
     if name.accents in (("bar",), ()) and (name.accents or label in ("adj", "a", "adjusted")):

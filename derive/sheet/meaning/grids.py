@@ -7,7 +7,7 @@ from derive.calculus.term import ZERO, Count, Index, Table, Term, Value, lift
 from derive.calculus.walking import descend, placed, rewritten
 from derive.formula import tree as t
 from derive.formula.tree import Node
-from derive.sheet.meaning.reading import Frame, Reading, Unknown
+from derive.sheet.meaning.reading import ROWS, Frame, Reading, Unknown
 
 NO_PATTERN = "these dots follow no pattern"
 
@@ -57,7 +57,7 @@ def _side_by_side(cells: list[Term | None]) -> Term:
     ]
     axes = list(dict.fromkeys(count.axis for count in counts))
     if not axes and all(cell is last for cell in known):
-        raise Unknown("the length of this vector is not given")
+        return last * m.ones((ROWS,)).T
     for axis in axes:
         index = Index(f"·dots{len(last.rows)}{axis.name}", axis)
         typical = rewritten(last, lambda part: _with(part, Count(axis), index))  # noqa: B023

@@ -96,9 +96,12 @@ def _still_holds(reading: Reading, name: Name, declared: Declared) -> bool:
     """A letter may be used afresh in a later section, or where its definition makes no sense."""
     if not reading.scope.is_near(declared):
         return reading.either("earlier definitions", True, False)
-    if declared.start >= reading.scope.paragraph.start or reading.unfolding:
-        return True
-    return reading.choose(f"{name.letter} as defined", (True, FAIR), (False, SPARE))
+    older = declared.start < reading.scope.paragraph.start and not reading.unfolding
+    options = [(True, FAIR), *[(False, SPARE)] * older]
+    if name.letter in reading.scope.overridden:
+        line = declared.place and declared.place.line
+        options.append((False, Option(f"it holds for the usual {name}, and not that of line {line}")))
+    return reading.choose(f"{name.letter} as defined", *options)
 
 
 def _matched(
@@ -263,8 +266,9 @@ def is_estimated(fit: Fit) -> bool:
     """Whether coefficients with no hats are the estimates, as they are for many who minimise."""
     reading, scope = fit.reading, fit.reading.scope
     letters = {effect.coefficient.name for effect in fit.effects}
+    labelled = any(name.tags for name in reading.link.names if name.letter in letters)
     marked = any(
-        (name.accents and name.letter in letters) or (name.letter == "b" and "b" not in letters)
+        (name.accents and name.letter in letters and (bool(name.tags) or not labelled)) or (name.letter == "b" and "b" not in letters)
         for name in scope.written
     )
     unknown = any(
@@ -278,7 +282,7 @@ def is_estimated(fit: Fit) -> bool:
     rival = Option("it holds if the coefficients are the estimates, which have hats elsewhere")
     link = reading.link
     loose = (
-        head_of(link.left)
+        ((head := head_of(link.left)) and head[0].name in letters)
         or t.holds(t.Sum | t.Transpose, *link.sides)
         or not fit.declared
         or not fit.model.error
@@ -368,6 +372,12 @@ def _response(fit: Fit, name: Name, frame: Frame, own: bool) -> Term | None:
     word = "".join(tag for tag in rest if tag not in tags) + name.mark * (
         name.mark != response.mark
     )
+    if (shape := reading.scope.trait(response, "shape")) and shape[0].sides[1] != t.Number("1"):
+        raise Unknown("a regression of several responses is not read")
+    if not name.tags and not word and (point := _point_in(reading)):
+        word = reading.either(f"{name} is at", point, "") if name.accents else word
+    if _is_equation_of_line(reading, name, frame) and reading.either("y is", "data", "line") == "line":
+        name = name._replace(accents=("hat",))
     if name.accents != response.accents and name.accents in (("hat",), ("tilde",)):
         if word in POINTS or not isinstance(model.response, Symbol):
             return _at_point(fit, word, fit.estimate(frame), frame) if word else None
@@ -406,6 +416,21 @@ POINTS = ("0", "h", "*", "new", "p", "f")
 """Subscripts of a point outside the sample."""
 
 
+def _point_in(reading: Reading) -> str:
+    labels = (name.label + name.mark for name in reading.link.names if name.letter in "xX")
+    return next((label for label in labels if label in POINTS), "")
+
+
+def _is_equation_of_line(reading: Reading, name: Name, frame: Frame) -> bool:
+    """y − ȳ = b(x − x̄), with no index and no residual."""
+    link = reading.link
+    if reading.unfolding or reading.matrices or link.random or frame.summed or name.accents:
+        return False
+    letters = {each.letter.lower() for each in link.names if each == Name(each.letter)}
+    rows = any(is_counter(tag) for each in link.names for tag in each.tags)
+    return {"x", "y"} <= letters and not (rows or letters & RESIDUALS - {"r"})
+
+
 def _at_point(fit: Fit, word: str, coefficients: Term, frame: Frame) -> Term:
     """The line at x₀."""
     reading = fit.reading
@@ -438,6 +463,9 @@ def _regressor(fit: Fit, symbol: Symbol, name: Name, frame: Frame, own: bool) ->
         return glossary.projection(instruments) * fit.design
     if name.accents and name.family not in model.data:
         return None
+    if name == Name("X") and own and frame.stacked and name in model.data and not model.in_matrices:
+        if fit.intercept and fit not in reading.unfolding:  # the design of Y_i = β₀ + β₁X_i
+            return fit.design
     if (
         name.letter in "xX"
         and own
@@ -490,7 +518,8 @@ def _regressor(fit: Fit, symbol: Symbol, name: Name, frame: Frame, own: bool) ->
         return None
     if name.letter == "regressors":
         return subscripted(reading, fit.design, name.tags, frame)
-    if name.letter in "xX" and reading.matrices and not name.mark:
+    lettered = not model.in_matrices or any(data.letter in "xX" for data in model.data)
+    if name.letter in "xX" and reading.matrices and lettered and not name.mark:
         whole = name.letter == "X" and not name.tags
         if whole or (
             len(name.tags) == 1 and is_counter(name.tags[0]) and _is_row_vector(symbol, reading)
@@ -584,7 +613,8 @@ def structural(reading: Reading, symbol: Symbol, name: Name, frame: Frame) -> Te
         if strangers.is_side(reading, name.letter):
             return m.length(strangers.side_named(reading, symbol))
     said = reading.scope.trait(name, "ones", "all_ones", "identity")
-    kind = said[0].quality if said else SHAPED.get(name.letter) if reading.matrices else None
+    letter = "ι" if symbol.bold and name.letter == "i" else name.letter
+    kind = said[0].quality if said else SHAPED.get(letter) if reading.matrices else None
     if not kind or name.accents or (not said and any(map(is_counter, name.tags))):
         return None
     if (

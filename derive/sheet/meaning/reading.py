@@ -184,7 +184,8 @@ class Learned:
                 and one[0].name.startswith("?")
                 and one[0] not in (*other, *self.sizes)
             ):
-                if other == SINGLE and not re.match(r"\?(size|columns of [XYZUWeuε])", one[0].name):
+                columns = "[XYZUWeuε]" if self.random else "[YUeuε]"
+                if other == SINGLE and not re.match(rf"\?(size|columns of {columns})", one[0].name):
                     continue
                 self.sizes[one[0]] = other
                 return True
@@ -198,6 +199,7 @@ class Reading(ABC):
     rivals       why this reading may not be the one that was meant
     strangers    the symbols that nothing explains
     letters      those of the variables that it has met
+    criterion    a doubt about a criterion that only words have named, and those words
     points       the values that unknowns take once the derivatives are taken
     """
 
@@ -225,6 +227,7 @@ class Reading(ABC):
         self.explained: set[Name] = set()
         self.unused: list[Declared] = []
         self.series: dict[Variable, Term] = {}
+        self.criterion: tuple[str, Declared] | None = None
         self.points: dict[Term, Term] = {}
 
     @abstractmethod

@@ -36,6 +36,8 @@ class Scope:
     written   every family so far
     solved    the letters that have stood alone on the left of a proved line
     settled   the answers to sheet-wide doubts, such as what k counts
+    overridden  the letters that had a meaning before the sheet defined them
+    confirmed   the criteria that a proved line has needed
     """
 
     at: int = 0
@@ -47,6 +49,8 @@ class Scope:
     written: frozenset[Name] = frozenset()
     solved: frozenset[Name] = frozenset()
     settled: Mapping[str, int] = field(default_factory=dict)
+    overridden: frozenset[str] = frozenset()
+    confirmed: frozenset[Declared] = frozenset()
 
     def reaching(self, at: int, line: Line, fresh: list[Declared]) -> Scope:
         settled = {subject for d in fresh for subject in _settled_by(d.what)}

@@ -175,6 +175,9 @@ def _shape(reading: Reading, family: Name, symbol: Symbol, indexed: bool) -> Sha
     marked = is_marked(reading, family) or symbol.bold
     if indexed:
         return (rows, SINGLE) if marked and letter not in NUMBERS else SCALAR
+    restricting = letter in "rq" and Name("R") in (*reading.link.names, *reading.scope.written)
+    if restricting and (reading.unfolding or Name("R") in reading.link.names):
+        return reading.either(f"{family} is", (rows, SINGLE), SCALAR)
     if letter in NUMBERS and not (marked and letter not in "σnN"):
         return SCALAR
     if letter.isupper() and letter != "Y":

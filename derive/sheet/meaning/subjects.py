@@ -1,5 +1,6 @@
 """Which model a link is about: the latest of those that explain most of its symbols."""
 
+from collections.abc import Mapping
 from functools import lru_cache
 
 from derive.formula import tree as t
@@ -13,6 +14,7 @@ from derive.sheet.writing import Name, is_counter, name_of, names
 Candidate = tuple[Model, Declared | None]
 
 MOST_RECALLED = 12
+MOST_MODELS = 5
 MOMENT_LETTERS = ("S", "s", "r", "SS", "SP", "R", "SST", "ρ")
 
 
@@ -36,48 +38,49 @@ def subjects_of(link: Link, scope: Scope) -> list[tuple[Candidate, Option]]:
     latest = {model.regression: at for at, (model, _) in reversed(list(enumerate(stated)))}
     stated.sort(key=lambda each: (latest[each[0].regression], each[0].fitted or not each[0].error))
     ranked = sorted([*stated, *usual], key=lambda candidate: -scores[candidate[0]])
-    (best, declared), options = ranked[0], [(ranked[0], FAIR)]
-    near = bool(declared and scope.is_near(declared))
-    seen = {best.regression}
-    for model, other in ranked[1:]:
-        if (
-            model.regression in seen
-            or len(options) == 4
-            or (other is None and not model.intercept and not matrices)
-        ):
+    first = ranked[0]
+    options, seen = [(first, FAIR)], {first[0].regression}
+    for model, declared in ranked[1:]:
+        usual_ones = [other.in_matrices for (other, at), _ in options[1:] if at is None]
+        if model.regression in seen or len(options) == MOST_MODELS:
             continue
-        alike = scores[model] == scores[best]
-        afresh = (
-            declared
-            and other
-            and declared.start >= scope.paragraph.start
-            and declared.start > other.start
-        )
-        if (
-            other
-            and alike
-            and not (afresh and model.response == best.response)
-            and (scope.is_near(other) or not near or model.in_matrices != best.in_matrices)
-        ):
-            option = FAIR
-        elif other and (not near or scope.is_near(other) or model.in_matrices != best.in_matrices):
-            line = other.place and other.place.line
-            option = Option(f"it holds for the model of line {line} (derive: model ...)")
-            option = option if near else FAIR
-        elif other is None and not any(c[1] is None for c, _ in options[1:]):
-            option = (
-                SPARE
-                if near or matrices or (declared and len(best.effects) == 2)
-                else Option("it holds for another regression (derive: model ...)")
-            )
+        if declared:
+            option = _instead(first, (model, declared), scores, scope)
+        elif model.in_matrices in usual_ones or not (model.intercept or matrices):
+            continue
         else:
-            continue
-        seen.add(model.regression)
-        options.append(((model, other), option))
-    whole_model = next((model for model in scores if model.in_matrices), None)
-    if matrices and whole_model and len(best.effects) > 1 and whole_model.regression not in seen:
-        options.insert(1, ((whole_model, None), FAIR))  # X and β stand for all the columns
+            option = _usual_instead(first, model, matrices, scope)
+        if option:
+            seen.add(model.regression)
+            options.append(((model, declared), option))
     return options
+
+
+def _instead(
+    first: Candidate, other: tuple[Model, Declared], scores: Mapping[Model, float], scope: Scope
+) -> Option | None:
+    """How another of the sheet's models may stand in for the likeliest."""
+    (best, stated), (model, declared) = first, other
+    if not (stated and scope.is_near(stated)):
+        return FAIR
+    line = declared.place and declared.place.line
+    rival = Option(f"it holds for the model of line {line} (derive: model ...)")
+    if model.in_matrices != best.in_matrices:
+        return FAIR if scope.is_near(declared) else SPARE if model.in_matrices else rival
+    replaced = scope.paragraph.start <= stated.start > declared.start
+    if not scope.is_near(declared):
+        return SPARE
+    alike = scores[model] == scores[best]
+    return FAIR if alike and not (replaced and model.response == best.response) else rival
+
+
+def _usual_instead(first: Candidate, model: Model, matrices: bool, scope: Scope) -> Option:
+    best, stated = first
+    if matrices and model.in_matrices and best.effects[1:] and (best.intercept or best.in_matrices):
+        return FAIR  # X and β stand for all the columns
+    if matrices or (stated and (scope.is_near(stated) or len(best.effects) == 2)):
+        return SPARE
+    return Option("it holds for another regression (derive: model ...)")
 
 
 def _slope_letter(scope: Scope) -> str:
@@ -119,7 +122,8 @@ def _above_shows(link: Link) -> bool:
 @lru_cache(maxsize=4096)
 def _explained(model: Model, written: frozenset[Name], matrices: bool) -> float:
     blocks = sum(effect.vector for effect in model.effects) > 1
-    return round(sum(_explains(model, name, matrices) for name in written) - blocks / 10, 6)
+    awry = blocks / 10 + (matrices and not model.in_matrices) / 5
+    return round(sum(_explains(model, name, matrices) for name in written) - awry, 6)
 
 
 @lru_cache(maxsize=4096)

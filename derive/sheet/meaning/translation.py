@@ -14,6 +14,7 @@ from derive.calculus.term import (
     ZERO,
     Determinant,
     Function,
+    Misfit,
     Number,
     Power,
     Size,
@@ -22,6 +23,7 @@ from derive.calculus.term import (
     require_alike,
 )
 from derive.formula import tree as t
+from derive.formula.plain import to_plain
 from derive.formula.series import folded
 from derive.formula.tree import Node, Symbol
 from derive.sheet.declare.models import GREEK
@@ -29,10 +31,10 @@ from derive.sheet.meaning import glossary, likelihoods, names, operators, random
 from derive.sheet.meaning.fits import Fit
 from derive.sheet.meaning.grids import grid
 from derive.sheet.meaning.indices import resolved, subscripted
-from derive.sheet.meaning.reading import Frame, Layer, Reading, Sureness, Unknown
-from derive.sheet.meaning.subjects import spoken_of, stated_models, subjects_of
+from derive.sheet.meaning.reading import Frame, Layer, Option, Reading, Sureness, Unknown
+from derive.sheet.meaning.subjects import Candidate, spoken_of, stated_models, subjects_of
 from derive.sheet.meaning.sums import total
-from derive.sheet.writing import Name, listed, name_of, opened, symbols
+from derive.sheet.writing import Name, is_counter, listed, name_of, opened, symbols
 
 LONGEST_NUMBER = 400
 FUNCTIONS = frozenset("fgFGΦφΛψ")
@@ -44,9 +46,20 @@ class Translation(Reading):
     numbers: Mapping[int, Fraction] = {}
     """Other values for some of the numbers, by the identity of their nodes."""
 
+    opaque = False
+    """Whether it has met a function of vectors that nothing defines."""
+
+    @cached_property
+    def subjects(self) -> list[tuple[Candidate, Option]]:
+        return subjects_of(self.link, self.scope)
+
     @cached_property
     def fit(self) -> Fit:
-        return Fit(self, *self.choose("model", *subjects_of(self.link, self.scope)))
+        return Fit(self, *self.choose("model", *self.subjects))
+
+    @cached_property
+    def likeliest(self) -> Fit:
+        return Fit(self, *self.subjects[0][0]) if self.picks.get("model") else self.fit
 
     @cached_property
     def side_fits(self) -> list[Fit]:
@@ -122,8 +135,8 @@ class Translation(Reading):
                 return self.term(body, frame)
             case t.Transpose(body):
                 value = self.term(body, frame)
-                if value.scalar and body == Symbol("X", bold=True):
-                    raise Unknown("X is a matrix here", node)
+                if value.scalar and isinstance(body, Symbol) and not _is_one_outcome(body):
+                    raise Unknown(f"{name_of(body)} is transposed, and so no number", node)
                 return value.T
             case t.Entry(body, subscript):
                 whole = self.term(body, replace(frame, stacked=True))
@@ -137,12 +150,25 @@ class Translation(Reading):
             case t.Call() | t.Accent():
                 return operators.applied(self, self.fit, node, frame)
             case t.Derivative():
-                return operators.derivative(self, self.fit, node, frame)
+                return self._derivative(node, frame)
             case t.Unreadable(reason):
                 raise Unknown(reason, node)
         raise Unknown(
             "these dots follow no pattern" if node == t.Dots() else "this is not read", node
         )
+
+    def _derivative(self, node: t.Derivative, frame: Frame) -> Term:
+        """What nothing defines is no constant, if it is written as a function or a criterion."""
+        try:
+            value = operators.derivative(self, self.fit, node, frame)
+        except Misfit as misfit:
+            if misfit.sizes[0] == misfit.sizes[1]:
+                raise Unknown(str(misfit), node) from None
+            raise
+        inside = {name_of(symbol).family for symbol in symbols(node.body)}
+        if any(name.letter in OBJECTIVES for name in inside & self.strangers.keys()) or self.opaque:
+            raise Unknown("it is not known how this depends on the variable", node.body)
+        return value
 
     def _symbol(self, symbol: Symbol, frame: Frame) -> Term:
         name = resolved(symbol, frame)
@@ -158,6 +184,9 @@ class Translation(Reading):
         except Unknown as unknown:
             unknown.node = symbol if not self.unfolding else unknown.node
             raise
+        except Misfit as misfit:  # it is in the symbol's meaning, and not in what was written
+            self.learned.retry_if_open(misfit)
+            raise Unknown(f"it is not clear what {name} is", symbol) from None
         if value is None:
             self.strangers |= {name.family: symbol} if name.letter != "π" else {}
             self.explained |= {name.family} if self.unfolding else set()
@@ -167,21 +196,22 @@ class Translation(Reading):
         return value
 
     def _meaning(self, symbol: Symbol, name: Name, frame: Frame) -> Term | None:
+        if not self.general:
+            self.modelled = sorted(self.fit.model.data | self.fit.model.letters)
         if value := names.defined(self, name, frame) or names.structural(self, symbol, name, frame):
             return value
         if "bar" in name.accents and name.letter != "R":
             return names.averaged(self, self.fit, symbol, name, frame)
-        if self.choose("general", *randomness.generality(self, self.fit)):
-            self.general = True
+        if self.choose("general", *randomness.generality(self, self.likeliest)):
+            self.general, self.modelled = True, []
             return likelihoods.named(self, self.fit, name, frame)
-        self.modelled = sorted(self.fit.model.data | self.fit.model.letters)
         if value := randomness.multiplier(self.fit, symbol, frame):
             return value
         own = [
             fit for fit in self.side_fits if fit.model.fitted and name.family in fit.model.letters
         ]
         for fit in (
-            *own * (name.accents != ("hat",) and name.letter in GREEK),
+            *own * (name.accents != ("hat",) and name.letter in GREEK and frame.free is None),
             self.fit,
             *self.side_fits,
         ):
@@ -258,7 +288,11 @@ class Translation(Reading):
             for s in symbols(*own or arguments)
         )
         if plain and unknowns and (len(head.name) > 1 or head.name in (*OBJECTIVES, "l")):
-            return self.term(head, frame)
+            value = self.term(head, frame)
+            if self.layer > Layer.FORMAL and name.family not in self.strangers:
+                return value
+            self.opaque = True
+            return m.matrix(f"{name}({to_plain(inside)})", SCALAR, random=self.learned.random)
         if isinstance(inside, t.Number) and head.name in "Yy" and inside.text in "01":
             return self.term(replace(head, mark=f"[{inside.text}]"), frame)
         named = (
@@ -273,6 +307,11 @@ class Translation(Reading):
             return None
         self.functions.append(name)
         return Function(str(name), tuple(self.term(part, frame) for part in arguments))
+
+
+def _is_one_outcome(symbol: Symbol) -> bool:
+    """As the u_i of u_i′, which a formula for matrices may keep."""
+    return symbol.name in "yYuεe" and any(map(is_counter, name_of(symbol).tags))
 
 
 def is_zero(term: Term) -> bool:
