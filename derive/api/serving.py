@@ -13,7 +13,7 @@ from pygls.lsp.server import LanguageServer
 from pygls.workspace import PositionCodec, TextDocument
 
 from derive.api.verifying import Judge
-from derive.proof.decision import Verdict
+from derive.calculus.decision import Verdict
 from derive.sheet.documents.folders import Sheet, sheet_of_file, sheet_of_text
 from derive.sheet.documents.stored import Span, Stored, spliced
 from derive.sheet.fixing import reads_back

@@ -11,9 +11,9 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
+from derive.calculus.decision import Verdict
 from derive.files import write_output
 from derive.model.notation import Notation, load_notation
-from derive.proof.decision import Verdict
 from derive.sheet import report
 from derive.sheet.claim import Claim, Findings
 from derive.sheet.documents import KINDS, SheetError

@@ -12,12 +12,12 @@ from operator import mul
 from derive.calculus import evaluator
 from derive.calculus import term as t
 from derive.calculus.claims import Distributed, Law, Premise, Relation, Sampled
+from derive.calculus.decision import OutOfReach
 from derive.calculus.evaluator.outline import outline, random_in
 from derive.calculus.evaluator.setting import tendency
 from derive.calculus.matrices import added, filled, gradient, row_of, trace
 from derive.calculus.term import HALF, ONE, ZERO, Axis, Count, Index, Term
 from derive.calculus.walking import descend, placed, rebuilt
-from derive.proof.decision import OutOfReach
 
 NOT_SMOOTH = "it is not a smooth function of sample means"
 Named = tuple[str, Relation]

@@ -4,6 +4,7 @@ from functools import lru_cache
 
 from derive.calculus import evaluator, laws
 from derive.calculus.claims import Claim, Distributed, Premise, Relation
+from derive.calculus.decision import Counterexample, Decision, OutOfReach, Verdict
 from derive.calculus.evaluator.outline import outline_of, variables_of
 from derive.calculus.evaluator.trials import NoWorld
 from derive.calculus.laws import Reduction
@@ -11,7 +12,6 @@ from derive.calculus.matrices import filled
 from derive.calculus.prover import prove
 from derive.calculus.term import ZERO, Determinant, Number, Power, Term, Tier
 from derive.calculus.walking import descend
-from derive.proof.decision import Counterexample, Decision, OutOfReach, Verdict
 
 FOLLOWS = "follows from its premises"
 UNDEFINED = "one side is defined on no data set"

@@ -20,6 +20,7 @@ from operator import mul
 from derive.calculus import term as t
 from derive.calculus.asymptotics import limiting
 from derive.calculus.claims import Distributed, Independent, Law, Normal, Premise, Relation, Sampled
+from derive.calculus.decision import OutOfReach
 from derive.calculus.degree import degree
 from derive.calculus.evaluator.outline import in_order, is_plain, random_in
 from derive.calculus.matrices import added, filled
@@ -27,7 +28,6 @@ from derive.calculus.moments import covariance, variance
 from derive.calculus.prover import prove, simplified
 from derive.calculus.term import HALF, ONE, ZERO, Axis, Expectation, Term, Value, Variable
 from derive.calculus.walking import fresh_index, rewritten
-from derive.proof.decision import OutOfReach
 
 PARAMETERS = {"normal": ("mean", "variance")}
 Factors = dict[Term, Fraction]

@@ -9,7 +9,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from derive.proof.decision import OutOfReach
+from derive.calculus.decision import OutOfReach
 
 if TYPE_CHECKING:
     from functools import cached_property as cached_property

@@ -51,7 +51,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     from derive.api import verifying
-    from derive.proof.decision import Verdict
+    from derive.calculus.decision import Verdict
     from derive.sheet.documents.folders import read_paths, sheet_of_text
     from derive.sheet.documents.sources import LARGEST_FILE, decode
     from derive.sheet.report import printable

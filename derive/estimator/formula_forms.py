@@ -3,6 +3,7 @@
 from contextlib import suppress
 from functools import reduce
 
+from derive.calculus.decision import OutOfReach
 from derive.estimator.formula_code import free_rows
 from derive.model.model import ModelError
 from derive.model.quantity import (
@@ -21,7 +22,6 @@ from derive.model.quantity import (
     Total,
     descend,
 )
-from derive.proof.decision import OutOfReach
 from derive.proof.normal_form import normal_form
 
 MOST_CENTRED = 6

@@ -10,10 +10,10 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from derive.calculus.decision import Counterexample, Verdict
 from derive.formula.latex import to_latex
 from derive.formula.reader import ReadError, read
 from derive.formula.tree import Chain, Minus, Node, Number
-from derive.proof.decision import Counterexample, Verdict
 from derive.render.document import Display, Line, Paragraph, Section, Steps, Table
 from numeric.errors import Error
 

@@ -6,7 +6,7 @@
 
 from typing import NoReturn
 
-from derive.proof.decision import OutOfReach
+from derive.calculus.decision import OutOfReach
 from derive.proof.field import Atom, Rational, used
 from derive.proof.sums import Monomial, Summand, Sums, Variable, Weights, collected
 

@@ -12,6 +12,7 @@ from fractions import Fraction
 from functools import cached_property, reduce
 from operator import add, mul
 
+from derive.calculus.decision import OutOfReach
 from derive.model import glossary
 from derive.model.quantity import (
     FRESH,
@@ -43,7 +44,6 @@ from derive.model.quantity import (
     lift,
 )
 from derive.proof.across import sum_across
-from derive.proof.decision import OutOfReach
 from derive.proof.differentiate import at_solution, differentiate
 from derive.proof.estimates import Estimates
 from derive.proof.expectation import Expectations

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, cast
 
+from derive.calculus.decision import OutOfReach
 from derive.model import glossary
 from derive.model.quantity import (
     ONE,
@@ -20,7 +21,6 @@ from derive.model.quantity import (
     Regression,
     descend,
 )
-from derive.proof.decision import OutOfReach
 from derive.proof.field import Atom, Rational
 
 if TYPE_CHECKING:

@@ -8,9 +8,9 @@ from time import process_time
 
 from flint import arb
 
+from derive.calculus.decision import Counterexample, Decision, OutOfReach, Verdict
 from derive.model.quantity import Expectation, Observed, Quantity, SameRow, at
 from derive.proof.algebra import Algebra, Setting
-from derive.proof.decision import Counterexample, Decision, OutOfReach, Verdict
 from derive.proof.evaluate import Number
 from derive.proof.normal_form import in_algebra
 from derive.proof.witness import Assertion, Leaf, Trial, Trials, leaves, shrunk

@@ -1,5 +1,6 @@
 """Partial derivatives of quantities, by the rules of the calculus."""
 
+from derive.calculus.decision import OutOfReach
 from derive.model.quantity import (
     ONE,
     TRIAL,
@@ -20,7 +21,6 @@ from derive.model.quantity import (
     placed,
     substituted,
 )
-from derive.proof.decision import OutOfReach
 
 
 def differentiate(

@@ -12,6 +12,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING, cast
 
+from derive.calculus.decision import OutOfReach
 from derive.model import glossary
 from derive.model.quantity import (
     ONE,
@@ -26,7 +27,6 @@ from derive.model.quantity import (
     Regression,
 )
 from derive.proof.across import weighted_across
-from derive.proof.decision import OutOfReach
 from derive.proof.field import Atom, Polynomial, Powers, Rational, used
 
 if TYPE_CHECKING:

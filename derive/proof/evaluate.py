@@ -14,6 +14,7 @@ from typing import Any
 
 from flint import arb, fmpq
 
+from derive.calculus.decision import OutOfReach
 from derive.model.quantity import (
     LAST,
     ROW,
@@ -43,7 +44,6 @@ from derive.model.quantity import (
     descend,
     placed,
 )
-from derive.proof.decision import OutOfReach
 from derive.proof.field import BEYOND, LONGEST_NUMBER, TOO_MUCH
 from numeric import exact
 

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, cast
 
+from derive.calculus.decision import OutOfReach
 from derive.model.quantity import (
     Estimate,
     FreshError,
@@ -20,7 +21,6 @@ from derive.model.quantity import (
     substituted,
 )
 from derive.proof.classical import classical_mean
-from derive.proof.decision import OutOfReach
 from derive.proof.estimates import MOST_INVERTED
 from derive.proof.evaluate import degree
 from derive.proof.field import BEYOND, Atom, Rational

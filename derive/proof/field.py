@@ -9,8 +9,8 @@ from typing import NoReturn, cast
 
 from flint import fmpz_mpoly, fmpz_mpoly_ctx
 
+from derive.calculus.decision import OutOfReach
 from derive.model.quantity import Quantity
-from derive.proof.decision import OutOfReach
 
 Polynomial = fmpz_mpoly
 Powers = tuple[tuple[str, int], ...]

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from fractions import Fraction
 from typing import TypeVar
 
+from derive.calculus.decision import OutOfReach
 from derive.model.quantity import ZERO, Quantity, Times, lift
 from derive.proof.algebra import Algebra, Setting
-from derive.proof.decision import OutOfReach
 from derive.proof.field import TOO_MUCH, NoRoom
 
 ROOMS = (40, 160, 640)

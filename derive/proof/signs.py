@@ -9,8 +9,8 @@ from math import prod
 
 from flint import fmpz, fmpz_mpoly_ctx
 
+from derive.calculus.decision import OutOfReach
 from derive.model.quantity import Applied, Quantity
-from derive.proof.decision import OutOfReach
 from derive.proof.field import Atom, Polynomial, Rational, used
 from derive.proof.sums import Sums
 

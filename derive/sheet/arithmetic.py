@@ -5,11 +5,11 @@ from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
 
+from derive.calculus.decision import Counterexample, Decision, OutOfReach, Verdict
 from derive.calculus.evaluator import entries_of
 from derive.calculus.term import Misfit, require_alike
 from derive.formula import tree as t
 from derive.formula.tree import Node
-from derive.proof.decision import Counterexample, Decision, OutOfReach, Verdict
 from derive.sheet.declarations import Cue
 from derive.sheet.meaning.reading import Frame, Layer, Learned, Link, Unknown
 from derive.sheet.meaning.scope import Scope

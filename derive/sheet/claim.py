@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
+from derive.calculus.decision import Counterexample, Verdict
 from derive.formula.tree import Chain
-from derive.proof.decision import Counterexample, Verdict
 
 
 @dataclass(frozen=True)

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from derive.calculus.decide import holds_in_trials, witness
+from derive.calculus.decision import Decision, OutOfReach, Verdict
 from derive.formula import tree as t
 from derive.formula.plain import to_plain
 from derive.formula.tree import Chain, Node
-from derive.proof.decision import Decision, OutOfReach, Verdict
 from derive.sheet.arithmetic import rule_on_arithmetic
 from derive.sheet.declarations import (
     Assumption,

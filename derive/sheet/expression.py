@@ -7,13 +7,13 @@ import re
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 
+from derive.calculus.decision import Verdict
 from derive.formula import tree as t
 from derive.formula.plain import to_plain
 from derive.formula.tree import Symbol
 from derive.model.model import Model
 from derive.model.quantity import Quantity, descend
 from derive.proof.decide import decide
-from derive.proof.decision import Verdict
 from derive.sheet.ambiguity import doubts_in
 from derive.sheet.clauses import Clause, FormulaError, clauses_of
 from derive.sheet.scalar.context import Context

@@ -13,7 +13,7 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from pathlib import Path
 
-from derive.proof.decision import Verdict
+from derive.calculus.decision import Verdict
 from derive.sheet.claim import Claim, Findings
 from derive.sheet.documents.folders import Sheet, sheet_of_file
 from derive.sheet.documents.stored import Splice, Stored, spliced

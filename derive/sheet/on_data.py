@@ -5,8 +5,8 @@ from contextlib import suppress
 from math import isfinite
 from pathlib import Path
 
+from derive.calculus.decision import OutOfReach
 from derive.model.model import Model
-from derive.proof.decision import OutOfReach
 from derive.proof.evaluate import Sample, Undefined, evaluate, sample_of
 from derive.proof.witness import Assertion
 from derive.sheet.ruling import Key

@@ -5,9 +5,9 @@ from dataclasses import replace
 from itertools import islice
 
 from derive.calculus.decide import decide, holds_in_trials
+from derive.calculus.decision import Verdict
 from derive.formula import tree as t
 from derive.formula.tree import Node, Symbol
-from derive.proof.decision import Verdict
 from derive.sheet.meaning.claims import Meaning
 from derive.sheet.meaning.reading import Link
 from derive.sheet.ruling import Edit, edited

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from derive.proof.decision import Counterexample, Verdict
+from derive.calculus.decision import Counterexample, Verdict
 from derive.sheet.claim import Claim, Findings, Ground
 
 WIDEST = 160

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
+from derive.calculus.decision import Decision, Verdict
 from derive.formula.tree import Node, map_children
-from derive.proof.decision import Decision, Verdict
 from derive.sheet.claim import Ground
 
 Key = tuple[int, int]

@@ -7,7 +7,7 @@ from itertools import count
 
 from derive.calculus.claims import Claim, Premise
 from derive.calculus.decide import decide, holds_in_trials
-from derive.proof.decision import Decision, Verdict
+from derive.calculus.decision import Decision, Verdict
 from derive.sheet.claim import Ground
 from derive.sheet.declarations import Declared
 from derive.sheet.meaning.claims import Meaning, meaning_of

@@ -9,7 +9,7 @@ from enum import IntEnum
 from itertools import groupby
 from typing import NamedTuple
 
-from derive.proof.decision import Verdict
+from derive.calculus.decision import Verdict
 
 FEW = 3
 MANY = 10

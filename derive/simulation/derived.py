@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from fractions import Fraction
 from functools import lru_cache
 
+from derive.calculus.decision import OutOfReach
 from derive.model import glossary
 from derive.model.quantity import (
     EACH,
@@ -24,7 +25,6 @@ from derive.model.quantity import (
     placed,
     substituted,
 )
-from derive.proof.decision import OutOfReach
 from derive.proof.normal_form import normal_form
 
 

@@ -10,11 +10,11 @@ import numpy as np
 import sympy
 from sympy import Add, Expr, Mul, Sum
 
+from derive.calculus.decision import OutOfReach
 from derive.derivation.closed_form import ClosedForm, NoClosedFormError
 from derive.derivation.criterion import Criterion
 from derive.derivation.structure import Structure, unconstrained
 from derive.derivation.symbols import Mean, n
-from derive.proof.decision import OutOfReach
 from derive.simulation.population import Population, is_linear
 from numeric.kernel.design import Design
 from numeric.kernel.precision import quietly

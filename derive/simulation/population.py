@@ -12,7 +12,7 @@ import numpy as np
 import sympy
 from sympy import Add, Expr, Mul, Symbol
 
-from derive.proof.decision import OutOfReach
+from derive.calculus.decision import OutOfReach
 from derive.simulation.truth import Truth
 
 MOST_TERMS = 200_000

@@ -11,11 +11,11 @@ import sympy
 from numpy.random import Generator
 from sympy import Expr
 
+from derive.calculus.decision import OutOfReach
 from derive.derivation.meaning import Meaning
 from derive.model.model import Model
 from derive.model.quantity import Quantity
 from derive.model.stated import Stated
-from derive.proof.decision import OutOfReach
 from derive.simulation.limits import criterion_limits, is_unbiased_for, probability_limits, targets
 from derive.simulation.population import Population
 from derive.simulation.residual import residual_of

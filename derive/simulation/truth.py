@@ -10,13 +10,13 @@ from sympy import Expr, Indexed, Symbol
 from sympy.solvers.solveset import NonlinearError
 from sympy.utilities.iterables import strongly_connected_components
 
+from derive.calculus.decision import OutOfReach
 from derive.derivation.symbols import ROW, i
 from derive.formula import tree
 from derive.model import quantity
 from derive.model.grammar import Parser
 from derive.model.model import Term
 from derive.model.terms import Terms
-from derive.proof.decision import OutOfReach
 from derive.simulation.world import SimulationError
 
 MOST_EQUATIONS = 200

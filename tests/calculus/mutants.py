@@ -10,10 +10,10 @@ from derive.calculus import evaluator
 from derive.calculus import term as t
 from derive.calculus.claims import Distributed, Relation
 from derive.calculus.decide import connected
+from derive.calculus.decision import OutOfReach
 from derive.calculus.laws import differences, reduced
 from derive.calculus.prover import prove
 from derive.calculus.walking import descend, rewritten
-from derive.proof.decision import OutOfReach
 
 SUBJECTS = list(dict.fromkeys(name.partition(":")[0] for name in LINES))
 

@@ -10,8 +10,8 @@ from course import LINES, S, Sxx, U, X, a, b, equal, exp, iid, mean, mu, n, r, s
 
 from derive.calculus.claims import Distributed, Law, Relation
 from derive.calculus.decide import UNDEFINED, decide, holds_in_trials, witness
+from derive.calculus.decision import Verdict
 from derive.calculus.term import HALF, ONE, ZERO, Expectation, Function
-from derive.proof.decision import Verdict
 
 
 @pytest.mark.parametrize("name", LINES)

@@ -42,6 +42,7 @@ from course import (
 
 from derive.calculus import evaluator
 from derive.calculus.claims import Distributed, Law, Relation
+from derive.calculus.decision import Counterexample, OutOfReach
 from derive.calculus.matrices import added, gradient, matrix, trace
 from derive.calculus.moments import covariance, variance
 from derive.calculus.term import (
@@ -61,7 +62,6 @@ from derive.calculus.term import (
     lift,
 )
 from derive.calculus.term import Expectation as E
-from derive.proof.decision import Counterexample, OutOfReach
 
 RELATIONS = {name: line for name, line in LINES.items() if isinstance(line.true, Relation)}
 

@@ -42,12 +42,12 @@ from scipy import stats
 
 from derive.calculus.claims import Distributed, Law
 from derive.calculus.decide import decide, holds_in_trials
+from derive.calculus.decision import OutOfReach, Verdict
 from derive.calculus.laws import law_of
 from derive.calculus.matrices import trace
 from derive.calculus.moments import covariance, variance
 from derive.calculus.term import HALF, ONE, ZERO, Function, Limit, Table, lift
 from derive.calculus.term import Expectation as E
-from derive.proof.decision import OutOfReach, Verdict
 
 STANDARD = Law("normal", (ZERO, ONE))
 LAWS = [name for name, line in LINES.items() if isinstance(line.true, Distributed)]

@@ -7,10 +7,10 @@ from test_prover import RELATIONS
 
 from derive.calculus import evaluator
 from derive.calculus.claims import Relation
+from derive.calculus.decision import OutOfReach
 from derive.calculus.prover import prove, simplified
 from derive.calculus.term import Index, Misfit, Total, Value
 from derive.calculus.walking import descend, rewritten
-from derive.proof.decision import OutOfReach
 
 
 def mutant(seed):

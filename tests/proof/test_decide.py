@@ -4,6 +4,7 @@ from random import Random
 
 import pytest
 
+from derive.calculus.decision import OutOfReach
 from derive.model import glossary as g
 from derive.model.quantity import (
     EACH,
@@ -35,7 +36,6 @@ from derive.model.quantity import (
     substituted,
 )
 from derive.proof.decide import Decider, decide
-from derive.proof.decision import OutOfReach
 from derive.proof.evaluate import evaluate, sample_of
 from derive.proof.normal_form import normal_form
 from derive.proof.witness import Assertion, Trials

@@ -6,12 +6,12 @@ from typing import NamedTuple
 from flint import arb, ctx
 
 from derive.calculus.claims import Premise, Relation
+from derive.calculus.decision import Counterexample
 from derive.calculus.evaluator.arithmetic import PRECISION, flat
 from derive.calculus.evaluator.counterexamples import shown, smallest
 from derive.calculus.evaluator.trials import prepared, run
 from derive.calculus.term import Term
 from derive.calculus.work import budget
-from derive.proof.decision import Counterexample
 
 TRIALS = 12
 WORK = 500_000

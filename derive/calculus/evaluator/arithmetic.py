@@ -11,8 +11,8 @@ from typing import Any
 
 from flint import arb, arb_mat, fmpq, fmpq_mat
 
+from derive.calculus.decision import OutOfReach
 from derive.calculus.work import spend
-from derive.proof.decision import OutOfReach
 
 Amount = Any
 Monomial = tuple[int, ...]

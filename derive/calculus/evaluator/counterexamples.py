@@ -9,6 +9,7 @@ from math import prod
 from flint import arb
 
 from derive.calculus.claims import Premise, Relation, terms_of
+from derive.calculus.decision import Counterexample, OutOfReach
 from derive.calculus.evaluator import arithmetic as a
 from derive.calculus.evaluator.arithmetic import UNITY, Amount, Undefined
 from derive.calculus.evaluator.draws import SYMMETRIC, Cell
@@ -21,7 +22,6 @@ from derive.calculus.evaluator.worlds import SEEDS, Preset
 from derive.calculus.term import Domain, Value, Variable
 from derive.calculus.walking import descend
 from derive.calculus.work import TooMuch, budget
-from derive.proof.decision import Counterexample, OutOfReach
 
 SEARCH_WORK = 800_000
 SHRINKING_WORK = 200_000

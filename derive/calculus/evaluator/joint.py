@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING
 
 from flint import arb, fmpq
 
+from derive.calculus.decision import OutOfReach
 from derive.calculus.evaluator import arithmetic as a
 from derive.calculus.evaluator.arithmetic import NIL, UNITY, Amount, Monomial, Undefined
 from derive.calculus.evaluator.draws import Cell
@@ -24,7 +25,6 @@ from derive.calculus.evaluator.network import Node
 from derive.calculus.evaluator.outline import is_plain
 from derive.calculus.term import Domain, Expectation, Term
 from derive.calculus.work import spend
-from derive.proof.decision import OutOfReach
 
 if TYPE_CHECKING:
     from derive.calculus.evaluator.values import Positions, Scene

@@ -13,6 +13,7 @@ from flint import arb, fmpq
 
 from derive.calculus import term as t
 from derive.calculus.claims import terms_of
+from derive.calculus.decision import OutOfReach
 from derive.calculus.evaluator import arithmetic as a
 from derive.calculus.evaluator.arithmetic import UNITY, Amount
 from derive.calculus.evaluator.draws import Cell
@@ -21,7 +22,6 @@ from derive.calculus.evaluator.outline import outline, outline_of
 from derive.calculus.evaluator.values import Positions, Scene
 from derive.calculus.term import Axis, Index, Term
 from derive.calculus.walking import descend
-from derive.proof.decision import OutOfReach
 
 ROOTS = (10**24, 3**61)
 """Of the two sample sizes."""

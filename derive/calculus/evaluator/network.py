@@ -10,10 +10,10 @@ from math import prod
 from typing import TYPE_CHECKING
 
 from derive.calculus.claims import Distributed, Independent, Law, Normal, Sampled
+from derive.calculus.decision import OutOfReach
 from derive.calculus.evaluator.draws import SYMMETRIC, Cell
 from derive.calculus.evaluator.outline import in_order
 from derive.calculus.term import Axis, Domain, Term, Variable
-from derive.proof.decision import OutOfReach
 
 if TYPE_CHECKING:
     from derive.calculus.evaluator.setting import Setting

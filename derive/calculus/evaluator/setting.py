@@ -15,6 +15,7 @@ from derive.calculus.claims import (
     Stationary,
     terms_of,
 )
+from derive.calculus.decision import OutOfReach
 from derive.calculus.degree import degree
 from derive.calculus.evaluator.outline import (
     Outline,
@@ -28,7 +29,6 @@ from derive.calculus.matrices import FIRST, Place, entry, filled, matrix, places
 from derive.calculus.moments import covariance, variance
 from derive.calculus.term import SINGLE, ZERO, Axis, Domain, Expectation, Term, Variable
 from derive.calculus.walking import descend, fresh_index, placed, rewritten
-from derive.proof.decision import OutOfReach
 
 
 @dataclass(frozen=True)

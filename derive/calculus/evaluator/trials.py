@@ -8,6 +8,7 @@ from itertools import islice, product
 from flint import fmpq
 
 from derive.calculus.claims import Premise, Relation, Sampled, Stationary, terms_of
+from derive.calculus.decision import OutOfReach
 from derive.calculus.evaluator import arithmetic as a
 from derive.calculus.evaluator.arithmetic import UNITY, Amount, NotPolynomial, Undefined
 from derive.calculus.evaluator.draws import Draws, lengths
@@ -24,7 +25,6 @@ from derive.calculus.evaluator.values import Positions, Scene
 from derive.calculus.evaluator.worlds import Nonlinear, Preset, World, free_indices, world_for
 from derive.calculus.regrouping import regrouped
 from derive.calculus.work import TooMuch
-from derive.proof.decision import OutOfReach
 
 MOST_POSITIONS = 40
 MOST_MISSES = 3

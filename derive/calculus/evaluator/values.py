@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Self
 from flint import arb, fmpq, fmpq_mat
 
 from derive.calculus import term as t
+from derive.calculus.decision import OutOfReach
 from derive.calculus.evaluator import arithmetic as a
 from derive.calculus.evaluator.arithmetic import NIL, UNITY, Amount, NotPolynomial, Undefined
 from derive.calculus.evaluator.draws import SYMMETRIC, Cell
@@ -17,7 +18,6 @@ from derive.calculus.evaluator.outline import outline
 from derive.calculus.evaluator.setting import by_entry
 from derive.calculus.term import Axis, Domain, Index, Size, Term, Variable
 from derive.calculus.work import spend
-from derive.proof.decision import OutOfReach
 
 if TYPE_CHECKING:
     from derive.calculus.evaluator.joint import Outcome

@@ -13,6 +13,7 @@ from typing import NamedTuple
 from flint import fmpq
 
 from derive.calculus.claims import Relation, terms_of
+from derive.calculus.decision import OutOfReach
 from derive.calculus.evaluator import arithmetic as a
 from derive.calculus.evaluator.arithmetic import NIL, UNITY, Amount, NotPolynomial, Undefined
 from derive.calculus.evaluator.draws import SYMMETRIC, Cell, Draws, Lengths, length
@@ -25,7 +26,6 @@ from derive.calculus.evaluator.setting import Setting
 from derive.calculus.evaluator.values import Positions, Scene, within
 from derive.calculus.term import Axis, Domain, Expectation, Index, Limit, Variable
 from derive.calculus.work import TooMuch, budget, spend
-from derive.proof.decision import OutOfReach
 
 
 class Preset(NamedTuple):

@@ -14,6 +14,7 @@ from functools import partial
 from typing import TypeVar
 
 from derive.calculus.claims import Premise, Relation, changed, terms_of
+from derive.calculus.decision import OutOfReach
 from derive.calculus.prover import order, sums
 from derive.calculus.prover.algebra import Algebra
 from derive.calculus.prover.expectations import by_cells, gathered
@@ -31,7 +32,6 @@ from derive.calculus.regrouping import regrouped, regrouped_term
 from derive.calculus.term import Expectation, Limit, Power, Solution, Term
 from derive.calculus.walking import descend
 from derive.calculus.work import TooMuch, budget
-from derive.proof.decision import OutOfReach
 
 ROOMS = (64, 256, 1024, 4096)
 ATTEMPTS = 8

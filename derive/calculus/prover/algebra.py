@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from derive.calculus.claims import Premise
+from derive.calculus.decision import OutOfReach
 from derive.calculus.prover.networks import (
     Factor,
     Network,
@@ -24,7 +25,6 @@ from derive.calculus.prover.ring import Polynomial, Rational
 from derive.calculus.prover.rules import Frame, Recursion, Rule
 from derive.calculus.prover.symbols import INTEGERS, Atom, Kind, Symbols
 from derive.calculus.term import Axis, Domain, Variable
-from derive.proof.decision import OutOfReach
 
 Simplification = Callable[["Algebra", list[Factor], list[int]], Rational | None]
 """Another way to write the sum of a product over some indices, if it knows one."""

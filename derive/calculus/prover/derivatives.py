@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
+from derive.calculus.decision import OutOfReach
 from derive.calculus.prover import expectations, functions, inverses, signs
 from derive.calculus.prover.algebra import Algebra
 from derive.calculus.prover.grids import Grid
@@ -11,7 +12,6 @@ from derive.calculus.prover.networks import Factor, at, plain
 from derive.calculus.prover.ring import Rational
 from derive.calculus.prover.symbols import Atom, Kind
 from derive.calculus.term import UNIT, Domain, Variable
-from derive.proof.decision import OutOfReach
 
 SMOOTH = (Domain.REAL, Domain.POSITIVE, Domain.FRACTION, Domain.CORRELATION)
 

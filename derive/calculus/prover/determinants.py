@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import cache
 
+from derive.calculus.decision import OutOfReach
 from derive.calculus.prover import functions, signs
 from derive.calculus.prover.grids import Grid
 from derive.calculus.prover.inverses import inverse, of_block, regular
@@ -20,7 +21,6 @@ from derive.calculus.prover.words import (
     words,
 )
 from derive.calculus.term import SCALAR, SINGLE, UNIT, Axis
-from derive.proof.decision import OutOfReach
 
 
 def matrix_root(matrix: Grid) -> Grid:

@@ -9,6 +9,7 @@ from functools import partial
 from itertools import combinations
 
 from derive.calculus.claims import Distributed, Normal
+from derive.calculus.decision import OutOfReach
 from derive.calculus.prover import functions, series, signs
 from derive.calculus.prover.algebra import Algebra
 from derive.calculus.prover.independence import (
@@ -29,7 +30,6 @@ from derive.calculus.prover.rules import Rule
 from derive.calculus.prover.symbols import Atom, Kind, Symbol
 from derive.calculus.term import Axis, Blocks, Index, Number, Table, Value, Variable
 from derive.calculus.walking import descend
-from derive.proof.decision import OutOfReach
 
 
 def expectation(

@@ -6,12 +6,12 @@ from math import factorial, gcd
 
 from flint import fmpz
 
+from derive.calculus.decision import OutOfReach
 from derive.calculus.prover import signs, sums
 from derive.calculus.prover.algebra import Algebra
 from derive.calculus.prover.networks import plain
 from derive.calculus.prover.ring import LARGEST_DEGREE, Rational
 from derive.calculus.prover.symbols import INTEGERS, Kind
-from derive.proof.decision import OutOfReach
 
 
 def _symbol(

@@ -7,6 +7,7 @@ G, with the rules G A → I and A G → I. So (X'X)⁻¹ never splits: X is not 
 from dataclasses import replace
 from itertools import product
 
+from derive.calculus.decision import OutOfReach
 from derive.calculus.prover import signs
 from derive.calculus.prover.grids import Grid
 from derive.calculus.prover.networks import Factor, at, fixed
@@ -24,7 +25,6 @@ from derive.calculus.prover.words import (
     words,
 )
 from derive.calculus.term import SCALAR, SINGLE, UNIT, Axis, Domain
-from derive.proof.decision import OutOfReach
 
 MOST_EXPANDED = 4
 SINGULAR = "it inverts a matrix that is always singular"

@@ -1,5 +1,6 @@
 """Limits in probability. Everything is a power of n times something that converges."""
 
+from derive.calculus.decision import OutOfReach
 from derive.calculus.prover import functions, inverses
 from derive.calculus.prover.algebra import Algebra
 from derive.calculus.prover.expectations import expectation
@@ -9,7 +10,6 @@ from derive.calculus.prover.networks import Factor, connected
 from derive.calculus.prover.ring import Rational
 from derive.calculus.prover.symbols import Atom, Kind
 from derive.calculus.term import Axis
-from derive.proof.decision import OutOfReach
 
 Growth = tuple[int, Rational]
 """(d, c) says that a value over (√n)^d tends to c, which may be zero."""

@@ -9,6 +9,7 @@ from operator import add, mul
 
 from derive.calculus import term as t
 from derive.calculus.claims import Stationary
+from derive.calculus.decision import OutOfReach
 from derive.calculus.prover import derivatives, determinants, functions, inverses, sums
 from derive.calculus.prover.algebra import Algebra
 from derive.calculus.prover.expectations import expectation
@@ -21,7 +22,6 @@ from derive.calculus.prover.rules import Frame, Recursion
 from derive.calculus.prover.symbols import INTEGERS, Kind
 from derive.calculus.walking import descend, placed
 from derive.calculus.work import TooMuch
-from derive.proof.decision import OutOfReach
 
 
 def waits(term: t.Term) -> bool:

@@ -7,6 +7,7 @@ its quadratic forms and its diagonal. So is F M F' for the residual maker M of a
 from collections.abc import Iterator
 from dataclasses import replace
 
+from derive.calculus.decision import OutOfReach
 from derive.calculus.prover import inverses, signs
 from derive.calculus.prover.algebra import Algebra
 from derive.calculus.prover.derivatives import derivative
@@ -15,7 +16,6 @@ from derive.calculus.prover.networks import Factor, at
 from derive.calculus.prover.ring import Rational
 from derive.calculus.prover.symbols import Atom, Kind
 from derive.calculus.term import SCALAR, SINGLE, UNIT, Axis, Domain, Variable
-from derive.proof.decision import OutOfReach
 
 
 def holds(gap: Grid, sign: str, parts: list[Grid]) -> bool:

@@ -6,6 +6,7 @@ from fractions import Fraction
 from itertools import islice
 
 from derive.calculus.claims import Distributed, Law, Premise, Relation
+from derive.calculus.decision import OutOfReach
 from derive.calculus.moments import variance
 from derive.calculus.prover import signs
 from derive.calculus.prover.algebra import Algebra
@@ -29,7 +30,6 @@ from derive.calculus.term import (
     lift,
 )
 from derive.calculus.walking import descend
-from derive.proof.decision import OutOfReach
 
 CHOICES = 4
 

@@ -5,6 +5,7 @@ from operator import mul
 
 from derive.calculus import term as t
 from derive.calculus.claims import Premise, Relation
+from derive.calculus.decision import OutOfReach
 from derive.calculus.matrices import Place, added, entry, tabulated
 from derive.calculus.prover.algebra import Algebra
 from derive.calculus.prover.grids import Grid
@@ -12,7 +13,6 @@ from derive.calculus.prover.networks import Factor, Position
 from derive.calculus.prover.ring import Polynomial, Rational
 from derive.calculus.prover.symbols import INTEGERS, Atom, Kind
 from derive.calculus.walking import placed, rewritten
-from derive.proof.decision import OutOfReach
 
 
 def read_back(grid: Grid) -> t.Term:

@@ -10,8 +10,8 @@ from itertools import compress
 
 from flint import fmpz_mpoly, fmpz_mpoly_ctx
 
+from derive.calculus.decision import OutOfReach
 from derive.calculus.work import TooMuch, cached_property, current_budget
-from derive.proof.decision import OutOfReach
 
 Polynomial = fmpz_mpoly
 

@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Iterator
 from math import comb
 
+from derive.calculus.decision import OutOfReach
 from derive.calculus.prover.algebra import Algebra
 from derive.calculus.prover.networks import Factor, Position, at, fixed, offset, plain, plus
 from derive.calculus.prover.ring import Rational
 from derive.calculus.prover.symbols import INTEGERS, Kind
 from derive.calculus.term import Axis
 from derive.calculus.work import TooMuch
-from derive.proof.decision import OutOfReach
 
 MOST_WRITTEN_OUT = 60
 

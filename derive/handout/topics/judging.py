@@ -5,13 +5,13 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
+from derive.calculus.decision import Verdict
 from derive.formula.latex import to_latex
 from derive.formula.tree import Chain, Unreadable, holds
 from derive.handout.draft import Draft
 from derive.handout.proof.declarations import declarations_of
 from derive.handout.topics.markup import LessonError
 from derive.model.notation import load_notation
-from derive.proof.decision import Verdict
 from derive.sheet.claim import Claim, Findings
 from derive.sheet.declarations import Criterion, Trait
 from derive.sheet.documents import read_text

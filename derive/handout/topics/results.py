@@ -15,13 +15,13 @@ from sympy import Expr
 
 from derive.calculus import term as t
 from derive.calculus.claims import Relation
+from derive.calculus.decision import OutOfReach
 from derive.calculus.prover import simplified
 from derive.calculus.walking import placed
 from derive.formula.latex import to_latex
 from derive.formula.tree import Add, Chain, Node, Symbol
 from derive.handout.topics.judging import is_marked_given, topic_settings
 from derive.handout.topics.markup import LessonError
-from derive.proof.decision import OutOfReach
 from derive.sheet.declarations import Assumption, Declared, Definition
 from derive.sheet.declare.outline import outline_of
 from derive.sheet.meaning.claims import meaning_of

@@ -10,6 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from derive.calculus.decision import Verdict
 from derive.formula.plain import to_plain
 from derive.formula.tree import Chain, Unreadable, holds
 from derive.handout.draft import Draft
@@ -26,7 +27,6 @@ from derive.handout.topics.letters import Letters, notation_of
 from derive.handout.topics.markup import Held, LessonError, Markup
 from derive.handout.topics.results import with_results
 from derive.model.settings import TEMPLATES
-from derive.proof.decision import Verdict
 from derive.render.document import Section
 from derive.sheet.claim import Claim, Findings
 from derive.sheet.documents import Sources

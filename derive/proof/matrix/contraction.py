@@ -6,7 +6,7 @@ with Σ v = ι and Σ vv' = I.
 
 from dataclasses import dataclass, field
 
-from derive.proof.decision import OutOfReach
+from derive.calculus.decision import OutOfReach
 from derive.proof.field import Atom, Rational
 from derive.proof.matrix.words import Terms, Word, Words, combined, word_in
 

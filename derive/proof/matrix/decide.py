@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from functools import lru_cache
 
-from derive.proof.decision import Decision, OutOfReach, Verdict
+from derive.calculus.decision import Decision, OutOfReach, Verdict
 from derive.proof.matrix import witness
 from derive.proof.matrix.evaluate import Sample
 from derive.proof.matrix.expression import Expression

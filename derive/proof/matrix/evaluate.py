@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from flint import fmpq, fmpq_mat
 
-from derive.proof.decision import OutOfReach
+from derive.calculus.decision import OutOfReach
 from derive.proof.matrix import expression as m
 from derive.proof.matrix.expression import Expression, Matrix, Size
 

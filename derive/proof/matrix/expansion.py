@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from fractions import Fraction
 from functools import lru_cache, reduce
 
-from derive.proof.decision import OutOfReach
+from derive.calculus.decision import OutOfReach
 from derive.proof.field import Polynomial, Rational, used
 from derive.proof.matrix import expression as m
 from derive.proof.matrix.expression import Dimension, Expression, Matrix

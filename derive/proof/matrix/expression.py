@@ -13,7 +13,7 @@ from functools import cache
 from math import inf
 from typing import NamedTuple, dataclass_transform
 
-from derive.proof.decision import OutOfReach
+from derive.calculus.decision import OutOfReach
 
 _MOST_BULK = 40_000
 

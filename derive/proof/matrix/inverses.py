@@ -6,7 +6,7 @@ letter G, with the rules G P → I and P G → I. So (X'X)⁻¹ never splits: X 
 
 from itertools import pairwise
 
-from derive.proof.decision import OutOfReach
+from derive.calculus.decision import OutOfReach
 from derive.proof.matrix.expression import UNIT, Dimension
 from derive.proof.matrix.words import Terms, Word, Words, add, scale, subtract
 

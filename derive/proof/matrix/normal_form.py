@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from itertools import count
 from math import inf
 
-from derive.proof.decision import OutOfReach
+from derive.calculus.decision import OutOfReach
 from derive.proof.field import Rational, used
 from derive.proof.matrix import expression as m
 from derive.proof.matrix.contraction import Contraction

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain, combinations
 
-from derive.proof.decision import Decision, OutOfReach, Verdict
+from derive.calculus.decision import Decision, OutOfReach, Verdict
 from derive.proof.matrix import expression as m
 from derive.proof.matrix import glossary, witness
 from derive.proof.matrix.decide import decide

@@ -7,7 +7,7 @@ from random import Random
 
 from flint import fmpq_mat
 
-from derive.proof.decision import Counterexample
+from derive.calculus.decision import Counterexample
 from derive.proof.matrix import expression as m
 from derive.proof.matrix.evaluate import Sample, evaluator, identity, unit
 from derive.proof.matrix.expression import Expression, Kind, Matrix, Tier

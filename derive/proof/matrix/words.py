@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from itertools import product, starmap
 from typing import cast
 
-from derive.proof.decision import OutOfReach
+from derive.calculus.decision import OutOfReach
 from derive.proof.field import Atom, Field, NoRoom, Rational, used
 from derive.proof.matrix.expression import UNIT, Dimension
 

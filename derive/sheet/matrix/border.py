@@ -1,6 +1,6 @@
 """Which links are about matrices, and which may be left to the scalar reading."""
 
-from derive.proof.decision import Verdict
+from derive.calculus.decision import Verdict
 from derive.sheet.matrix.signs import COEFFICIENTS, ERRORS, is_matrix
 from derive.sheet.matrix.symbols import Name, names
 from derive.sheet.matrix.topics import CRITERIA

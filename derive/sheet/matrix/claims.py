@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass, replace
 
+from derive.calculus.decision import Decision, Verdict
 from derive.formula import tree as t
 from derive.formula.tree import Node
 from derive.model.linear import opened
-from derive.proof.decision import Decision, Verdict
 from derive.proof.matrix.decide import decide
 from derive.proof.matrix.order import NO_SQUARE
 from derive.sheet.cues import says

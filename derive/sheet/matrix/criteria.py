@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from contextlib import suppress
 
+from derive.calculus.decision import OutOfReach, Verdict
 from derive.formula import tree as t
 from derive.formula.tree import Node, Symbol
-from derive.proof.decision import OutOfReach, Verdict
 from derive.proof.matrix import expression as m
 from derive.proof.matrix import glossary
 from derive.proof.matrix.decide import decide

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import reduce
 
-from derive.proof.decision import OutOfReach
+from derive.calculus.decision import OutOfReach
 from derive.proof.matrix import expression as m
 from derive.proof.matrix import glossary
 from derive.proof.matrix.expression import ONE, Expression, Kind, Matrix, Size, Tier

@@ -1,6 +1,6 @@
 """The symbols for what a fit leaves: fitted values, residuals and sums of squares."""
 
-from derive.proof.decision import OutOfReach
+from derive.calculus.decision import OutOfReach
 from derive.proof.matrix import glossary
 from derive.proof.matrix.expression import Expression
 from derive.proof.matrix.glossary import Fit

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from derive.calculus.decision import Decision, Verdict
 from derive.model.model import Model
 from derive.model.notation import Notation
-from derive.proof.decision import Decision, Verdict
 from derive.sheet.conventions import fewest_failures
 from derive.sheet.matrix.border import is_ordinary, is_ours
 from derive.sheet.matrix.reading import Script

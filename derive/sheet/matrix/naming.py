@@ -6,10 +6,10 @@ meaning is a slip if one small edit mends it, and otherwise the sheet's own use 
 
 from dataclasses import replace
 
+from derive.calculus.decision import Verdict
 from derive.formula import tree as t
 from derive.formula.tree import Node, Symbol
 from derive.model.linear import opened
-from derive.proof.decision import Verdict
 from derive.proof.matrix import expression as m
 from derive.proof.matrix.decide import decide
 from derive.sheet.cues import says

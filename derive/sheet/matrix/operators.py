@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Sequence
 
+from derive.calculus.decision import OutOfReach
 from derive.formula import tree as t
 from derive.formula.tree import Node, Symbol
 from derive.model.linear import opened
-from derive.proof.decision import OutOfReach
 from derive.proof.matrix import expression as m
 from derive.proof.matrix.expression import ONE, UNIT, Expression, Kind, Matrix, Misfit
 from derive.sheet.matrix.criteria import SIGMA, covariance, fit

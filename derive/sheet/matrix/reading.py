@@ -5,8 +5,8 @@ from contextlib import contextmanager
 from functools import lru_cache
 from typing import NamedTuple, TypeVar
 
+from derive.calculus.decision import OutOfReach
 from derive.formula.tree import Node, Symbol
-from derive.proof.decision import OutOfReach
 from derive.proof.matrix.expression import Dimension, Expression, Kind, Misfit, Size, Tier
 from derive.sheet.matrix.setting import Context
 from derive.sheet.matrix.symbols import Name

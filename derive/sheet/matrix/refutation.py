@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
+from derive.calculus.decision import Decision, Verdict
 from derive.formula import tree as t
-from derive.proof.decision import Decision, Verdict
 from derive.proof.matrix.decide import explain
 from derive.proof.matrix.expression import Kind
 from derive.sheet.cues import first_sentence, says

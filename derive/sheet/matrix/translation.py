@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from functools import reduce
 
+from derive.calculus.decision import OutOfReach
 from derive.formula import tree as t
 from derive.formula.series import labelled
 from derive.formula.tree import Node, Symbol
 from derive.model.linear import opened
-from derive.proof.decision import OutOfReach
 from derive.proof.matrix import expression as m
 from derive.proof.matrix import glossary
 from derive.proof.matrix.expression import ONE, Expression, Matrix, Misfit, Tier

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from derive.calculus.decision import Decision, OutOfReach, Verdict
 from derive.formula import tree as t
 from derive.formula.tree import Node, Symbol
-from derive.proof.decision import Decision, OutOfReach, Verdict
 from derive.proof.matrix.decide import UNDEFINED, decide, try_out
 from derive.proof.matrix.expression import Expression, Inverse, Misfit, Zero, descend, require_alike
 from derive.proof.matrix.order import decide_order

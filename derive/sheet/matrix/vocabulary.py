@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from derive.proof.decision import OutOfReach
+from derive.calculus.decision import OutOfReach
 from derive.proof.matrix import glossary
 from derive.proof.matrix.expression import ONE, SCALAR, Expression, Inverse, Kind, Matrix, Shape
 from derive.sheet.cues import says

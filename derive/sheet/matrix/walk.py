@@ -5,13 +5,13 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
+from derive.calculus.decision import Decision, Verdict
 from derive.formula import tree as t
 from derive.formula.reader import read
 from derive.formula.tree import Node
 from derive.model.model import Model
 from derive.model.notation import Notation
 from derive.model.specification import read_model
-from derive.proof.decision import Decision, Verdict
 from derive.sheet.cues import says
 from derive.sheet.matrix import arguments, assumptions, models
 from derive.sheet.matrix.claims import Finding, claim, given, inequality, is_fresh

@@ -5,10 +5,10 @@ from decimal import Decimal
 
 from flint import arb, fmpq
 
+from derive.calculus.decision import Counterexample, Decision, OutOfReach, Verdict
 from derive.formula import tree as t
 from derive.formula.tree import Node, Symbol
 from derive.model.quantity import Parameter, Quantity
-from derive.proof.decision import Counterexample, Decision, OutOfReach, Verdict
 from derive.proof.evaluate import Number, Sample, Undefined
 from derive.sheet.ruling import Edit, Ruling
 from derive.sheet.scalar.meaning.translation import LONGEST_NUMBER, Translation

@@ -4,8 +4,8 @@ from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
+from derive.calculus.decision import Verdict
 from derive.proof.decide import Decider
-from derive.proof.decision import Verdict
 from derive.sheet.conventions import fewest_failures
 from derive.sheet.ruling import Key, Ruling, internal_error
 from derive.sheet.scalar.bearings import Bearings

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass, replace
 
+from derive.calculus.decision import Decision, Verdict
 from derive.formula import tree as t
 from derive.formula.spellings import FROM_CODE
 from derive.formula.tree import Symbol
 from derive.proof.decide import SIGNS, Decider
-from derive.proof.decision import Decision, Verdict
 from derive.sheet.cues import criterion_in, says
 from derive.sheet.ruling import Ruling
 from derive.sheet.scalar.arithmetic import is_arithmetic, rule_on_arithmetic

@@ -4,13 +4,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice, tee
 
+from derive.calculus.decision import Decision, Verdict
 from derive.formula import tree as t
 from derive.formula.scopes import rescopings
 from derive.formula.tree import Node
 from derive.model.linear import opened
 from derive.model.quantity import Observed, Parameter, Regression, descend
 from derive.proof.decide import UNDEFINED, Decider
-from derive.proof.decision import Decision, Verdict
 from derive.sheet.cues import CRITERIA, says
 from derive.sheet.scalar.assertions import Sides, assertions
 from derive.sheet.scalar.fit import BARE, HAT, Fit, Source, dress_of

@@ -3,12 +3,12 @@
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
 
+from derive.calculus.decision import Decision, Verdict
 from derive.formula import tree as t
 from derive.formula.reader import read
 from derive.formula.spellings import MISSING
 from derive.model.specification import read_model
 from derive.proof.decide import Decider
-from derive.proof.decision import Decision, Verdict
 from derive.sheet.cues import says
 from derive.sheet.ruling import Key, Ruling, internal_error
 from derive.sheet.scalar.context import Context

@@ -6,13 +6,13 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from derive.calculus.decision import Decision, Verdict
 from derive.formula import tree as t
 from derive.formula.latex import to_latex
 from derive.formula.plain import to_plain
 from derive.formula.reader import ReadError, read
 from derive.model.notation import Notation
 from derive.model.specification import read_model
-from derive.proof.decision import Decision, Verdict
 from derive.sheet.claim import Claim, Findings
 from derive.sheet.matrix.signs import has_matrices
 from derive.sheet.ruling import Edit, Key, Ruling, edited

@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 from flint import fmpq, fmpq_mat
 
-from derive.proof.decision import OutOfReach
+from derive.calculus.decision import OutOfReach
 from derive.proof.matrix import expression as m
 from derive.proof.matrix import glossary as g
 from derive.proof.matrix import witness

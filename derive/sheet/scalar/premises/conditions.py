@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
+from derive.calculus.decision import Verdict
 from derive.formula import tree as t
 from derive.formula.tree import Node, Symbol
 from derive.model.linear import factors, opened
 from derive.model.quantity import Observed
-from derive.proof.decision import Verdict
 from derive.sheet.cues import says
 from derive.sheet.scalar.arithmetic import is_arithmetic
 from derive.sheet.scalar.context import Condition, Context

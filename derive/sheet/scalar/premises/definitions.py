@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
+from derive.calculus.decision import Verdict
 from derive.formula import tree as t
 from derive.formula.tree import Node
 from derive.model.linear import ERRORS, opened
 from derive.proof.decide import Decider
-from derive.proof.decision import Verdict
 from derive.sheet.cues import says
 from derive.sheet.scalar.arithmetic import is_arithmetic
 from derive.sheet.scalar.context import Context

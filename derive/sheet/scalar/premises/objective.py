@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass, replace
 
+from derive.calculus.decision import Verdict
 from derive.formula import tree as t
 from derive.formula.tree import Node, Symbol
 from derive.model import glossary
 from derive.model.linear import NotLinear, factors, linear_form, opened, signed_terms
 from derive.model.quantity import ONE, TRIAL, Observed, Parameter, Quantity, Restriction, Times
 from derive.proof.decide import Decider
-from derive.proof.decision import Verdict
 from derive.sheet.cues import says
 from derive.sheet.scalar.context import Context
 from derive.sheet.scalar.fit import BARE, HAT, Fit, NotAModel, Source, build_fit, dress_of, written

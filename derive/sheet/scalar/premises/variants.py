@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
+from derive.calculus.decision import OutOfReach
 from derive.formula.tree import Node, Symbol
 from derive.model.quantity import Quantity, Regression, substituted
-from derive.proof.decision import OutOfReach
 from derive.proof.evaluate import degree
 from derive.sheet.cues import criterion_in, says
 from derive.sheet.scalar.context import Context
