@@ -44,7 +44,8 @@ def language_of(prose: str) -> str:
     words = Counter(re.findall(rf"{_LETTER}+|[{_CJK}]", re.sub(_MATH, " ", prose).lower()))
 
     def weight(language: str) -> int:
-        return sum(words[word] for word in _common()[language]) * BORROWED ** (language != ENGLISH)
+        hits = sum(words[word] for word in _common()[language])
+        return hits if language == ENGLISH else hits * BORROWED
 
     return max([ENGLISH, *_common()], key=weight)
 
