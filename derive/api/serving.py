@@ -201,7 +201,7 @@ def _closed(ls: Server, params: lsp.DidCloseTextDocumentParams) -> None:
 
 async def _hover(ls: Server, params: lsp.HoverParams) -> lsp.Hover | None:
     checked = await ls.checked(params.text_document.uri)
-    return checked and checked.hover(params.position)
+    return checked.hover(params.position) if checked else None
 
 
 async def _quick_fixes(ls: Server, params: lsp.CodeActionParams) -> list[lsp.CodeAction]:

@@ -72,7 +72,7 @@ def fixes_of(
 
 def reads_back(old: Sequence[Statement], new: Sequence[Statement], made: Sequence[Located]) -> bool:
     """Whether the statements differ by just these repairs."""
-    splices = defaultdict(list)
+    splices = defaultdict[int, list[Splice]](list)
     for link in made:
         splices[link.index] += link.repair_in_statement
     return len(old) == len(new) and all(
@@ -139,7 +139,7 @@ class _Fixer:
             yield Rewrite(name, old, replace(old, text=spliced(old.text, splices)))
 
     def _by_file(self, links: Sequence[Located]) -> Mapping[Path, list[Splice]]:
-        splices = defaultdict(list)
+        splices = defaultdict[Path, list[Splice]](list)
         for link in links:
             splices[_path(link)] += self.planned[link]
         return splices

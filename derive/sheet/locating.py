@@ -9,7 +9,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import combinations, groupby, islice, pairwise
 
 from derive.formula import tree as t
@@ -86,17 +86,20 @@ class Located:
     def _changes(self) -> Sequence[_Change]:
         """The fewest that make the repair: the suggestion may also respell what was right."""
         source, suggestion = self.claim.source, self.claim.suggestion or self.claim.source
-        meant = as_read(suggestion, self.claim)
+        reading = partial(as_read, claim=self.claim, latex=self.statement.latex)
+        meant = reading(suggestion)
         for printed, typed in _HABITS.items():
             respelled = re.sub(printed, typed, suggestion)
-            if meant and not re.search(printed, source) and as_read(respelled, self.claim) == meant:
+            if meant and not re.search(printed, source) and reading(respelled) == meant:
                 suggestion = respelled
         changes = list(_differences(source, suggestion))
         fewest = (some for count in range(len(changes)) for some in combinations(changes, count))
-        for some in islice(fewest, MOST_TRIES if meant else 0):
-            if as_read(spliced(source, self._in_source(some)), self.claim) == meant:
+        for some in (*islice(fewest, MOST_TRIES), changes) if meant else ():
+            mended = spliced(source, self._in_source(some))
+            sound = not self.statement.latex or _tex_faults(mended) == _tex_faults(source)
+            if sound and reading(mended) == meant:
                 return some
-        return changes
+        return ()
 
     def _in_source(self, changes: Sequence[_Change]) -> list[Splice]:
         source = self.claim.source
@@ -136,13 +139,20 @@ def located(statements: Sequence[Statement], claims: Sequence[Claim]) -> list[Lo
     return found
 
 
-def as_read(text: str, claim: Claim) -> t.Chain | None:
+def as_read(text: str, claim: Claim, latex: bool | None = None) -> t.Chain | None:
     """With the names that the claim has."""
     words = frozenset(part.name for part in t.walk(claim.formula) if isinstance(part, t.Symbol))
     try:
-        return tidied(read(text, words))
+        return tidied(read(text, words, latex))
     except ReadError:
         return None
+
+
+def _tex_faults(text: str) -> tuple[int, int, int]:
+    """What the reader forgives, and TeX does not: an open brace or \\left, and x^-1 or x_10."""
+    tokens = Counter(_TOKEN.findall(text))
+    bare = len(re.findall(r"[_^]\s*(?:[-+(]|\d\d)", text))
+    return tokens["{"] - tokens["}"], tokens[r"\left"] - tokens[r"\right"], bare
 
 
 def _differences(source: str, suggestion: str) -> Iterator[_Change]:

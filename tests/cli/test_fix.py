@@ -108,6 +108,18 @@ def test_an_unsafe_repair_is_left_with_its_reason(text, why):
     assert after == text and why in reason
 
 
+@pytest.mark.parametrize(
+    ("slip", "repair"),
+    [
+        (r"\hat\beta = (X'X) X'y", r"\hat\beta = (X'X)^{-1} X'y"),
+        (r"\hat\beta = \left(X'X\right) X'y", r"\hat\beta = \left(X'X\right)^{-1} X'y"),
+    ],
+)
+def test_a_repair_has_the_braces_that_tex_needs(slip, repair):
+    model = "$y = X\\beta + u$\n\n"
+    assert fixed("a.md", f"{model}$${slip}$$") == (f"{model}$${repair}$$", [])
+
+
 def test_a_slip_between_two_links_is_fixed_if_both_come_true():
     chain = r"\[\bar X = \frac{1}{@}\sum X_i = \sum \frac{X_i}{n}\]"
     assert fixed("a.tex", chain.replace("@", "2")) == (chain.replace("@", "n"), [])

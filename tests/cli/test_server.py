@@ -25,6 +25,12 @@ class Editor:
         self.wait(self.client.initialize_async(lsp.InitializeParams(lsp.ClientCapabilities())))
         self.send("initialized", lsp.InitializedParams())
 
+    def quit(self):
+        self.wait(self.client.shutdown_async(None))
+        self.send("exit", None)
+        self.wait(self.client.stop())
+        self.loop.close()
+
     def wait(self, answer):
         return self.loop.run_until_complete(asyncio.wait_for(answer, 60))
 
@@ -66,10 +72,7 @@ class Editor:
 def editor():
     editor = Editor()
     yield editor
-    editor.wait(editor.client.shutdown_async(None))
-    editor.send("exit", None)
-    editor.wait(editor.client.stop())
-    editor.loop.close()
+    editor.quit()
 
 
 def units(text):
