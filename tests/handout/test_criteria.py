@@ -52,6 +52,11 @@ def lines_of(text, unknowns, **options):
         ("sum((v - V*x/(K + x))^2)", "V,K", "∂Q/∂K = 2 · V · ∑ (xᵢ eᵢ / (xᵢ + K)²)"),
         (r"\sum (y_i - E (1 - \exp(-k x_i)))^2", "E,k", "∂Q/∂E = 2 ∑ (exp(−k xᵢ) − 1) eᵢ"),
         ("max sum(k*log(s/l) + log(k) - (s/l)^k)", "k,l", "∂Q/∂l = (k / l) ∑ ((sᵢ / l)^k − 1)"),
+        (
+            "sum((y - a*d - c*(1 - d) - b*x)^2)",
+            "a,c,b",
+            "b̂ = (S_{xy,1} + S_{xy,2}) / (S_{xx,1} + S_{xx,2})",
+        ),
         ("sum((y - a - b*x)^2)/b", "a,b", "b̂ = √(S_xx S_yy) / S_xx"),
         ("sum(y - exp(a + b*x)) = 0, sum(z*(y - exp(a + b*x))) = 0", "a,b", "θ ← θ − A⁻¹ g"),
     ],
@@ -66,6 +71,13 @@ def test_a_slip_in_the_derivation_stops_the_handout(monkeypatch, text):
     monkeypatch.setattr(Structure, "summed", lambda self, body: 3 * summed(self, body))
     with pytest.raises(UnprovedError, match="refuted"):
         lines_of(text, "a,b")
+
+
+@pytest.mark.parametrize(("d", "dummy"), [([0, 1, 1, None, 0], True), ([0, 1, 2, 1, 0], False)])
+def test_the_data_says_whether_a_column_is_a_dummy(d, dummy):
+    data = {"y": [1, 4, 2, 8, 5], "d": d}
+    lines = lines_of("sum((y - a*d - c*(1 - d))^2)", "a,c", data=data)
+    assert (normalize("NFD", "â = ȳ₁") in lines) == dummy
 
 
 def test_the_solution_as_sympy_gives_the_fit():

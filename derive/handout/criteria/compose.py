@@ -2,8 +2,11 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from derive.handout.compose import Handout
 from derive.handout.criteria import sections, solving
@@ -15,6 +18,8 @@ from derive.model.model import ModelError
 from derive.model.settings import unknown
 from derive.model.stated import Stated
 from derive.render.document import Document, Section
+from numeric.kernel.cells import columns_of, places_in, read_cells
+from numeric.tables import read_table
 
 MOST_UNKNOWNS = 10
 
@@ -40,7 +45,8 @@ def compose_criterion(stated: Stated, choices: Choices, fit: Callable[[Any], Any
         raise ModelError(f"the handout for a criterion has at most {MOST_UNKNOWNS} unknowns")
     if choices.steps not in STEPS:
         raise ModelError(unknown("steps", str(choices.steps), STEPS))
-    page = Page(stated, load_prose(choices.prose), choices.steps == "brief", choices.blanks)
+    brief, is_dummy = choices.steps == "brief", partial(_may_be_dummy, choices.data)
+    page = Page(stated, load_prose(choices.prose), brief, choices.blanks, is_dummy)
 
     parts: dict[str, tuple[str, Callable[[Page], Blocks]]] = {"model": ("model", sections.model)}
     if stated.objective or not page.solvable:
@@ -70,3 +76,12 @@ def compose_criterion(stated: Stated, choices: Choices, fit: Callable[[Any], Any
     document = Document(title, shown, choices.course, choices.author, footer, len(shown) > 1)
     files = (file for file in (choices.data, choices.prose) if isinstance(file, str | Path))
     return Handout(document, tuple(map(Path, files)), checked=True)
+
+
+def _may_be_dummy(data: Any, name: str) -> bool:
+    """Unless the data says otherwise. Standard input cannot be read a second time to see."""
+    if data is None or (isinstance(data, str) and data == "-"):
+        return data is None
+    data = read_table(data, [name]) if isinstance(data, str | Path) else data
+    cells = np.asarray(read_cells(columns_of(data, [name])[name], name, places_in(data)))
+    return cells.dtype != object and bool((np.isin(cells, (0, 1)) | np.isnan(cells)).all())

@@ -1,17 +1,19 @@
 """The handout while it is being written: what each section reads, and the means to write a line."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, TypeAlias
 
-from sympy import Expr, Tuple, atan, cos, sin, tan
+from sympy import Expr, Indexed, Mul, S, Sum, Tuple, atan, cos, sin, tan
 
 from derive.calculus.term import Derivative
 from derive.derivation.closed_form import ClosedForm, NoClosedFormError
 from derive.derivation.criterion import Criterion
 from derive.derivation.meaning import Meaning
 from derive.derivation.structure import Structure, unconstrained
-from derive.formula.tree import Chain, Node, Symbol, equation
+from derive.derivation.symbols import i
+from derive.formula.tree import Call, Chain, Node, Number, Symbol, equation
 from derive.handout.criteria.proving import Glossary, read_back
 from derive.handout.criteria.scribe import Scribe
 from derive.handout.draft import ZERO
@@ -31,6 +33,7 @@ class Page:
     prose: Prose
     brief: bool = False
     blanks: bool = False
+    may_be_dummy: Callable[[str], bool] = lambda column: True
     claims: list[Chain] = field(default_factory=list)
 
     def __post_init__(self) -> None:
@@ -43,6 +46,8 @@ class Page:
                 "it can still be fitted"
             )
         structure = Structure(free.unknowns, sum(self.stated.margins))
+        dummy = next((d for d in _complemented(free) if self.may_be_dummy(d.base.name)), None)
+        free = free if dummy is None else _by_group(free, dummy)
         self.form = ClosedForm(free, structure)
         if not self.solvable:
             self.form = ClosedForm(
@@ -50,6 +55,10 @@ class Page:
             )
         self.write = Scribe(self.stated, self.form, whole.unknowns)
         self.glossary = Glossary(self.stated.row)
+        self.dummy = None if dummy is None else self.write(dummy)
+        if self.dummy:
+            group = Symbol("ungrouped", (self.stated.row,))
+            self.glossary.define(self.dummy, Call("indicator", (equation(group, Number("1")),)))
         self.free = {u: self.glossary.vary(self.write.letter(u)) for u in free.unknowns}
 
     @property
@@ -136,3 +145,22 @@ class Page:
     def state(self, *members: Member) -> Line:
         """A condition that the estimates are defined by, or the definition of a matrix."""
         return Line(self._chain(members, False))
+
+
+def _complemented(criterion: Criterion) -> list[Expr]:
+    """The columns d of a·d + c·(1 − d), by which two groups get a coefficient each."""
+    products = criterion.objective.atoms(Mul) if criterion.linear else ()
+    pairs = (product.as_independent(*criterion.unknowns, as_Add=False) for product in products)
+    multipliers = {known.as_coeff_Mul()[1] for known, rest in pairs if rest in criterion.unknowns}
+    columns = (m for m in multipliers if isinstance(m, Indexed) and m.indices == (i,))
+    return sorted((d for d in columns if {1 - d, d - 1} & multipliers), key=str)
+
+
+def _by_group(criterion: Criterion, d: Expr) -> Criterion:
+    """With each sum in two: over the rows where the dummy is 1, and where it is 0."""
+
+    def parts(body: Expr, rows: Expr) -> Expr:
+        ones, zeros = (body.xreplace({d: S(value)}) for value in (1, 0))
+        return Sum(d * ones, rows) + Sum((1 - d) * zeros, rows)
+
+    return replace(criterion, objective=criterion.objective.replace(Sum, parts))

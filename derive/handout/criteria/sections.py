@@ -30,6 +30,10 @@ def model(page: Page) -> Blocks:
         m.has(smooth("Φ")) for m in page.criterion.moments
     ):
         yield page.say("density", Phi=Symbol("Φ"), phi=Symbol("φ"))
+    if page.dummy:
+        yield page.say("dummy", letter=page.dummy)
+        parts = page.write(page.sign * page.form.objective)
+        yield display(page.claim(page.objective, parts))
     for letter, value in stated.values:
         yield page.say("constant", letter=letter, value=write.as_written(value))
     if page.tied:
