@@ -1,6 +1,7 @@
 """The estimates in repeated samples. Each step names the assumptions that it uses."""
 
-from itertools import combinations
+from collections.abc import Generator
+from itertools import combinations, combinations_with_replacement
 
 from sympy import Expr, Integer, Sum, factor
 
@@ -15,18 +16,21 @@ from derive.derivation.sampling import (
     noise_covariance,
 )
 from derive.derivation.sums import distribute_sums
-from derive.derivation.symbols import S, W, X, Y, a, b, beta, c, i, j, n, sigma, u, y
+from derive.derivation.symbols import Mean, S, W, X, Y, a, b, beta, c, i, j, n, sigma, u, y
 from derive.derivation.system import WRITTEN_OUT
 from derive.formula.tree import Add, Bracket, Call, Minus, Node, Power, Product, Ratio, Symbol
 from derive.handout.draft import ZERO, Blocks, Draft, Member, display
+from derive.handout.scribe import Scribe, times
 from derive.handout.sections.goodness import first_regressor, residual_sum
-from derive.handout.sections.solving import determinant, over_determinant
+from derive.handout.sections.solving import DELTA, determinant, over_determinant
 from derive.model.lettering import ONE, TWO
-from derive.render.document import Line, Text
+from derive.render.document import Block, Line, Text
 
-LINEAR, FIXED, MEAN_ZERO, SAME_VARIANCE, UNCORRELATED = range(1, 6)
+LINEAR, FIXED, MEAN_ZERO = "linear", "design", "mean_zero"
+SAME_VARIANCE, UNCORRELATED = "same_variance", "uncorrelated"
 FOR_MEANS = LINEAR, FIXED, MEAN_ZERO
 FOR_VARIANCES = FIXED, SAME_VARIANCE, UNCORRELATED
+EVERY = *FOR_MEANS, SAME_VARIANCE, UNCORRELATED
 
 
 def sampling(draft: Draft) -> Blocks:
@@ -38,6 +42,8 @@ def sampling(draft: Draft) -> Blocks:
     yield from _assumptions(draft)
     if draft.width:
         yield from _sampling_error(draft)
+    if draft.model.intercept and draft.shows("full"):
+        yield from _intercept_error(draft)
     yield draft.say("sampling.unbiased")
     yield display(_unbiased(draft))
     yield from _variances(draft)
@@ -51,33 +57,51 @@ def _of(draft: Draft, operator: str, *members: Member) -> Call:
     return Call(operator, tuple(m if isinstance(m, Node) else draft.write(m) for m in members))
 
 
-def _mean(draft: Draft, of: Member, value: Member, by: tuple[int, ...] = FOR_MEANS) -> Line:
-    return draft.claim(_of(draft, "E", of), value, reason=_by(draft, *by))
+def _mean(draft: Draft, of: Member, *values: Member, by: tuple[str, ...] = FOR_MEANS) -> Line:
+    return draft.claim(_of(draft, "E", of), *_shown(draft, values), reason=_by(draft, *by))
 
 
-def _covariance(draft: Draft, first: Member, second: Member, value: Member) -> Line:
-    moment = _of(draft, "Var", first) if first == second else _of(draft, "Cov", first, second)
-    return draft.claim(moment, value, reason=_by(draft, *FOR_VARIANCES))
+def _covariance(draft: Draft, first: Member, second: Member, *values: Member) -> Line:
+    moment = _moment(draft, first, second)
+    return draft.claim(moment, *_shown(draft, values), reason=_by(draft, *FOR_VARIANCES))
 
 
-def _by(draft: Draft, *assumptions: int) -> Text:
-    return draft.text("sampling.by", assumptions=", ".join(_name(draft, n) for n in assumptions))
+def _moment(draft: Draft, first: Member, second: Member) -> Call:
+    return _of(draft, "Var", first) if first == second else _of(draft, "Cov", first, second)
 
 
-def _name(draft: Draft, assumption: int) -> str:
-    return draft.prose.plain("sampling.assumption", number=assumption)
+def _shown(draft: Draft, values: tuple[Member, ...]) -> tuple[Member, ...]:
+    """All but the last are steps towards it."""
+    return values if draft.shows("full") else values[-1:]
+
+
+def _term_by_term(draft: Draft, operator: str, total: Sum) -> Node:
+    """A sum of the errors, with a moment of each in its place."""
+    return draft.write.spelling({u[i]: _of(draft, operator, u[i])})(total)
+
+
+def _by(draft: Draft, *assumptions: str) -> Text:
+    # It takes random sampling to go from one row's regressors to those of every row.
+    sampled = [UNCORRELATED] * (draft.random_sampling and MEAN_ZERO in assumptions)
+    labels = sorted({draft.assumption(name) for name in (*assumptions, *sampled)})
+    return draft.text("sampling.by", assumptions=", ".join(labels))
 
 
 def _assumptions(draft: Draft) -> Blocks:
-    yield draft.say("sampling.assumptions", linear=_name(draft, LINEAR), fixed=_name(draft, FIXED))
+    yield draft.say(
+        "sampling.assumptions", linear=draft.assumption(LINEAR), fixed=draft.assumption(FIXED)
+    )
     other = draft.lettering.value(("u", None), "j")
     spread = error_variance(draft.derivation.regression)
     distinct = draft.text("sampling.distinct", i=Symbol(draft.lettering.row), j=Symbol("j"))
     yield display(
-        draft.given(_of(draft, "E", u[i]), ZERO, label=_name(draft, MEAN_ZERO)),
-        draft.given(_of(draft, "Var", u[i]), spread, label=_name(draft, SAME_VARIANCE)),
+        draft.given(_of(draft, "E", u[i]), ZERO, label=draft.assumption(MEAN_ZERO)),
+        draft.given(_of(draft, "Var", u[i]), spread, label=draft.assumption(SAME_VARIANCE)),
         draft.given(
-            _of(draft, "Cov", u[i], other), ZERO, label=_name(draft, UNCORRELATED), reason=distinct
+            _of(draft, "Cov", u[i], other),
+            ZERO,
+            label=draft.assumption(UNCORRELATED),
+            reason=distinct,
         ),
     )
 
@@ -97,7 +121,7 @@ def _sampling_error(draft: Draft) -> Blocks:
     )
     if draft.width <= WRITTEN_OUT and draft.criterion != "ridge":
         yield draft.say("sampling.error")
-        errors = (system.numerator(int(place)).xreplace({Y: U}) for place in draft.places)
+        errors = (_errors_in(draft, place) for place in draft.places)
         yield display(
             draft.claim(
                 b[place], Add((draft.write(beta[place]), over_determinant(draft.write, error)))
@@ -106,9 +130,64 @@ def _sampling_error(draft: Draft) -> Blocks:
         )
 
 
+def _gaps(draft: Draft) -> dict[Expr, Node]:
+    """Each slope's estimate, less its parameter."""
+    write = draft.write
+    places = {*write.shown, *draft.places}
+    return {b[p]: Add((write(b[p]), Minus(write(beta[p])))) for p in places}
+
+
+def _in_gaps(draft: Draft) -> Scribe:
+    return draft.write.spelling({slope: Bracket(gap) for slope, gap in _gaps(draft).items()})
+
+
+def _size(draft: Draft) -> Expr:
+    return W if draft.model.weights else n
+
+
+def _mean_error(draft: Draft) -> Node:
+    errors = criterion.total(draft.derivation.regression, u[i])
+    return Ratio(draft.write(errors), draft.write(_size(draft)))
+
+
+def _taken_off(part: Node) -> list[Node]:
+    return [Minus(term) for term in (part.terms if isinstance(part, Add) else (part,))]
+
+
+def _intercept_error(draft: Draft) -> Blocks:
+    """The intercept is the mean response less the slopes' part, and so misses in the same way."""
+    slopes = Sum(b[j] * Mean(X(j)), (j, 1, symbols.k))
+    swings = _taken_off(_in_gaps(draft)(slopes)) if draft.width else []
+    yield draft.say("sampling.intercept_error")
+    yield display(draft.claim(a, Add((draft.write(symbols.alpha), _mean_error(draft), *swings))))
+
+
+def _errors_in(draft: Draft, place: Expr) -> Expr:
+    """What stands over the determinant in a slope's sampling error."""
+    return draft.derivation.system.numerator(int(place)).xreplace({Y: U})
+
+
 def _unbiased(draft: Draft) -> list[Line]:
-    lines = [_mean(draft, S(X(place), U), ZERO, (FIXED, MEAN_ZERO)) for place in draft.places]
-    lines += (_mean(draft, b[place], beta[place]) for place in draft.places)
+    regression, sums = draft.derivation.regression, [S(X(place), U) for place in draft.places]
+    lines = [
+        _mean(
+            draft,
+            s,
+            _term_by_term(draft, "E", noise(regression, s.args[0])),
+            ZERO,
+            by=(FIXED, MEAN_ZERO),
+        )
+        for s in sums
+    ]
+    expected = draft.write.spelling({s: _of(draft, "E", s) for s in sums})
+    for place in draft.places:
+        misses = (
+            [over_determinant(expected, _errors_in(draft, place))]
+            if draft.width < WRITTEN_OUT
+            else []
+        )
+        steps = (Add((draft.write(beta[place]), miss)) for miss in misses)
+        lines.append(_mean(draft, b[place], *steps, beta[place]))
     return [*lines, _mean(draft, a, symbols.alpha)] if draft.model.intercept else lines
 
 
@@ -116,11 +195,16 @@ def _variances(draft: Draft) -> Blocks:
     regression = draft.derivation.regression
     if draft.width:
         yield draft.say("sampling.noise")
-        first, lines = X(1), []
-        for other in (first, X(2 if draft.width > 1 else 1)):
-            sums = noise_covariance(regression, noise(regression, first), noise(regression, other))
+        lines = []
+        # Two regressors are few enough for each sum that the steps below use.
+        last = [(2, 2)] * (draft.width == 2 and draft.shows("full"))
+        for pair in ((1, 1), (1, 2 if draft.width > 1 else 1), *last):
+            one, other = (noise(regression, X(place)) for place in pair)
+            paired = Sum(one.function * other.function / u[i], (i, 1, n))
+            value = in_s_notation(noise_covariance(regression, one, other), regression)
+            first, second = (S(X(place), U) for place in pair)
             lines.append(
-                _covariance(draft, S(first, U), S(other, U), in_s_notation(sums, regression))
+                _covariance(draft, first, second, _term_by_term(draft, "Var", paired), value)
             )
         yield display(lines)
     if draft.width > WRITTEN_OUT:
@@ -131,16 +215,48 @@ def _variances(draft: Draft) -> Blocks:
     # With three regressors the intercept's moments fill half a page, and teach nothing new.
     if draft.model.intercept and draft.width < WRITTEN_OUT:
         estimates[0] = a
+    if 0 in estimates and draft.width and draft.shows("full"):
+        yield draft.say("sampling.mean_error")
+        yield display(_covariance(draft, _mean_error(draft), b[p], ZERO) for p in draft.places)
     yield draft.say("sampling.variances")
-    yield display(
-        _covariance(draft, estimates[p], estimates[q], _in_parts(draft, sampled.covariance(p, q)))
-        for p, q in (*((p, p) for p in estimates), *combinations(estimates, 2))
-    )
+    lines = []
+    for p, q in (*((p, p) for p in estimates), *combinations(estimates, 2)):
+        steps = [_expanded(draft, p, q)] if draft.width < WRITTEN_OUT else []
+        value = _in_parts(draft, sampled.covariance(p, q))
+        lines.append(_covariance(draft, estimates[p], estimates[q], *steps, value))
+    yield display(lines)
+
+
+def _expanded(draft: Draft, first: int, second: int) -> Node:
+    """A moment of two estimates, through the moments of what their sampling errors are made of."""
+    write, places = draft.write, draft.places
+    if first and second:
+        parts = [S(X(place), U) for place in places]
+        one, other = (
+            [_errors_in(draft, Integer(p)).expand().coeff(s) for s in parts]
+            for p in (first, second)
+        )
+    else:
+        parts = [b[place] for place in places]
+        one, other = (
+            [Integer(int(place == p)) if p else -Mean(X(place)) for place in places]
+            for p in (first, second)
+        )
+    terms: list[Node] = [_of(draft, "Var", _mean_error(draft))] * (first == second == 0)
+    for r, s in combinations_with_replacement(range(len(parts)), 2):
+        if multiplier := one[r] * other[s] + int(r != s) * one[s] * other[r]:
+            negative = multiplier.could_extract_minus_sign()
+            size = -multiplier if negative else multiplier
+            term = times(*[write(size)] * (size != 1), _moment(draft, parts[r], parts[s]))
+            terms.append(Minus(term) if negative else term)
+    total = Add(tuple(terms)) if terms[1:] else terms[0]
+    determinant = write(draft.derivation.system.determinant) if draft.width == 1 else DELTA
+    return Ratio(total, Power(determinant, TWO)) if first and second else total
 
 
 def _in_parts(draft: Draft, moment: Expr) -> Node:
     """Over the determinant, with the variance of the mean response set apart where it is a part."""
-    size = W if draft.model.weights else n
+    size = _size(draft)
     of_mean = sigma**2 / size if moment.has(size) else Integer(0)
     rest = factor((moment - of_mean) * draft.derivation.system.determinant)
     parts = [draft.write(of_mean)] * (of_mean != 0)
@@ -164,13 +280,51 @@ def _error_variance(draft: Draft) -> Blocks:
     yield from residual_sum(draft)
     notation = draft.lettering.notation
     spare = draft.lettering.degrees_of_freedom()
-    every, variance = (*FOR_MEANS, SAME_VARIANCE, UNCORRELATED), draft.write(sigma**2)
+    variance = draft.write(sigma**2)
+    steps = yield from _absorbed(draft)
     yield draft.say("sampling.error_variance", variance=variance)
+    mean_square = Ratio(_of(draft, "E", notation.residual_sum), spare)
     yield display(
-        _mean(draft, notation.residual_sum, Product((spare, variance)), every),
+        _mean(draft, notation.residual_sum, *steps, Product((spare, variance)), by=EVERY),
         draft.given(notation.variance_estimate, Ratio(notation.residual_sum, spare)),
-        _mean(draft, notation.variance_estimate, variance, every),
+        _mean(draft, notation.variance_estimate, mean_square, variance, by=EVERY),
     )
+
+
+def _absorbed(draft: Draft) -> Generator[Block, None, list[Node]]:
+    """RSS is the errors' own sum of squares, less a part of mean σ² for each coefficient.
+
+    It returns E(RSS) in those parts.
+    """
+    if not draft.shows("full"):
+        return []
+    write, regression = draft.write, draft.derivation.regression
+    squares, variance = criterion.total(regression, u[i] ** 2), write(sigma**2)
+    errors = write(criterion.total(regression, u[i]))
+    level = [Ratio(Power(Bracket(errors), TWO), write(_size(draft)))] * draft.model.intercept
+    explained = (S(Y, Y) - draft.derivation.rss).xreplace({Y: U})
+    slopes = _taken_off(_in_gaps(draft)(explained)) if draft.width else []
+    yield draft.say("sampling.residuals")
+    rss = draft.lettering.notation.residual_sum
+    yield display(
+        draft.claim(
+            rss, Add((write(squares), *map(Minus, level), *slopes)), reason=_by(draft, LINEAR)
+        )
+    )
+
+    own = _term_by_term(draft, "Var", criterion.total(regression, u[i]))
+    lines = [_mean(draft, squares, own, n * sigma**2, by=EVERY)]
+    for part in level:
+        spread = Ratio(_of(draft, "Var", errors), write(_size(draft)))
+        lines.append(_mean(draft, part, spread, variance, by=EVERY))
+    for place in draft.places:
+        known = write(S(X(place), U))
+        part = times(Bracket(_gaps(draft)[b[place]]), known)
+        lines.append(_mean(draft, part, _moment(draft, b[place], known), variance, by=EVERY))
+    yield draft.say("sampling.absorbed", variance=variance)
+    yield display(lines)
+    count = draft.lettering.slopes_and(draft.model.intercept)
+    return [Add((write(n * sigma**2), Minus(times(*[count] * (count != ONE), variance))))]
 
 
 def _gauss_markov(draft: Draft) -> Blocks:
@@ -224,9 +378,7 @@ def ridge(draft: Draft) -> Blocks:
     yield from _sampling_error(draft)
     derivation = draft.derivation
     write, equation = draft.write, derivation.s_equations[b[j]]
-    places = {*write.shown, *draft.places}
-    gaps = {b[p]: Add((write(b[p]), Minus(write(beta[p])))) for p in places}
-    errors = write.spelling({slope: Bracket(gap) for slope, gap in gaps.items()})
+    gaps, errors = _gaps(draft), _in_gaps(draft)
     # Take from both sides what the unknown side would be at the true slopes.
     known = in_errors(derivation) - equation.rhs.xreplace({b: beta})
     yield draft.say("ridge.errors")

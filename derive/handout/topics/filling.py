@@ -55,7 +55,9 @@ def filled(source: str, file: str, draft: Draft, example: Example | None, held: 
             omit(f"they need {what}")
         return bool(present)
 
-    data = Study(example) if example and needs(_is_ordinary(example.model), ORDINARY) else None
+    data = (
+        Study(example, draft) if example and needs(_is_ordinary(example.model), ORDINARY) else None
+    )
 
     def printed(value: object) -> object:
         if isinstance(value, Markup | int | jinja2.Undefined):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import cache, cached_property
 from typing import Any
 
@@ -10,10 +11,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from derive.estimator.compiled import design_of
+from derive.handout.draft import Draft
 from derive.handout.worked.example import Example
 from derive.handout.worked.figures import Array
+from derive.handout.worked.interpretation import Interpretation
 from derive.model.lettering import RESPONSE
 from derive.model.specification import read_model
+from derive.render.document import Text
 from numeric.kernel.estimator import Estimator
 from numeric.kernel.labels import label_key
 from numeric.kernel.result import Fit
@@ -82,6 +86,7 @@ class Study:
     """The rows of the worked example. Regressors are counted from 0, in the model's order."""
 
     _example: Example
+    _draft: Draft
 
     @cached_property
     def y(self) -> Array:
@@ -125,11 +130,22 @@ class Study:
         """Whether no regressor is made from the response."""
         return self._example.model.fixed
 
-    @property
-    def entangled(self) -> bool:
-        """Whether the first regressor cannot move alone, as with x and x²."""
-        first, *others = self._example.model.regressors
-        return any({*first.variables} & {*term.variables} for term in others)
+    @cached_property
+    def _meaning(self) -> Interpretation:
+        binary = frozenset(self.names[j] for j in self.dummies)
+        return Interpretation(self._draft, self._example.design, binary)
+
+    def alone(self, regressor: int = 0) -> bool:
+        """Whether it can move while the others stay, as x cannot beside x²."""
+        term = self._example.design.regressors[regressor]
+        return not (term[1:] or self._meaning.partners(term))
+
+    def reading(self, slope: float, regressor: int = 0) -> Text:
+        """A sentence that puts a slope in the data's units."""
+        if not self.alone(regressor):
+            return self._draft.text("reading.bound", name=self.names[regressor])
+        (factor,) = self._example.design.regressors[regressor]
+        return self._meaning.sentence(self._meaning.change(factor), Fraction(slope))
 
     def unlogged(self, name: str) -> str:
         """The wage of log(wage), or else nothing."""
