@@ -54,7 +54,7 @@
 
 {% for section in sections %}
 {% block heading scoped %}
-{% if section.own_page and not loop.first %}
+{% if (section.own_page or section.new_page) and not loop.first %}
 #pagebreak(weak: true)
 {% endif %}
 {% endblock %}

@@ -1,16 +1,23 @@
 """Problems with round answers, and their worked solutions."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+from derive.files import write_output
 from derive.handout.compose import Handout, Plan, unambiguously
-from derive.handout.worked.exercises import problems_and_solutions
+from derive.handout.worked.exercises import problem_set
 from derive.model.notation import DEFAULT, load_notation
 from derive.model.specification import read_model
 from derive.render.formats import check_output
+from derive.render.quiz.canvas import canvas
+from derive.render.quiz.moodle import moodle
+from derive.render.quiz.problem import Quiz
 from numeric.errors import Error
+
+PLATFORMS = {".xml": moodle, ".zip": canvas}
 
 
 @dataclass(frozen=True)
@@ -19,6 +26,7 @@ class Exercises:
 
     problems: Handout
     solutions: Handout
+    quiz: Quiz
 
     def save(
         self,
@@ -28,15 +36,28 @@ class Exercises:
         layout: str = "article",
         template: str | Path | None = None,
     ) -> Path:
-        """Write both files and return the second, which is NAME-solutions unless it is given."""
+        """Write both files and return the second, which is NAME-solutions unless it is given.
+
+        A quiz, which is `.xml` for Moodle or `.zip` for Canvas, holds its own solutions.
+        """
         path, template = Path(path), Path(template) if template else None
-        check_output(path, layout, template)
+        export = PLATFORMS.get(path.suffix.lower())
+        if export and not solutions:
+            if layout != "article" or template:
+                raise Error(f"a {path.suffix} quiz has no layout or template")
+            write_output(path, export(self.quiz), self.problems.inputs)
+            return path
+        if not export:
+            check_output(path, layout, template)
         answers = Path(solutions or path.with_stem(f"{path.stem}-solutions"))
         check_output(answers, layout, template)
         if answers.resolve() == path.resolve():
             raise Error(f"{path} cannot hold both the problems and the solutions")
         self.solutions.save(answers, layout, template)
-        self.problems.save(path, layout, template)
+        if export:
+            self.save(path)
+        else:
+            self.problems.save(path, layout, template)
         return answers
 
     def __str__(self) -> str:
@@ -52,13 +73,15 @@ def exercises(
     seed: int = 1,
     notation: str | Path = DEFAULT,
     *,
+    kinds: str | Iterable[str] = "fit",
     real_names: bool = True,
     prose: str | Path | None = None,
     title: str | None = None,
     course: str = "",
     author: str = "",
 ) -> Exercises:
-    """Different problems on one model. The same seed gives the same problems."""
+    """`count` variants, each with one problem of each kind. The same seed gives the same set."""
+    kinds = kinds if isinstance(kinds, str) else list(kinds)
     plan = Plan(
         read_model(model),
         load_notation(notation),
@@ -68,4 +91,6 @@ def exercises(
         course=course,
         author=author,
     )
-    return Exercises(*unambiguously(partial(problems_and_solutions, count=count, seed=seed), plan))
+    return Exercises(
+        *unambiguously(partial(problem_set, count=count, seed=seed, kinds=kinds), plan)
+    )

@@ -8,7 +8,13 @@ from derive.cli.options import add_appearance, add_model, appearance
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_model(parser)
-    parser.add_argument("--count", type=int, default=5, metavar="N", help="of problems (default 5)")
+    parser.add_argument("--count", type=int, default=5, metavar="N", help="of variants (default 5)")
+    parser.add_argument(
+        "--kinds",
+        default="fit",
+        metavar="LIST",
+        help="all, or some of fit (the default), test, interpret, complete, slip, iv, panel",
+    )
     parser.add_argument(
         "--seed", type=int, default=1, metavar="N", help="the same seed gives the same problems"
     )
@@ -17,7 +23,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--output",
         type=Path,
         metavar="FILE",
-        help="for the problems: .tex, .pdf, .html, .md or .docx; without it, the terminal",
+        help="for the problems: .tex, .pdf, .html, .md or .docx, or a quiz for Moodle (.xml) or "
+        "Canvas (.zip); without it, the terminal",
     )
     parser.add_argument(
         "--solutions",
@@ -33,11 +40,19 @@ def run(arguments: argparse.Namespace) -> int:
     from derive.render.formats import check_output
 
     model, notation = arguments.model, arguments.notation
-    made = exercises(model, arguments.count, arguments.seed, notation, **appearance(arguments))
+    made = exercises(
+        model,
+        arguments.count,
+        arguments.seed,
+        notation,
+        kinds=arguments.kinds,
+        **appearance(arguments),
+    )
     look = {"layout": arguments.layout, "template": arguments.template}
     if arguments.output:
         answers = made.save(arguments.output, arguments.solutions, **look)
-        print(f"The problems are in {arguments.output}, and their solutions in {answers}.")
+        where = "are its feedback" if answers == arguments.output else f"in {answers}"
+        print(f"The problems are in {arguments.output}, and their solutions {where}.")
     elif arguments.solutions:
         made.solutions.save(arguments.solutions, **look)
         print(made.problems, end="")

@@ -21,6 +21,7 @@ from derive.formula.tree import (
     Power,
     Product,
     Ratio,
+    Relation,
     Root,
     Sum,
     Symbol,
@@ -53,7 +54,7 @@ class Run:
     @property
     def follows(self) -> bool:
         """Whether it starts with a sign, which is spaced as if something stood before it."""
-        return bool(self.tokens) and isinstance(self.tokens[0], str)
+        return bool(self.tokens) and isinstance(self.tokens[0], str | Relation)
 
     def printed(self, printer: Printer) -> str:
         text, tight = "", True

@@ -127,7 +127,7 @@ def _rows(line: Line, left: Run, breaker: Breaker, page: Page) -> list[Row]:
 
 def _links(line: Line, breaker: Breaker, skip: bool = False) -> list[list[Run]]:
     """The pieces of each member, with the relation before it. `skip` leaves out the first."""
-    signs = [Run(), *(breaker.run(relation.sign) for relation in line.formula.relations)]
+    signs = [Run(), *(breaker.run(r if r.mark else r.sign) for r in line.formula.relations)]
     members = list(zip(line.formula.members, signs, strict=True))[skip:]
     links = [breaker.pieces(member, sign) for member, sign in members]
     return [*links[:-1], [signs[-1] + breaker.run("□")]] if line.blank else links

@@ -106,11 +106,14 @@ Block = Heading | Paragraph | Display | Steps | Table | Figure
 
 @dataclass(frozen=True)
 class Section:
-    """One that has its `own_page` is shrunk, if need be, to fit on it."""
+    """One that has its `own_page` is shrunk, if need be, to fit on it. Another may only
+    start on a `new_page`.
+    """
 
     title: str
     blocks: tuple[Block, ...]
     own_page: bool = False
+    new_page: bool = False
 
 
 @dataclass(frozen=True)

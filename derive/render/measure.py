@@ -31,6 +31,7 @@ from derive.formula.tree import (
     Power,
     Product,
     Ratio,
+    Relation,
     Root,
     Sum,
     Symbol,
@@ -130,6 +131,8 @@ class Type:
                 return width(body) + 0.3
             case Grid(rows):
                 return 1.2 + sum(max(map(width, cells)) + 1 for cells in zip(*rows, strict=False))
+            case Relation(mark=mark):
+                return max(RELATION + 0.3, SCRIPT * self.text(mark) + 0.6)
             case Chain(members, relations):
                 return sum(map(width, members)) + RELATION * len(relations)
         return sum(map(width, children(node)))

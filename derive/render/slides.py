@@ -30,6 +30,7 @@ class Slide:
     blocks: tuple[Fitted, ...]
     zoom: float = 1
     own_page: bool = False
+    new_page: bool = False
 
 
 def deck(document: Document, page: Page) -> list[Slide]:

@@ -252,3 +252,10 @@ def test_a_table_keeps_clear_of_the_title_of_a_slide(tmp_path, program, pdflatex
     title = float(re.search(r'yMax="([\d.]+)">section<', boxes)[1])
     head = float(re.search(r'yMin="([\d.]+)"[^>]*>Head<', boxes)[1])
     assert head - title > 14  # points, from the title to the words under the top rule
+
+
+def test_a_display_keeps_the_mark_on_a_relation():
+    limit = document(Display((Line(read(r"z \xrightarrow{d} N(0, 1)")),)))
+    row = re.search(r"z &(.*)", render(limit, ".tex"))[1]
+    assert [(r.sign, r.mark) for r in read(f"z {row}").relations] == [("→", "d")]
+    assert render(limit, ".pdf").startswith(b"%PDF")

@@ -29,14 +29,8 @@ def conditions(draft: Draft) -> Blocks:
     yield draft.sentences(f"conditions.{key}" for key in keys)
     yield from objective(draft)
     yield from sketch(draft, "bowl")
-    derivation, write = draft.derivation, in_full(draft)
-    unknowns = draft.unknowns(derivation.derivatives)
-    of_objective = {c: _without_multipliers(d) for c, d in derivation.derivatives.items()}
     yield draft.say("conditions.derivatives", j=tree.Symbol("j"))
-    yield display(
-        draft.claim(Derivative(draft.objective, (write(c, place),)), write(of_objective[c], place))
-        for c, place in unknowns
-    )
+    yield display(derivative_lines(draft))
     if draft.criterion == "restricted":
         lagrangian = Add((draft.objective, *_multiplier_terms(draft)))
         yield draft.say("conditions.lagrangian")
@@ -56,6 +50,17 @@ def first_order(draft: Draft, lead: str = "conditions.recall") -> Blocks:
         found = draft.derivation.conditions
         yield draft.say(lead)
         yield display(draft.claim(found[c], ZERO, j=place) for c, place in draft.unknowns(found))
+
+
+def derivative_lines(draft: Draft) -> list[Line]:
+    derivatives, write = draft.derivation.derivatives, in_full(draft)
+    return [
+        draft.claim(
+            Derivative(draft.objective, (write(c, place),)),
+            write(_without_multipliers(derivatives[c]), place),
+        )
+        for c, place in draft.unknowns(derivatives)
+    ]
 
 
 def _without_multipliers(derivative: Expr) -> Expr:

@@ -59,19 +59,27 @@ def rss_line(draft: Draft) -> Line:
 
 
 def split_lines(draft: Draft) -> list[Line]:
-    lettering, regression = draft.lettering, draft.derivation.regression
-    centre = Mean(Y) if draft.model.intercept else 0
-    fitted = draft.write.spelling({y[i]: lettering.fitted})
-    spread = criterion.total(regression, (y[i] - centre) ** 2)
-    total, explained = lettering.notation.total_sum, lettering.notation.explained_sum
-    lines = [draft.given(total, spread, S(Y, Y))] if total else []
-    if not explained:
-        return [*lines, draft.claim(lettering.explained_sum, fitted(spread), _explained(draft))]
+    lettering = draft.lettering
+    total, name = lettering.notation.total_sum, lettering.notation.explained_sum
+    lines = [draft.given(total, _spread(draft), S(Y, Y))] if total else []
+    if not name:
+        return [*lines, draft.claim(lettering.explained_sum, *explained(draft))]
     return [
         *lines,
-        draft.given(explained, fitted(spread), _explained(draft)),
-        draft.claim(lettering.total_sum, Add((explained, lettering.notation.residual_sum))),
+        draft.given(name, *explained(draft)),
+        draft.claim(lettering.total_sum, Add((name, lettering.notation.residual_sum))),
     ]
+
+
+def explained(draft: Draft) -> tuple[Node, Expr]:
+    """The spread of the fitted values, and what it comes to."""
+    fitted = draft.write.spelling({y[i]: draft.lettering.fitted})
+    return fitted(_spread(draft)), _explained(draft)
+
+
+def _spread(draft: Draft) -> Expr:
+    centre = Mean(Y) if draft.model.intercept else 0
+    return criterion.total(draft.derivation.regression, (y[i] - centre) ** 2)
 
 
 def _explained(draft: Draft) -> Expr:

@@ -21,10 +21,7 @@ def normal_equations(draft: Draft) -> Blocks:
     yield from first_order(draft)
     derivation = draft.derivation
     yield draft.say("normal-equations.distribute")
-    lines = [
-        draft.claim(*derivation.normal_equations[unknown].args, j=place, label=draft.label())
-        for unknown, place in draft.unknowns(derivation.normal_equations)
-    ]
+    lines = [replace(line, label=draft.label()) for line in normal_lines(draft)]
     yield display(lines)
     if not (draft.model.intercept and draft.width):
         draft.written.add(system)  # nothing is left to centre
@@ -44,6 +41,11 @@ def normal_equations(draft: Draft) -> Blocks:
         yield draft.say("normal-equations.substitute", intercept=label)
         sides = derivation.without_intercept[b[j]].args
         yield display(draft.claim(*sides, j=place) for place in draft.places)
+
+
+def normal_lines(draft: Draft) -> list[Line]:
+    equations = draft.derivation.normal_equations
+    return [draft.claim(*equations[c].args, j=place) for c, place in draft.unknowns(equations)]
 
 
 def columns(draft: Draft) -> list[Indexed]:

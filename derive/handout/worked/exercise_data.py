@@ -1,16 +1,17 @@
-"""Small whole-number data whose means and coefficients are round.
+"""Small whole-number data whose means and coefficients are round, and which take the same work.
 
 The coefficients are chosen first. The response is their line plus whole-number residuals that are
-orthogonal to every regressor, so least squares gives those coefficients back exactly.
+orthogonal to every regressor, or to the instrument, so the fit gives them back exactly.
 """
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from fractions import Fraction
-from itertools import combinations
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
+from itertools import combinations, combinations_with_replacement, islice
 from math import prod
 from operator import mul
 from random import Random
+from statistics import correlation
 
 from flint import fmpz_mat
 
@@ -24,22 +25,59 @@ LARGEST = 99
 """Of a response's value."""
 PATIENCE = 20_000
 """Draws in a row that give no new problem, after which there are taken to be no more."""
+PILOT, EVENNESS = 15, 0.03
+"""Every problem's work is within this share of the median of so many first draws."""
+UNITS = PERIODS = 3
 
 Powers = Counter[str]
+Columns = list[list[int]]
 
 
-def samples(model: Model, seed: int) -> Iterator[Sample]:
-    """Different samples, for as long as new ones can be found."""
+def samples(model: Model, seed: int | str) -> Iterator[Sample]:
     recipes = _recipes(model)
-    random, seen, misses = Random(str(seed)), set(), 0
+    names: list[Column] = [("x", place + 1) for place in range(len(recipes))]
+    names += [("z", 1)] * bool(model.instruments)
+    return _alike(partial(_draw, model, recipes), names, seed)
+
+
+def panels(_: Model, seed: int | str) -> Iterator[Sample]:
+    """With one regressor. The rows go unit by unit, and within each by period."""
+    return _alike(_draw_panel, [("x", 1)], seed)
+
+
+def _alike(
+    draw: Callable[[Random], Columns | None], names: list[Column], seed: int | str
+) -> Iterator[Sample]:
+    """Different samples that take the same work, for as long as new ones can be found."""
+    usual = sorted(map(work, islice(_drawn(draw, Random("usual"), lambda _: True), PILOT)))
+    middle = usual[len(usual) // 2] if usual else 0
+    for columns in _drawn(
+        draw, Random(str(seed)), lambda c: abs(work(c) - middle) <= EVENNESS * middle
+    ):
+        yield Sample(dict(zip([*names, RESPONSE], map(Exact, columns), strict=True)))
+
+
+def work(columns: Columns) -> int:
+    """The digits that a student writes in the table of sums."""
+    pairs = combinations_with_replacement([[1] * len(columns[0]), *columns], 2)
+    return sum(len(str(abs(a * b))) for pair in pairs for a, b in zip(*pair, strict=True))
+
+
+def _drawn(
+    draw: Callable[[Random], Columns | None], random: Random, wanted: Callable[[Columns], bool]
+) -> Iterator[Columns]:
+    seen, misses = set(), 0
     while misses < PATIENCE:
         misses += 1
-        columns = _draw(model, recipes, random)
-        if columns and (rows := tuple(sorted(zip(*columns, strict=True)))) not in seen:
+        columns = draw(random)
+        if (
+            columns
+            and wanted(columns)
+            and (rows := tuple(sorted(zip(*columns, strict=True)))) not in seen
+        ):
             seen.add(rows)
             misses = 0
-            names: list[Column] = [("x", place + 1) for place in range(len(recipes))]
-            yield Sample(dict(zip([*names, RESPONSE], map(Exact, columns), strict=True)))
+            yield columns
 
 
 def _recipes(model: Model) -> list[Powers]:
@@ -76,25 +114,29 @@ def _powers(column: Quantity) -> Powers:
     return Counter()
 
 
-def _draw(model: Model, recipes: Sequence[Powers], random: Random) -> list[list[int]] | None:
-    """The regressors and then the response, or None if they would make a poor problem."""
-    n = random.choice([size for size in (5, 6, 8, 10) if size >= 2 * len(recipes) + 2] or [10])
+def _draw(model: Model, recipes: Sequence[Powers], random: Random) -> Columns | None:
+    """The regressors, any instrument and the response, or None if they make a poor problem."""
+    n = next((size for size in (5, 6, 8) if size >= 2 * len(recipes) + 2), 10)
     names = dict.fromkeys(name for recipe in recipes for name in recipe)
     variables = {name: _variable(name, model.regressors, recipes, n, random) for name in names}
     regressors = [_product(recipe, variables, n) for recipe in recipes]
-    design = [[1] * n] * model.intercept + regressors
+    instruments = [_whole_mean(range(1, 10), n, random)] if model.instruments else []
+    design = [[1] * n] * model.intercept + (instruments or regressors)
     if fmpz_mat(design).rank() < len(design):
         return None
-    slopes = [_slope(column, random) for column in regressors]
+    slopes = [_slope(random) for _ in regressors]
     response = _residuals(design, random)
     if not any(response):
         return None
+    # An instrument must be strong, and needed.
+    if instruments and not (_correlated(*instruments, *regressors) and _dot(response, *regressors)):
+        return None
     for slope, column in zip(slopes, regressors, strict=True):
-        response = [int(y + slope * x) for y, x in zip(response, column, strict=True)]
+        response = [(y + slope * x) for y, x in zip(response, column, strict=True)]
     if model.intercept:
         intercept = max(1 - min(response), 1) + random.randint(0, 9)
         response = [y + intercept for y in response]
-    columns = [*regressors, response]
+    columns = [*regressors, *instruments, response]
     centred = [[n * value - sum(c) * model.intercept for value in c] for c in columns]
     return (
         columns
@@ -102,7 +144,7 @@ def _draw(model: Model, recipes: Sequence[Powers], random: Random) -> list[list[
             all(0 < y <= LARGEST for y in response)
             and all(10 * sum(column) % n == 0 for column in columns)
             # A sum of products that vanishes would let a wrong formula give the right answer.
-            and all(sum(map(mul, one, other)) for one, other in combinations(centred, 2))
+            and all(_dot(one, other) for one, other in combinations(centred, 2))
         )
         else None
     )
@@ -115,20 +157,43 @@ def _variable(
         return [random.randint(0, 1) for _ in range(n)]
     degree = max(recipe.total() for recipe in recipes if name in recipe)
     values = range(1, 10) if degree == 1 else range(1, 6) if degree == 2 else range(-2, 4)
-    step = random.choice((1, 1, 2)) if degree == 1 else 1
+    return _whole_mean(values, n, random)
+
+
+def _whole_mean(values: range, n: int, random: Random) -> list[int]:
     while sum(column := [random.choice(values) for _ in range(n)]) % n:
         pass
-    return [step * value for value in column]
+    return column
+
+
+def _draw_panel(random: Random) -> Columns | None:
+    """The units' effects go with their means of x, so that pooling would mislead."""
+    units = [_whole_mean(range(1, 10), PERIODS, random) for _ in range(UNITS)]
+    x = [value for unit in units for value in unit]
+    dummies = [[int(row // PERIODS == unit) for row in range(len(x))] for unit in range(UNITS)]
+    if len({sum(unit) for unit in units}) < UNITS or any(len({*unit}) < 2 for unit in units):
+        return None
+    slope, residuals = _slope(random), _residuals([*dummies, x], random)
+    effects = [2 * sum(unit) // PERIODS + random.randint(0, 3) for unit in units]
+    y = [slope * x[row] + effects[row // PERIODS] + residuals[row] for row in range(len(x))]
+    lift = max(1 - min(y), 0) + random.randint(0, 5)
+    return [x, [value + lift for value in y]] if any(residuals) else None
+
+
+def _dot(one: Sequence[int], other: Sequence[int]) -> int:
+    return sum(map(mul, one, other))
+
+
+def _correlated(one: Sequence[int], other: Sequence[int]) -> bool:
+    return len({*other}) > 1 and abs(correlation(one, other)) > 0.6
 
 
 def _product(recipe: Powers, variables: Mapping[str, Sequence[int]], n: int) -> list[int]:
     return [prod(variables[name][row] for name in recipe.elements()) for row in range(n)]
 
 
-def _slope(column: Sequence[int], random: Random) -> Fraction:
-    """Halves too where the regressor is even, since the response must stay whole."""
-    size = Fraction(random.randint(1, 4), 1 if any(value % 2 for value in column) else 2)
-    return size * random.choice((1, 1, -1))
+def _slope(random: Random) -> int:
+    return random.randint(1, 4) * random.choice((1, 1, -1))
 
 
 def _residuals(design: list[list[int]], random: Random) -> list[int]:

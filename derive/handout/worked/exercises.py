@@ -1,85 +1,133 @@
-"""A set of problems, and their worked solutions."""
+"""A set of problems in several variants: on paper, with worked solutions, and as a quiz."""
 
-from itertools import islice
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 
-from derive.formula.tree import Items, Number, Symbol
+from derive.derivation.system import WRITTEN_OUT
 from derive.handout.compose import Handout, Plan
-from derive.handout.draft import Blocks, Draft, display
-from derive.handout.proof.declarations import declarations_of
+from derive.handout.draft import Blocks, Draft
 from derive.handout.prose import load_prose
-from derive.handout.proving import prove
-from derive.handout.sections import model, summaries
-from derive.handout.worked.arithmetic import aligned
-from derive.handout.worked.exercise_data import samples
-from derive.handout.worked.sample import Sample
-from derive.handout.worked.working import Working
-from derive.render.document import Display, Document, Section, Steps, Table
+from derive.handout.sections import summaries
+from derive.handout.worked.problems import derivations, fitting, interpreting, panel, testing
+from derive.handout.worked.problems.setting import Setting, quantitative
+from derive.model.model import Model
+from derive.model.settings import unknown
+from derive.render.document import Block, Document, Heading, Paragraph, Section, Text
+from derive.render.quiz.problem import Problem, Question, Quiz
 from numeric.errors import Error
 
-MOST_PROBLEMS = 500
-DIGITS = 4
-LINES_AT_ONCE = 400
-"""So many stay well within the limits that a sheet has on its length and its time."""
+MOST_VARIANTS = 500
 
 
-def problems_and_solutions(plan: Plan, count: int, seed: int) -> tuple[Handout, Handout]:
-    if not 1 <= count <= MOST_PROBLEMS:
-        raise Error(f"the count of problems must be from 1 to {MOST_PROBLEMS}, not {count}")
-    drawn = list(islice(samples(plan.model, seed), count))
-    if len(drawn) < count:
-        raise Error(f"this model gives only {len(drawn)} problems with small whole numbers")
-    draft = plan.draft(load_prose(plan.prose))
-    workings = [Working(draft, sample, DIGITS) for sample in drawn]
-    formulas = Section(draft.title("exercise.formulas"), tuple(summaries.formulas(draft)))
-    standard = plan.draft(load_prose())
-    claims = tuple(dict.fromkeys(line for working in workings for line in working.claims()))
-    stated = Section("", tuple(summaries.formulas(standard)))
-    for start in range(0, len(claims), LINES_AT_ONCE):
-        lines = Display(claims[start : start + LINES_AT_ONCE])
-        prove(
-            [stated, Section("", (lines,))], draft.givens | standard.givens, declarations_of(draft)
-        )
+@dataclass(frozen=True)
+class Kind:
+    """`needs` says which models it `suits`."""
 
-    titles = [draft.prose.plain("exercise.problem", number=place + 1) for place in range(count)]
-    problems = (Section(t, (_data(draft, s),)) for t, s in zip(titles, drawn, strict=True))
-    solved = (Section(t, tuple(w.blocks())) for t, w in zip(titles, workings, strict=True))
-    task = Section(draft.title("exercise.task"), tuple(_task(draft, workings[0])))
+    write: Callable[[Setting], list[Problem]]
+    suits: Callable[[Model], object] = lambda model: True
+    needs: str = ""
 
-    def handout(kind: str, parts: tuple[Section, ...]) -> Handout:
-        named = draft.prose.plain(f"exercise.{kind}", title=plan.title_of(draft))
-        footer = draft.prose.plain(f"exercise.{kind}_footer", seed=seed)
-        document = Document(named, parts, plan.course, plan.author, footer, numbered=False)
+
+def _short(model: Model) -> bool:
+    return not model.symbolic and len(model.regressors) <= WRITTEN_OUT
+
+
+SHORT = f"at most {WRITTEN_OUT} listed regressors"
+QUANTITY = "a regressor that is not a category"
+KINDS = {
+    "fit": Kind(fitting.fit),
+    "test": Kind(testing.test),
+    "interpret": Kind(interpreting.interpret, lambda model: model.regressors, "a regressor"),
+    "complete": Kind(derivations.complete, _short, SHORT),
+    "slip": Kind(
+        derivations.slip, lambda m: _short(m) and m.regressors, f"a regressor, and {SHORT}"
+    ),
+    "iv": Kind(fitting.instrumented, quantitative, QUANTITY),
+    "panel": Kind(panel.panel, quantitative, QUANTITY),
+}
+
+
+def problem_set(
+    plan: Plan, count: int, seed: int, kinds: str | Iterable[str]
+) -> tuple[Handout, Handout, Quiz]:
+    """The problems, their solutions, and both as a quiz."""
+    if not 1 <= count <= MOST_VARIANTS:
+        raise Error(f"the count of problems must be from 1 to {MOST_VARIANTS}, not {count}")
+    prose, chosen = load_prose(plan.prose), _chosen(kinds, plan.model)
+    by_kind = [KINDS[kind].write(Setting(plan, prose, count, seed, kind)) for kind in chosen]
+    draft, several = plan.draft(prose), len(chosen) > 1
+    label = "exercise.variant" if several else "exercise.problem"
+    names = (draft.prose.plain(label, number=place + 1) for place in range(count))
+    variants = dict(zip(names, zip(*by_kind, strict=True), strict=True))
+
+    def handout(half: str, sections: Iterable[Section]) -> Handout:
+        title = draft.prose.plain(f"exercise.{half}", title=plan.title_of(draft))
+        footer = draft.prose.plain(f"exercise.{half}_footer", seed=seed)
+        document = Document(title, tuple(sections), plan.course, plan.author, footer, False)
         return Handout(document, plan.inputs, checked=True)
 
-    return handout("problems", (task, *problems)), handout("solutions", (formulas, *solved))
+    def written(blocks_of: Callable[[Draft, Problem], Blocks]) -> Iterator[Section]:
+        for name, problems in variants.items():
+            marks = _marks(draft, sum(problem.marks for problem in problems))
+            blocks: list[Block] = []
+            for number, problem in enumerate(problems, 1):
+                title = f"{number}. {problem.title} {_marks(draft, problem.marks)}"
+                blocks += *[Heading((title,))] * several, *blocks_of(draft, problem)
+            yield Section(f"{name} {marks}", tuple(blocks), new_page=several)
 
-
-def _task(draft: Draft, working: Working) -> Blocks:
-    yield draft.say("exercise.model")
-    yield display(model.model_line(draft))
-    yield from model.legend(draft)
-    yield draft.say("exercise.lead")
-    asked = {stage: [name for name, _ in formulas] for stage, formulas in working.stages.items()}
-    asked = {
-        "moments": [*asked.get("means", ()), *asked.get("spreads", ())],
-        "estimates": working.coefficients,
-        **{stage: asked.get(stage, []) for stage in ("fit", "errors")},
-    }
-    yield Steps(
-        tuple(
-            draft.text(f"exercise.{step}", names=Items(tuple(names)))
-            for step, names in asked.items()
-            if names
+    asked = written(_asked) if chosen != ["fit"] else _with_one_task(draft, variants)
+    solved = list(written(_solved))
+    if "fit" in chosen:
+        solved.insert(
+            0, Section(draft.title("exercise.formulas"), tuple(summaries.formulas(draft)))
         )
-    )
+    quiz = Quiz(plan.title_of(draft), variants, draft.text("exercise.precision"))
+    return handout("problems", asked), handout("solutions", solved), quiz
 
 
-def _data(draft: Draft, sample: Sample) -> Table:
-    lettering, rows = draft.lettering, range(sample.n)
-    header = (Symbol(lettering.row), *(Number(str(row + 1)) for row in rows))
-    body = (
-        (lettering.value(name), *aligned([column[row] for row in rows], DIGITS))
-        for name, column in sample.columns.items()
-    )
-    first, *rest = (tuple((cell,) for cell in row) for row in (header, *body))
-    return Table(first, tuple(rest), "l" + "r" * sample.n)
+def _chosen(kinds: str | Iterable[str], model: Model) -> list[str]:
+    """The named kinds in the order given, or `all` that suit the model."""
+    names = kinds.replace(",", " ").split() if isinstance(kinds, str) else list(kinds)
+    if not names:
+        raise Error(f"no kind of problem is named; choose from all, {', '.join(KINDS)}")
+    for name in (name for name in names if name != "all"):
+        if name not in KINDS:
+            raise Error(unknown("kind", str(name), ["all", *KINDS]))
+        if not KINDS[name].suits(model):
+            raise Error(f"the kind {name} needs {KINDS[name].needs}")
+    suitable = [name for name, kind in KINDS.items() if kind.suits(model)]
+    return suitable if "all" in names else list(dict.fromkeys(names))
+
+
+def _with_one_task(draft: Draft, variants: dict[str, tuple[Problem, ...]]) -> Iterator[Section]:
+    """Where the problems differ only in the data that end their statements."""
+    (first,), *_ = variants.values()
+    task = (*first.statement[:-1], draft.say("exercise.lead"), *_questions(draft, first))
+    yield Section(f"{draft.title('exercise.task')} {_marks(draft, first.marks)}", task)
+    yield from (Section(name, problem.statement[-1:]) for name, (problem,) in variants.items())
+
+
+def _asked(draft: Draft, problem: Problem) -> Blocks:
+    yield from problem.statement
+    yield from _questions(draft, problem)
+
+
+def _questions(draft: Draft, problem: Problem) -> Blocks:
+    for prompt, question in problem.asked():
+        yield _prompt(draft, prompt, question)
+        for choice in question.printed_choices:
+            yield from choice.listed()
+
+
+def _solved(draft: Draft, problem: Problem) -> Blocks:
+    for prompt, question in problem.asked():
+        yield _prompt(draft, prompt, question)
+        yield from question.solution
+
+
+def _prompt(draft: Draft, prompt: Text, question: Question) -> Paragraph:
+    return Paragraph((*prompt, *question.on_paper, " ", _marks(draft, question.marks)))
+
+
+def _marks(draft: Draft, count: int) -> str:
+    return draft.prose.plain("exercise.marks" if count > 1 else "exercise.mark", count=count)

@@ -83,12 +83,12 @@ class Interpretation:
         if factor.name in self.binary:
             return Change("switch", factor.name)
         return (
-            Change("percent", name) if (name := _logged((factor,))) else Change("unit", factor.name)
+            Change("percent", name) if (name := logged((factor,))) else Change("unit", factor.name)
         )
 
     def effect(self, change: Change, slope: Fraction) -> tuple[Fraction, bool]:
         """On the response, and whether that is in per cent."""
-        in_logs = bool(_logged(self.design.response)) and abs(slope) <= LARGEST_LOG
+        in_logs = bool(logged(self.design.response)) and abs(slope) <= LARGEST_LOG
         if change.kind == "percent":
             return slope if in_logs else slope / 100, in_logs
         return Fraction(100 * math.expm1(slope)) if in_logs else slope, in_logs
@@ -101,9 +101,11 @@ class Interpretation:
             )
         return self.worded(change, *self.effect(change, slope), where)
 
-    def worded(self, change: Change, amount: Fraction, percent: bool, where: Text = ()) -> Text:
+    def worded(
+        self, change: Change, amount: Fraction, percent: bool, where: Text = (), of: str = ""
+    ) -> Text:
         text, response = self.draft.text, self.design.response
-        of = (percent and _logged(response)) or name_of(response)
+        of = of or (percent and logged(response)) or name_of(response)
         size = text(
             "reading.percent" if percent else "reading.units",
             amount=short(abs(amount)),
@@ -155,7 +157,7 @@ def _only_interactions(term: Product, partners: Sequence[Product]) -> bool:
     return all(len(other) <= 2 for other in terms) and len(variables) == len({*variables})
 
 
-def _logged(term: Product) -> str:
+def logged(term: Product) -> str:
     """The variable that it is the natural logarithm of, if there is one."""
     found = re.fullmatch(r"(?:log|ln)\((.*)\)", name_of(term))
     return found[1] if found and (found[1],) == variables_of(term) else ""

@@ -1,0 +1,1 @@
+"""Problems as files that a learning platform imports."""
