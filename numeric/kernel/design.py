@@ -142,9 +142,13 @@ class Design:
         """With the options of a fit."""
         if se is cluster is hac is panel is None:
             return self
-        key = Variance.of(se, cluster, hac), panel_columns(panel)
-        if key not in self._variants:
-            self._variants[key] = replace(self, variance=key[0], panel=key[1])
+        # Reading the options would take a fifth of a short fit's time.
+        key: Any = se if cluster is hac is panel is None and type(se) is str else None
+        if key in self._variants:
+            return self._variants[key]
+        variance, order = Variance.of(se, cluster, hac), panel_columns(panel)
+        if (key := key or (variance, order)) not in self._variants:
+            self._variants[key] = replace(self, variance=variance, panel=order)
         return self._variants[key]
 
     @cached_property

@@ -27,8 +27,7 @@ def sandwich(
     variance: Variance, bread: Array, scores: Array, labels: Sequence[Array] = ()
 ) -> tuple[Array, Any]:
     """For one sample in floats: the covariance, with no correction, and the number of clusters."""
-    parts = summed_scores(variance, bread.dot(scores), labels, gram)
-    return meat_of(variance, parts, gram)
+    return meat_of(variance, summed_scores(variance, bread.dot(scores), labels, gram), gram)
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -38,15 +39,15 @@ class Variance:
             raise DataError(f"hac is a number of lags, such as 4, not {hac!r}")
         return Variance("hc1", lags=int(hac))
 
-    @property
+    @cached_property
     def robust(self) -> bool:
         return self.kind != "classical"
 
-    @property
+    @cached_property
     def leverage_power(self) -> int:
         return LEVERAGE_POWERS[self.kind]
 
-    @property
+    @cached_property
     def signs(self) -> tuple[int, ...]:
         """Of each clustering in the meat. Two-way clusters count their intersection twice."""
         return (1,) * (self.lags + 1) if self.lags else (1, 1, -1)[: 2 ** len(self.clusters) - 1]

@@ -1,5 +1,6 @@
 """The body of a long text file, read by Arrow."""
 
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any
 
@@ -30,14 +31,18 @@ def read_blocks(
     """The file's number for each row that is not blank, and the columns that are asked for."""
     aligned = layout.separator == " " and any(gap in content for gap in GAPS)
     places = layout.places(request)
-    if aligned or mark in (None, layout.separator) or mentions_summary(content, start, end):
+    if aligned or mark in (None, layout.separator):
         raise IrregularError
     body = memoryview(content)[start:end]
     numerical = {
         place: name not in request.labels and any(map(is_number, layout.cells(place)))
         for name, place in places.items()
     }
-    columns = _columns(body, layout, mark, numerical)
+    with ThreadPoolExecutor(1) as other_core:
+        summarised = other_core.submit(mentions_summary, content, start, end)
+        columns = _columns(body, layout, mark, numerical)
+    if summarised.result():
+        raise IrregularError
     rows: Any = range(layout.top + 2, layout.top + 2 + len(columns[0]))
     # A stray quotation mark joins lines.
     if content.find(b'"', start) >= 0 and len(rows) != content.count(b"\n", start, end - 1) + 1:

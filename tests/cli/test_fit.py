@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from derive.cli import fit as fit_command
+from derive.cli import progress
 from numeric import check
 
 
@@ -46,11 +46,11 @@ def test_a_bad_cell_is_named_by_the_files_own_row(command, data):
 
 
 def test_long_work_shows_progress_on_a_terminal(capsys, monkeypatch):
-    monkeypatch.setattr(fit_command, "PATIENCE", 0)
+    monkeypatch.setattr(progress, "PATIENCE", 0)
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
     monkeypatch.setenv("TERM", "xterm")
     shown, deadline = "", time.monotonic() + 20
-    with fit_command._progress("reading [big].csv"):
+    with progress.progress("reading [big].csv"):
         while "reading [big].csv" not in shown and time.monotonic() < deadline:
             time.sleep(0.05)
             shown += capsys.readouterr().err
