@@ -48,7 +48,7 @@ class Parser(Sums):
         if self.at != last:
             raise self.error()
         # Each bracket may hold several levels of the tree, which others walk by recursion.
-        if last - first > DEEPEST and height(node) > 2 * DEEPEST:
+        if last - first > DEEPEST and height(node) > 1.5 * DEEPEST:
             raise self.error(TOO_DEEP, self.tokens[first])
         if any(token.text == "∂" for token in self.tokens[first:last]):
             for part in walk(node):

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
-from itertools import chain, product
+from itertools import chain, compress, product
 from typing import Any
 
 from numeric.categories import number_in
@@ -17,11 +17,17 @@ MOST_REGRESSORS = 1000
 
 
 def with_dummies(
-    design: Design, levels: Mapping[str, Sequence[Any]], text: frozenset[str]
+    design: Design,
+    levels: Mapping[str, Sequence[Any]],
+    text: frozenset[str],
+    absorbed: Sequence[set[str]] = (),
 ) -> Design:
-    """With each category replaced by dummies. The `text` columns need no `C(...)`."""
+    """With each category replaced by dummies. The `text` columns need no `C(...)`.
+
+    `absorbed` has, for each effect, the variables of interactions that do not vary within it.
+    """
     levels = {name: _base_first(design, name, found) for name, found in levels.items()}
-    coding, constant = _Coding(levels, text), design.intercept or bool(design.effects)
+    coding, constant = _Coding(levels, text, absorbed), design.intercept or bool(design.effects)
     for term in filter(None, (design.response, design.weights)):
         for name in text.intersection(variables_of(term)):
             raise DataError(f'column "{name}" must hold numbers, but all its cells are text')
@@ -83,10 +89,14 @@ def codes_key(name: str) -> str:
 
 @dataclass(frozen=True)
 class _Coding:
-    """Treatment coding: the first level is left out wherever a simpler term stands in for it."""
+    """Treatment coding: the first level is left out wherever a simpler term stands in for it.
+
+    An absorbed effect may be that term, as in an event study: `C(year):treated | firm + year`.
+    """
 
     levels: Mapping[str, Sequence[Any]]
     text: frozenset[str]
+    absorbed: Sequence[set[str]]
 
     def expanded(self, terms: Sequence[Product], intercept: bool) -> list[list[Product]]:
         # A term, once coded, also spans each term that drops some of its categories.
@@ -114,10 +124,11 @@ class _Coding:
         # In each part a category is absent (0), lacks its first level (1), or has them all (2).
         parts = []
         for part in product((0, 1), repeat=len(categories)):
-            key = numbers | {
-                codes_key(f.variables[0]) for f, use in zip(categories, part, strict=True) if use
-            }
-            if key not in spanned:
+            used = tuple(compress(categories, part))
+            key = numbers | {codes_key(factor.variables[0]) for factor in used}
+            variables = variables_of(used, tuple(f for f in term if f not in categories))
+            absorbed = not all(part) and any(own.issuperset(variables) for own in self.absorbed)
+            if key not in spanned and not absorbed:
                 spanned.add(key)
                 parts.append(part)
         for j in reversed(range(len(categories))):

@@ -174,18 +174,10 @@ class Effects:
         """One constant, and the further levels of each effect that is not nested in clusters."""
         if self.weights is not None:
             clusters = [labels[self.weights > 0] for labels in clusters]
-
-        def is_nested(codes: Array, labels: Array) -> bool:
-            if codes is labels:
-                return True
-            homes = np.zeros(codes.max() + 1, labels.dtype)
-            homes[codes] = labels
-            return bool((homes.take(codes) == labels).all())
-
         return 1 + sum(
             levels - 1
             for codes, levels in zip(self.used_codes, self.levels, strict=True)
-            if not any(is_nested(codes, labels) for labels in clusters)
+            if not any(is_constant_within(codes, labels) for labels in clusters)
         )
 
     def leverages(self) -> Array:
@@ -206,6 +198,15 @@ class Effects:
         spread = np.vecdot(pulls, means)[first] - 2 * sum(pulls[first, a] for a in places)
         spread += sum(self._inverse[a, b] for a in places for b in places)
         return own + self._weighted(spread)
+
+
+def is_constant_within(codes: Array, values: Array) -> bool:
+    """Whether the rows of each level share one value."""
+    if codes is values:
+        return True
+    shared = np.zeros(codes.max(initial=0) + 1, values.dtype)
+    shared[codes] = values
+    return bool((shared.take(codes) == values).all())
 
 
 def dot(first: Array, second: Array) -> Any:

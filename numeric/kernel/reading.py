@@ -24,7 +24,8 @@ from numeric.kernel.cells import (
 from numeric.kernel.design import Design, Product, lags_of, name_of, variables_of
 from numeric.kernel.double import Array, Double
 from numeric.kernel.dummies import codes_key, with_dummies
-from numeric.kernel.labels import TIME, Timeline, label_key
+from numeric.kernel.effects import is_constant_within
+from numeric.kernel.labels import TIME, Timeline, crossed_codes, label_key
 from numeric.kernel.sample import Sample
 
 Variables = dict[str, Numbers]
@@ -60,8 +61,33 @@ def read_columns(
                     f"different text, such as {levels[0]!r}"
                 )
         effects = (labels[label_key(name)] for name in variables_of(*design.effects))
-        design = with_dummies(design, levels_in_use(numbers, categories, shape, *effects), text)
+        levels = levels_in_use(numbers, categories, shape, *effects)
+        design = with_dummies(
+            design, levels, text, _constant_within_effects(design, numbers, categories, labels)
+        )
     return Sample(design, numbers | coded(categories, design.levels) | labels, shape, place)
+
+
+def _constant_within_effects(
+    design: Design,
+    numbers: Variables,
+    categories: Mapping[str, Categories],
+    labels: Mapping[str, Array],
+) -> list[set[str]]:
+    """For each effect, the variables of interactions that do not vary within its levels."""
+
+    def is_absorbed(name: str, effect: Product) -> bool:
+        codes = crossed_codes(*(labels[label_key(own)] for own in variables_of(effect)))
+        if name in categories:
+            values = np.where(categories[name].codes < 0, np.nan, categories[name].codes)
+        else:
+            values = np.asarray(numbers[name], float)
+        codes, values = np.broadcast_arrays(codes, values)
+        known = (codes >= 0) & ~np.isnan(values)
+        return is_constant_within(codes[known], values[known])
+
+    names = variables_of(*(term for term in design.columns if term[1:]))
+    return [{name for name in names if is_absorbed(name, effect)} for effect in design.effects]
 
 
 def with_lags(

@@ -96,6 +96,8 @@ def _notes(design: Design, numbers: Mapping[str, Any]) -> list[str]:
         notes.append(f"{df + 1:,} clusters{fewer}, so t and F have {df:,} degrees of freedom")
         if residual_df > 0 and any(map(math.isnan, numbers["standard_errors"].values())):
             notes.append("a dash marks a negative variance, which two-way clusters can give")
+    if design.labels and (design.lags or design.variance.lags) and not design.panel:
+        notes.append("lags go by the order of the rows; in a panel, give --panel UNIT,TIME")
     if not math.isnan(numbers["f_statistic"]):
         below = df - restrictions * (not design.variance.clusters)
         hypothesis = "the restrictions" if restrictions else "all slopes being zero"

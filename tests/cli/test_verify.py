@@ -78,11 +78,11 @@ def test_what_else_lies_in_a_folder_does_not_fail_the_check(command, tmp_path):
     assert status == 0 and "not read" in out and out.endswith("1 claim: 1 proved, 0 refuted\n")
 
 
-@pytest.mark.parametrize("depth", [65, 99, 5000])
+@pytest.mark.parametrize("depth", [49, 74, 99, 1000])
 @pytest.mark.parametrize("around", ["( )", "E(1+ )", "( )'", "(1-2 )^2"])
 def test_deep_nesting_never_costs_the_rest_of_the_sheet(around, depth):
     before, after = around.split()
-    report = derive.verify(f"$\\bar x = {before * depth} x_i {after * depth}$\n\n${TRUE}$")
+    report = derive.verify(f"$\\bar z = {before * depth} z_i {after * depth}$\n\n${TRUE}$")
     _, last = report.claims
     assert last.verdict == "proved" and "<math" in report._repr_html_()
 

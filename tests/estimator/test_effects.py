@@ -189,3 +189,24 @@ def test_a_prediction_needs_levels_that_were_fitted_and_linked():
 def test_what_cannot_absorb_says_so(command, words):
     status, _, err = command(words[0], "y ~ x | firm", *words[1:])
     assert status == 2 and "write + C(firm) instead" in err
+
+
+@pytest.mark.parametrize("treated", ["treated", "C(treated)"])
+def test_an_event_study_leaves_out_its_base_year(panel, treated):
+    panel["treated"] = (panel.firm > 5) * 1
+    fit = derive.fit(f"y ~ C(year, base=2002):{treated} | firm + year", panel)
+    dummies = {
+        f"d{year}": panel.treated * (panel.year == year) for year in (2000, 2001, 2003, 2004)
+    }
+    typed = derive.fit(f"y ~ {' + '.join(dummies)} | firm + year", panel.assign(**dummies))
+    assert fit.coefficients == pytest.approx(typed.coefficients, rel=1e-12)
+
+
+def test_a_regressor_that_varies_within_the_effects_has_a_slope_in_every_year(panel):
+    assert len(derive.fit("y ~ C(year):a | firm + year", panel).names) == 5
+
+
+def test_a_lag_that_may_cross_units_is_pointed_out():
+    data = {"firm": list("aaaabbbb"), "t": [1, 2, 3, 4] * 2, "y": [1, 3, 2, 7, 4, 4, 9, 5]}
+    assert "--panel" in str(derive.fit("y ~ lag(y) | firm", data))
+    assert "--panel" not in str(derive.fit("y ~ lag(y) | firm", data, panel="firm,t"))
