@@ -121,6 +121,8 @@ class Macros:
             choose(self.meanings, stack, lexeme)
         elif command[1:] in includes.INCLUDERS:
             return self.included(stack, command[1:], place)
+        elif command[1:] in includes.UNFOLLOWED:
+            self.miss(place, f"what {command} includes was not read")
         elif command in _LOADERS:
             stack.option()
             for name in stack.name().split(","):

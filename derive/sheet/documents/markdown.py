@@ -8,13 +8,13 @@ from pathlib import Path
 from derive.formula.spellings import ALIGNMENTS, DISPLAYS
 from derive.sheet.documents.directives import captions, excerpt, is_code, without_options
 from derive.sheet.documents.knitr import COMPUTED, children
-from derive.sheet.documents.lexing import formula, lex
+from derive.sheet.documents.lexing import lex
 from derive.sheet.documents.macros import Macros
 from derive.sheet.documents.pieces import Break, Heading, Math, Piece, directives_in
 from derive.sheet.documents.plain import plain_pieces
 from derive.sheet.documents.projects import learn_header, learn_named
 from derive.sheet.documents.sources import DEEPEST, SheetError
-from derive.sheet.documents.tex import UNCLOSED, scan
+from derive.sheet.documents.tex import UNCLOSED, scan, with_prose
 from derive.sheet.documents.typed import is_prose
 from derive.sheet.statement import Place
 
@@ -44,6 +44,8 @@ _MARKUP = re.compile(
         |include|(?:sub)?import|InputIfFileExists|NewDocumentCommand)\b
         [^\n]*(?:\n[ \t\\}}][^\n]*)*)
     | (?<!\{{)\{{\{{<\s*include\s+(?P<include>"[^"\n]+"|'[^'\n]+'|[^\s>]+)\s*>\}}\}}
+    | (?:\{{\{{\#include|\{{%-?\ *include_relative|^[ \t]*+-+8<-+)\ +"?(?P<pasted>[^\s"]+\.md)\b
+        [^\n}}]*\}}*
     | ^(?P<heading>\#{{1,6}})[ \t]+(?=(?P<title>[^\n]*))
     | ^(?=(?P<underlined>\w[^\n]*+)\n(?P<rule>===+|---+)[ \t]*$)
     | (?P<blank>\n(?:[ \t>]*+(?:===+|---+|(?!{_DIRECTIVE}):::+[^\n$]*)?[ \t]*+(?:\n|\Z))+)
@@ -188,6 +190,10 @@ class _Scanner:
             # checked alone does not know its page.
             partial = self.macros.sources.files[:1] and self.macros.sources.files[0].name[0] == "_"
             yield from self.included(found["include"], self.from_page[: 2 if partial else 1])
+        elif found["pasted"]:  # by mdBook, Jekyll, or MkDocs, which starts above its pages
+            self.place_of(found.start())
+            above = (folder.resolve().parent for folder in self.from_page[:1])
+            yield from self.included(found["pasted"], (*self.macros.sources.beside, *above))
         elif found["span"] and re.match(r"`\{?r\}? ", found[0]):
             yield from self.children("", found[0], found.start())
         elif found["heading"] or found["rule"]:
@@ -229,7 +235,7 @@ class _Scanner:
         if self.text[line_start : line_start + 8].lstrip().startswith(">"):
             source = re.sub(r"\n(?:[ \t]*>)+", "\n", source)
         lexemes = lex(_as_tex(source) + " ", self.place_of(start))
-        yield from formula(self.macros.expand(lexemes), display, damage)
+        yield from with_prose(self.macros.expand(lexemes), display, damage, self.macros)
 
     def fenced(self, found: re.Match[str]) -> Iterator[Piece]:
         """A fence holds code, mathematics, another file, or (in MyST) more Markdown."""

@@ -45,6 +45,9 @@ PACKAGES = "".join([
     \def\num#1{#1} \def\R{\mathbb{R}} \def\binom#1#2{\begin{binom}#1\\#2\end{binom}}
     \def\texorpdfstring#1#2{#1} \def\AtBeginDocument#1{#1} \def\AtEndPreamble#1{#1}
     \def\AtEndOfPackage#1{#1} \def\AtEndOfClass#1{#1} \def\subfix#1{#1}
+    \def\@input#1{\InputIfFileExists{#1}{}{}}
+    \NewDocumentCommand\deleted{o m}{} \NewDocumentCommand\added{o m}{#2}
+    \NewDocumentCommand\replaced{o m m}{#2} \def\DIFdel#1{} \def\DIFadd#1{#1}
     \NewDocumentCommand\mode{s d<> g}{\IfValueT{#3}{#3}}
     """,
 ])  # fmt: skip

@@ -28,6 +28,7 @@ _ONLY_IN_MATH = frozenset(r"\frac \dfrac \tfrac \sum \hat \widehat \bar \overlin
 _EQUALS = re.compile(r"(?<![A-Za-z]{4})=|=\s|=$")  # and not an option, such as width=3cm
 _MARKUP = r"""\\(?:[A-Za-z]+|['`^"~])|[{}$]"""
 _RELATION = re.compile(r"[=<>≤≥]|\\(?:[lg]eq?|equiv)\b")
+_ENDED = re.compile(r"(?:,|\\q?quad|\\\\)[ &]*$")
 _NOT_PROSE = re.compile(
     r"\\(?:label|(?!hyper)[a-zC]*ref|cite[a-z]*|includegraphics|[hv]space|color|index)"
 )
@@ -64,7 +65,7 @@ def scan(lexemes: list[Lexeme], macros: Macros) -> Iterator[Piece]:
             end, closed = _end_of_formula(lexemes, at + doubled, CLOSERS[text], display)
             inside = lexemes[at - text.startswith("\\begin") + doubled : end]
             closer = [(" ", lexemes[end][1])] if closed else []
-            yield from formula(inside + closer, display, "" if closed else UNCLOSED)
+            yield from with_prose(inside + closer, display, "" if closed else UNCLOSED, macros)
             at = end + closed + (doubled and spelled(lexemes[end + 1 : end + 2]) == "$")
         elif text in _LEVELS:
             start, (title, at) = at, _argument(lexemes, at)
@@ -85,6 +86,27 @@ def scan(lexemes: list[Lexeme], macros: Macros) -> Iterator[Piece]:
             yield text.replace("~", " ")
         elif text in ("\\\\", "\\ ", "\\quad", "\\qquad"):
             yield " "
+
+
+def with_prose(
+    lexemes: list[Lexeme], display: bool, damage: str, macros: Macros
+) -> Iterator[Piece]:
+    """A formula, then the prose within it that has formulas of its own.
+
+    That is `\\intertext`, or a `\\text{where $...$}` which ends it. Other text is only a remark.
+    """
+    prose, kept = list[Lexeme](), lexemes
+    for at, (text, place) in enumerate(lexemes):
+        if text[1:] in TEXT and text[0] == "\\":
+            words, end = _argument(lexemes, at + 1)
+            if not any(map(_RELATION.search, spelled(words).split("$")[1::2])):
+                continue
+            if "inter" in text:
+                prose += [*words, (" ", place)]
+            elif not spelled(lexemes[end:]).strip(" .,;") and _ENDED.search(spelled(lexemes[:at])):
+                prose, kept = prose + words, lexemes[:at]
+    yield from formula(kept, display, damage)
+    yield from scan(prose, macros)
 
 
 def _in_options(options: list[Lexeme], macros: Macros) -> Iterator[Piece]:

@@ -70,6 +70,9 @@ TEX = [
     (r"\begin{tabular}{l>{$}l<{$}} \hline one & a=c \\ two & a=d \end{tabular}", "cd"),
     (r"\newcolumntype{L}{>{$}l<{$}} \begin{tabular}{*{3}{L}l} a &=& c & so \\ a &=& d \end{tabular}", "cd"),
     (r"\end{document} \input{absent} $a=c$", ""),
+    (r"\begin{align} a &= x \\ \intertext{and as $a=d$,} &= c \end{align}", "cd"),
+    (r"\[a=c, \quad \text{where $a=d$}.\] \[a=e \quad \text{for each $i$}\]", "cde"),
+    (r"\deleted[id=A]{$a=c$} \replaced{$a=d$}{$a=e$} $a=\DIFdel{f}\DIFadd{g}$", "dg"),
 ]  # fmt: skip
 MARKDOWN = [
     (":::{math}\n:label: one\na = b\n:::\n\n```{math} a = c\n```", "bc"),
@@ -125,6 +128,8 @@ BOOKS = [
     ({"main.Rnw": "<<x, child=c('ch/one.Rnw', 'two.Rnw')>>=\n@\n\\Sexpr{knit_child('two.Rnw')}", "ch/one.Rnw": r"\SweaveInput{two.Rnw}", "ch/two.Rnw": B, "two.Rnw": C}, "bcc"),
     ({"main.Rmd": "```{r child=c('one.Rmd', \"two.Rmd\"), echo=FALSE}\n```", "one.Rmd": B, "two.Rmd": C}, "bc"),
     ({"main.qmd": "```{r}\n#| child: one.Rmd\n```\n```{r}\n#| child: [two.Rmd, 'one.Rmd']\n```\n```{r}\n#| child:\n#|   - two.Rmd\n```", "one.Rmd": B, "two.Rmd": C}, "bcbc"),
+    ({"d/page.md": '{{#include one.md}}\n\n{% include_relative one.md %}\n\n--8<-- "two.md"', "d/one.md": B, "two.md": C}, "bbc"),
+    ({"main.tex": r"\makeatletter\@input{one}\@input{absent}", "one.tex": B}, "b"),
     ({"main.Rmd": "% of it is $a=b$"}, "b"),
     ({"main.Rmd": "`r knitr::knit_child('ch/one.Rmd')`", "ch/one.Rmd": "```{r child='two.Rmd'}\n```", "ch/two.Rmd": B, "two.Rmd": C}, "b"),
     ({"ch/page.qmd": "{{< include p/_one.qmd >}}", "ch/p/_one.qmd": '{{< include _e.qmd >}}\n\n{{< include "/_e.qmd" >}}', "ch/p/_e.qmd": B, "ch/_e.qmd": C, "_e.qmd": D, "_quarto.yml": ""}, "cd"),
@@ -142,6 +147,7 @@ def test_the_file_that_the_format_includes_is_read(reading, files, letters):
     [
         ({"s.tex": r"\subimport{ch/}{one}", "one.tex": B}, "s.tex:1: ch/one was not read"),
         ({"s.tex": r"\input{ch/one}", "ch/one.tex": r"\input{two}", "ch/two.tex": B}, "two was not read"),
+        ({"s.tex": r"\markdownInput{one.md}", "one.md": B}, "includes was not read"),
         ({"s.tex": r"\iffalse $a=b$"}, r"has no \fi"),
         ({"s.tex": r"\begin{verbatim} $a=b$"}, "never closed"),
         ({"s.tex": r"\begin{unknown} \bar x = 1 \end{unknown}"}, "outside any mathematics"),
