@@ -56,7 +56,8 @@ def _shown(number: float, form: str) -> str:
 def _rows(numbers: Mapping[str, Any]) -> list[list[str]]:
     rows = [["", *(heading for heading, _ in _HEADINGS.values())]]
     for name in numbers["coefficients"]:
-        rows.append([name, *(_shown(numbers[key][name], f) for key, (_, f) in _HEADINGS.items())])
+        shown = name if name.isprintable() else repr(name)[1:-1]  # a level is the data's own text
+        rows.append([shown, *(_shown(numbers[key][name], f) for key, (_, f) in _HEADINGS.items())])
     return rows
 
 

@@ -119,6 +119,6 @@ def _read_large(content: bytes, top: bytes, layout: Layout, request: Request) ->
     custom = layout.custom(request)
     rows, columns = read_blocks(content, len(top), end, layout, request, custom.decimal_mark("."))
     table = filled(Table(request.source, rows), columns, request, custom)
-    foot = Foot(layout, enumerate(last[below], rows[-1] + 1))
+    foot = Foot(layout, enumerate(last[below.start - 1 :], rows[-1]))
     refuse_summaries(foot.checked(table, places), ())
     return table

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,8 @@ _SUMMARY = re.compile(
 )
 _SPELLED_OUT = re.compile(r"(median|m(in|ax)imum|count|st(andar|an)?d\W*dev\w*|variance)\W*")
 _STATISTIC = re.compile(rf"{_SPELLED_OUT.pattern}|(min|max|n|s\.?d|st(an)?d.*|var)\W*")
+_BY_NAME: dict[str, Any] = {"min": np.min, "max": np.max, "n": len, "var": partial(np.var, ddof=1)}
+_BY_NAME |= dict.fromkeys(("sd", "s.d.", "std", "stdev"), partial(np.std, ddof=1))
 
 
 class Foot:
@@ -52,6 +55,8 @@ class Foot:
                     f"but row {number} is not the sum or the mean of the rows above; "
                     "delete the row, or rename it if it is data"
                 )
+        if self.data and not self.summaries:
+            _refuse_statistic(*self.data[-1], table)
         table.notes = (
             *(f"row {number} sums up the others, and was left out" for number, _ in self.summaries),
             *(f"row {number} is a note, and was left out" for number in self.notes),
@@ -85,6 +90,21 @@ class Foot:
             ):
                 return None if self.layout.cells(place).count(cell) > 1 else tidied(cell)
         return None
+
+
+def _refuse_statistic(number: int, row: Row, table: Table) -> None:
+    """Max or SD may be a name, but not in a last row that holds just that of the rows above."""
+    label = next((tidied(c) for c in row if type(c) is str and folded(c) in _BY_NAME), None)
+    columns = [(c[-1], c[:-1][np.isfinite(c[:-1])]) for c in table.floats().values()]
+    columns = [(last, above) for last, above in columns if np.isfinite(last) and above.size > 2]
+    if not (label and columns):
+        return
+    statistic = _BY_NAME[folded(label)]
+    if all(abs(last - statistic(above)) <= half_unit(last) for last, above in columns):
+        raise TableError(
+            f'{table.source}, row {number}: "{label}" sums up the rows above, and is not an '
+            "observation; delete the row, or rename it if it is data"
+        )
 
 
 def _sums_up(cells: dict[str, Any], table: Table) -> bool:

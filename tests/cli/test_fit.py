@@ -55,3 +55,8 @@ def test_long_work_shows_progress_on_a_terminal(capsys, monkeypatch):
             time.sleep(0.05)
             shown += capsys.readouterr().err
     assert "reading [big].csv" in shown
+
+
+def test_a_level_cannot_break_the_table_or_colour_the_terminal(command, tmp_path):
+    (tmp_path / "d.csv").write_text("y,g\n1,a\n2,a\n3,b\x1b[31m\n5,b\x1b[31m\n")
+    assert r"g[b\x1b[31m]" in command("fit", "y ~ g", tmp_path / "d.csv")[1]

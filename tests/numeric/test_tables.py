@@ -236,6 +236,8 @@ def test_dates_may_be_categories(read):
         ("x\ty\n1\t2\t9\n2\t4\t9\n", "row 2 has 3 cells"),
         (grouped(""), "rows 5, 9 are each the sum"),
         ("g,x,y\na,1,2\nb,2,4\nc,6,9\nMedian,2,4\n", '"Median" looks like a summary'),
+        ("g,x,y\na,1,2\nb,2,4\nc,6,9\nMax,6,9\n", '"Max" sums up the rows above'),
+        ("g,x,y\na,1,2\nb,2,4\nc,6,9\nSD,2.65,3.61\n", '"SD" sums up the rows above'),
         ("x,y\n1,north\n2,North\n", 'also spelled "north"'),
         ("g,x,y\na,1,2\nb,2,3\nTotal,9,9\n", 'row 4: "Total" looks like a summary'),
         ("x,y\n" + "1,2\n2,3\n" * 4 + "12,20\n", "row 10 is the sum"),
@@ -245,6 +247,11 @@ def test_dates_may_be_categories(read):
 def test_a_doubtful_file_is_refused_with_the_cause(read, text, cause):
     with pytest.raises(TableError, match=cause):
         read(text)
+
+
+def test_a_last_row_may_be_max_s_or_south_dakota_s(read):
+    for name in ("Max", "SD"):
+        assert len(read(f"g,x,y\na,1,2\nb,2,4\nc,6,9\n{name},6,8\n").rows) == 4
 
 
 def test_standard_input(monkeypatch):
