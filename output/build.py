@@ -1,5 +1,6 @@
 """Rebuild the gallery: `python output/build.py`, or into another folder that is named."""
 
+import runpy
 import subprocess
 import sys
 from pathlib import Path
@@ -22,6 +23,7 @@ GALLERY = {
     "wages-worked.pdf": ["wage ~ educ + exper", "--notation", "wooldridge", "--data", WAGES],
     "slides.pdf": ["y ~ x", "--notation", "stock-watson", "--layout", "slides"],
 }
+SAMPLE_WEEK = 10
 PICTURED, PAGE = "maddala-two-regressors.pdf", "3"
 
 
@@ -34,5 +36,6 @@ def build(folder: Path, names: list[str]) -> None:
 if __name__ == "__main__":
     folder = Path(sys.argv[1]) if sys.argv[1:] else HERE
     build(folder, list(GALLERY))
+    runpy.run_path(str(HERE / "course.py"))["build"](folder / "course", [SAMPLE_WEEK])
     page = ["-png", "-r", "90", "-f", PAGE, "-l", PAGE, "-singlefile"]
     subprocess.run(["pdftoppm", *page, folder / PICTURED, folder / "page"], check=True)

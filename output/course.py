@@ -1,10 +1,12 @@
 """Build a twelve-week course: `python output/course.py FOLDER [WEEK ...]`.
 
-Each week gets a handout, slides and a problem set with its solutions. The data are made up.
+Each week gets a handout, slides, a problem set with its solutions, and the same problems as a quiz
+for Moodle. The data are made up.
 """
 
 import sys
 from pathlib import Path
+from shlex import split
 from typing import NamedTuple
 
 from derive.cli import main
@@ -14,60 +16,111 @@ COURSE = ["--notation", "wooldridge", "--course", "Introductory econometrics"]
 
 
 class Week(NamedTuple):
+    """`lecture` and `problems` are arguments of `derive handout` and `derive exercise`."""
+
     title: str
-    sections: str
-    model: list[str]
     data: str
-    problems: list[str]
+    lecture: str
+    problems: str
 
 
-SIMPLE, MULTIPLE = ["wage ~ educ"], ["wage ~ educ + exper"]
-ONE, TWO = ["y ~ x"], ["y ~ x1 + x2"]
 LINE = "model,conditions,normal-equations,s-notation,solution,fit,example"
 WEEKS = [
-    Week("The least squares line", LINE, SIMPLE, "wages", ONE),
-    Week("Multiple regression", f"{LINE},effects", MULTIPLE, "wages", TWO),
-    Week("Repeated samples and prediction", "sampling,prediction", SIMPLE, "workers", ONE),
-    Week("Inference", "inference", MULTIPLE, "workers", TWO),
-    Week("Units and influential points", "units,influence", MULTIPLE, "workers", ONE),
-    Week("Holding other things fixed", "partialling,omitted", MULTIPLE, "workers", TWO),
-    Week("Groups", "groups", ["wage ~ union + city + educ"], "workers", ONE),
-    Week("Large samples and likelihood", "asymptotics,likelihood", MULTIPLE, "workers", ONE),
-    Week("Unequal variances", "heteroskedasticity", MULTIPLE, "workers", ONE),
     Week(
-        "Endogenous regressors",
-        "measurement-error,endogeneity",
-        [*SIMPLE, "--instruments", "distance"],
-        "workers",
-        ONE,
+        "The least squares line",
+        "wages",
+        f"'wage ~ educ' --sections {LINE}",
+        "'y ~ x' --kinds fit,complete",
     ),
-    Week("Panels", "panel", ["output ~ training | firm"], "firms", ONE),
-    Week("Time series", "autocorrelation", ["spending ~ income"], "quarters", ONE),
+    Week(
+        "Multiple regression",
+        "wages",
+        f"'wage ~ educ + exper' --sections {LINE},effects",
+        "'y ~ x1 + x2' --kinds fit,interpret",
+    ),
+    Week(
+        "Repeated samples and prediction",
+        "workers",
+        "'wage ~ educ' --sections sampling,prediction --steps full --letters",
+        "'y ~ x' --kinds slip,interpret",
+    ),
+    Week(
+        "Inference",
+        "workers",
+        "'wage ~ educ + exper' --sections inference",
+        "'y ~ x1 + x2' --kinds test",
+    ),
+    Week(
+        "Units and influential points",
+        "workers",
+        "'wage ~ educ + exper' --sections units,influence",
+        "'log(wage) ~ educ' --kinds interpret",
+    ),
+    Week(
+        "Holding other things fixed",
+        "workers",
+        "'wage ~ educ + exper' --sections partialling,omitted",
+        "'y ~ x1 + x2' --kinds complete,slip",
+    ),
+    Week(
+        "Groups",
+        "workers",
+        "'wage ~ union + city + educ' --sections groups",
+        "'wage ~ C(union)' --kinds fit,interpret,test",
+    ),
+    Week(
+        "Large samples and likelihood",
+        "workers",
+        "'wage ~ educ + exper' --sections asymptotics,likelihood",
+        "'y ~ x' --kinds test,complete",
+    ),
+    Week(
+        "Unequal variances",
+        "workers",
+        "'wage ~ educ + exper' --sections heteroskedasticity",
+        "'y ~ x' --kinds fit,slip",
+    ),
+    Week(
+        "Endogenous explanatory variables",
+        "workers",
+        "'wage ~ educ' --instruments distance --sections measurement-error,endogeneity",
+        "'y ~ x' --kinds iv",
+    ),
+    Week("Panels", "firms", "'output ~ training | firm' --sections panel", "'y ~ x' --kinds panel"),
+    Week(
+        "Time series",
+        "quarters",
+        "'spending ~ income' --sections autocorrelation",
+        "'log(spending) ~ log(income)' --kinds interpret,test",
+    ),
 ]
 
 
 def commands(number: int) -> dict[str, list[str]]:
     """The arguments of `derive` for each of a week's files."""
     week = WEEKS[number - 1]
-    heading = [*COURSE, "--title", f"Week {number}: {week.title}"]
-    data = str(DATA / f"{week.data}.csv")
-    handout = ["handout", *week.model, "--sections", week.sections, "--data", data, *heading]
+    look = [*COURSE, "--prose", str(DATA / "units.toml"), "--title", f"Week {number}: {week.title}"]
+    handout = ["handout", *split(week.lecture), "--data", str(DATA / f"{week.data}.csv"), *look]
+    problems = ["exercise", *split(week.problems), "--count", "3", "--seed", str(number), *look]
     return {
-        "handout": handout,
-        "slides": [*handout, "--layout", "slides"],
-        "problems": ["exercise", *week.problems, "--seed", str(number), *heading],
+        "handout.pdf": handout,
+        "slides.pdf": [*handout, "--layout", "slides"],
+        "problems.pdf": problems,
+        "quiz.xml": problems,
     }
 
 
-def build(folder: Path, numbers: list[int], suffix: str = ".pdf") -> None:
+def build(folder: Path, numbers: list[int], pages: str = ".pdf") -> None:
     folder.mkdir(parents=True, exist_ok=True)
     for number in numbers:
         for name, words in commands(number).items():
-            if main([*words, "-o", str(folder / f"week{number:02}-{name}{suffix}")]):
-                raise SystemExit(f"the {name} of week {number} could not be built")
+            path = folder / f"week{number:02}-{name.replace('.pdf', pages)}"
+            if main([*words, "-o", str(path)]):
+                raise SystemExit(f"{path} was not built")
 
 
 if __name__ == "__main__":
-    if not sys.argv[1:]:
+    known = [str(number) for number in range(1, len(WEEKS) + 1)]
+    if not sys.argv[1:] or not {*sys.argv[2:]} <= {*known}:
         raise SystemExit(__doc__)
-    build(Path(sys.argv[1]), [*map(int, sys.argv[2:])] or [*range(1, len(WEEKS) + 1)])
+    build(Path(sys.argv[1]), [*map(int, sys.argv[2:] or known)])

@@ -72,8 +72,8 @@ class LeastSquares:
     ) -> None:
         """Write the handout, in the format that the suffix names.
 
-        The options are `data`, `sections`, `lesson`, `steps`, `blanks`, `real_names`, `prose`,
-        `title`, `course` and `author`, as for the command.
+        The options are `data`, `se`, `cluster`, `hac`, `sections`, `lesson`, `steps`, `blanks`,
+        `real_names`, `prose`, `title`, `course` and `author`, as for the command.
         """
         path, template = Path(path), Path(template) if template else None
         formats.check_output(path, layout, template)
@@ -122,8 +122,9 @@ class OwnCriterion(LeastSquares):
     def handout(self, **options: Any) -> Handout:
         from derive.handout.criteria.compose import Choices, compose_criterion
 
-        if options.pop("lesson", None):
-            raise ModelError("a lesson goes with a model, such as y ~ x, and not with a criterion")
+        for name in ("lesson", "se", "cluster", "hac"):
+            if options.pop(name, None) is not None:
+                raise ModelError(f"{name} goes with a model, such as y ~ x, not with a criterion")
         return compose_criterion(
             self._stated, Choices(**options), lambda data: self.compile()(data)
         )

@@ -4,7 +4,15 @@ import argparse
 import sys
 from pathlib import Path
 
-from derive.cli.options import add_appearance, add_criterion, add_model, appearance, criterion
+from derive.cli.options import (
+    add_appearance,
+    add_criterion,
+    add_model,
+    add_variance,
+    appearance,
+    criterion,
+    variance,
+)
 from derive.handout.topics import TOPICS, RefutedError
 
 CONTENT = ("data", "sections", "lesson", "steps", "blanks")
@@ -60,6 +68,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
     add_appearance(parser)
     add_criterion(parser)
+    add_variance(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -74,7 +83,7 @@ def run(arguments: argparse.Namespace) -> int:
         **criterion(arguments),
     )
     check_output(arguments.output, arguments.layout, arguments.template)
-    content = {name: getattr(arguments, name) for name in CONTENT}
+    content = {name: getattr(arguments, name) for name in CONTENT} | variance(arguments)
     try:
         handout = derivation.handout(**content, **appearance(arguments))
     except RefutedError as refutation:

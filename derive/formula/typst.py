@@ -24,7 +24,8 @@ def quote(text: str) -> str:
 class Typst(Printer):
     # An escaped sign neither pairs up as a bracket nor separates arguments.
     signs: ClassVar = {
-        **{sign: "\\" + sign for sign in "()[]{}/,;:|⟨⟩"},
+        **{sign: "\\" + sign for sign in "()[]{},;:|⟨⟩"},
+        "/": r"#h(0pt, weak: true) \/ #h(0pt, weak: true)",  # a space beside a word would be kept
         "-": "−",
         "·": "⋅",
         "*": "∗",

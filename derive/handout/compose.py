@@ -29,6 +29,8 @@ if TYPE_CHECKING:
 MOST_REGRESSORS = 20
 METHODS = ("least-squares", "moments")
 FORMS = ("scalar", "matrix")
+ROBUST = ("example", "inference", "heteroskedasticity", "autocorrelation")
+"""The sections that follow a choice of standard errors."""
 
 Written = TypeVar("Written")
 
@@ -42,6 +44,9 @@ class Plan:
     method: str = METHODS[0]
     form: str = FORMS[0]
     data: Any = None
+    se: str | None = None
+    cluster: str | Iterable[str] | None = None
+    hac: int | None = None
     sections: str | Iterable[str] | None = None
     lesson: str | Path | Iterable[str | Path] | None = None
     steps: str = "standard"
@@ -71,6 +76,11 @@ class Plan:
 
     def title_of(self, draft: Draft) -> str:
         return draft.title("handout.title") if self.title is None else self.title
+
+    @property
+    def variance(self) -> dict[str, Any]:
+        chosen = {"se": self.se, "cluster": self.cluster, "hac": self.hac}
+        return {name: value for name, value in chosen.items() if value is not None}
 
     @property
     def lessons(self) -> list[Path]:
@@ -126,13 +136,15 @@ def compose(plan: Plan) -> Handout:
     if plan.data is not None:
         from derive.handout.worked.example import Example
 
-        example = Example(plan.model, plan.data)
+        example = Example(plan.model, plan.data, **plan.variance)
         _check_size(example.model)
 
     table = sections_of(plan.form)
     own, topics = _named(plan, table)
     draft = plan.pooled_draft(prose, example) if own == [] else plan.draft(prose, example)
     parts = {} if own == [] else choose(draft, table, own)
+    if plan.variance and not (example and (plan.lessons or {*parts, *topics} & {*ROBUST})):
+        raise Error(f"{next(iter(plan.variance))} needs data, and one of {', '.join(ROBUST)}")
     derived = _derived(plan, draft, parts) if parts else ()
     taught, unproved = _taught(plan, draft, topics, example)
     # The formula sheet stays on the last page.
@@ -144,6 +156,7 @@ def compose(plan: Plan) -> Handout:
         "dots": parts and draft.write.dotted,
         "numbers": "example" in parts,
         "fitted": topics and example,
+        "usual": topics and plan.variance,
     }
     keys = (f"handout.{key}" for key, applies in notes.items() if applies)
     footer = " ".join(prose.plain(key, lines="; ".join(unproved)) for key in keys)

@@ -20,6 +20,8 @@ from derive.handout.topics import TOPICS, writing
 from derive.handout.topics.letters import Letters
 from derive.model.notation import load_notation, preset_names
 from derive.render.document import Figure, Heading, Table
+from derive.render.formats import SLIDE
+from derive.render.slides import deck
 
 ROOT = Path(__file__).parents[2]
 EXAMPLES = ROOT / "docs" / "examples"
@@ -73,6 +75,8 @@ def test_topic_is_proved_and_worked_on_data(topic):
     assert isinstance(section.blocks[0], Heading)
     assert any(isinstance(block, Figure) for block in section.blocks)
     assert "In the data" in words(worked(topic))
+    titles = [slide.title for slide in deck(worked(topic).document, SLIDE)]
+    assert not [title for title in titles if "/2)" in str(title)]
     assert not re.search(r"[\\$*\ue000]|\{[{%]|<!--", words(worked(topic)))
 
 
@@ -223,6 +227,13 @@ def test_panel_estimators():
     assert expected == row("panel", "first differences")
 
 
+def test_a_row_without_a_unit_is_left_out():
+    firms = pd.read_csv(FIRMS)
+    firms.loc[7, "firm"] = None
+    handout = derive.least_squares("output ~ training | firm").handout(sections="panel", data=firms)
+    assert "with 59 observations" in words(handout) and "to 12 units" in words(handout)
+
+
 def test_durbin_watson_and_newey_west():
     options = {"cov_type": "HAC", "cov_kwds": {"maxlags": 3, "use_correction": True}}
     fit = ols("spending ~ income", QUARTERS, **options)
@@ -263,8 +274,10 @@ def test_only_topics_take_absorbed_effects():
 
 def test_the_course_has_every_topic_and_builds_a_week(tmp_path):
     course = runpy.run_path(ROOT / "output" / "course.py")
-    assert {name for week in course["WEEKS"] for name in week.sections.split(",")} >= {*TOPICS}
-    course["build"](tmp_path, [6], ".tex")
+    assert {name for week in course["WEEKS"] for name in re.split("[ ,]", week.lecture)} >= {
+        *TOPICS
+    }
+    course["build"](tmp_path, [11], ".tex")
     assert {path.name for path in tmp_path.iterdir()} >= {
-        f"week06-{name}.tex" for name in ("handout", "slides", "problems")
+        f"week11-{name}" for name in ("handout.tex", "slides.tex", "problems.tex", "quiz.xml")
     }

@@ -63,6 +63,13 @@ def test_each_slide_is_one_page_in_both_typesetters(lecture, tmp_path, program, 
         assert int(re.search(r"Pages: +(\d+)", facts)[1]) == expected
 
 
+@pytest.mark.parametrize("steps", ["standard", "full"])
+def test_sampling_theory_has_a_title_for_each_idea(steps):
+    handout = derive.least_squares("y ~ x").handout(sections="sampling", steps=steps)
+    found = [str(slide.title) for slide in deck(handout.document, SLIDE)]
+    assert "Least squares is unbiased" in found and not any("(3/" in title for title in found)
+
+
 def test_what_one_slide_cannot_hold_is_counted_and_none_is_lost():
     slides = deck(document(Heading(("Many",)), Display(LINES)), SLIDE)
     assert [slide.title for slide in slides] == [f"Many ({k}/4)" for k in (1, 2, 3, 4)]

@@ -18,9 +18,11 @@ from derive.handout.worked.interpretation import Interpretation
 from derive.model.lettering import RESPONSE
 from derive.model.specification import read_model
 from derive.render.document import Text
+from numeric.kernel.cells import DataError
 from numeric.kernel.estimator import Estimator
 from numeric.kernel.labels import label_key
 from numeric.kernel.result import Fit
+from numeric.kernel.variance import Variance
 
 
 @cache
@@ -39,19 +41,20 @@ class Regression:
         x: Sequence[Array],
         instruments: Sequence[Array] = (),
         absorb: Array | None = None,
-        cluster: Array | None = None,
+        cluster: Sequence[Array] = (),
         se: str | None = None,
         hac: int | None = None,
     ) -> None:
         self._x = {f"x{j}": column for j, column in enumerate(x)}
         own = {id(column): name for name, column in self._x.items()}
         z = {own.get(id(column), f"z{j}"): column for j, column in enumerate(instruments)}
-        columns = {"y": y, **self._x, **z, "unit": absorb, "cluster": cluster}
+        clusters = {f"cluster{j}": column for j, column in enumerate(cluster)}
+        columns = {"y": y, **self._x, **z, "unit": absorb, **clusters}
         self._fit: Fit = _estimator(len(x), tuple(z), absorb is not None)(
             {name: column for name, column in columns.items() if column is not None},
             se=se,
             hac=hac,
-            cluster=None if cluster is None else "cluster",
+            cluster=list(clusters) or None,
         )
         absorbed = [np.nan] * (absorb is not None)
         self.b = [*absorbed, *self._fit.coefficients]
@@ -147,6 +150,10 @@ class Study:
         (factor,) = self._example.design.regressors[regressor]
         return self._meaning.sentence(self._meaning.change(factor), Fraction(slope))
 
+    def one(self, name: str) -> str:
+        """The word for one of a variable's units."""
+        return self._meaning.unit(name)
+
     def unlogged(self, name: str) -> str:
         """The wage of log(wage), or else nothing."""
         return found[1] if (found := re.fullmatch(r"log\(([^()]*)\)", name)) else ""
@@ -155,6 +162,23 @@ class Study:
     def fit(self) -> Regression:
         """By ordinary least squares, whatever instruments or effects the model has."""
         return Regression(self.y, self.x)
+
+    @property
+    def variance(self) -> Variance:
+        """The standard errors that the user asked for."""
+        return self._example.design.variance
+
+    @cached_property
+    def reported(self) -> Regression:
+        """`fit`, with those standard errors."""
+        variance = self.variance
+        if variance.lags and not self.consecutive:
+            raise DataError("Newey-West standard errors need rows with no gap")
+        clusters = [self._codes(name) for name in variance.clusters]
+        return Regression(self.y, self.x, cluster=clusters, se=variance.kind, hac=variance.lags)
+
+    def _codes(self, label: str) -> Array:
+        return np.asarray(self._example.sample.variables[label_key(label)])[self._example.used]
 
     def without(self, row: int) -> Regression:
         return Regression(np.delete(self.y, row), [np.delete(x, row) for x in self.x])
@@ -202,7 +226,7 @@ class Study:
 
     @cached_property
     def units(self) -> Array:
-        return np.asarray(self._example.sample.variables[label_key(self.unit)])[self._example.used]
+        return self._codes(self.unit)
 
     def differences(self) -> tuple[Array, list[Array], Array]:
         """The changes in y and in each x from one row of a unit to its next, with the unit."""

@@ -35,13 +35,14 @@ CHECKED_DIGITS = 15
 class Example:
     """`model` is the one given, with dummies in the place of any categories."""
 
-    def __init__(self, model: Model, data: Any) -> None:
-        design = design_of(model)
+    def __init__(self, model: Model, data: Any, **variance: Any) -> None:
+        design = design_of(model).under(**variance)
         if isinstance(data, str | os.PathLike):
             from numeric.tables import read_table
 
-            data = read_table(data, design.variables, design.categorical)
-        sample = read_columns(design, columns_of(data, design.variables), places_in(data))
+            data = read_table(data, design.variables, [*design.categorical, *design.labels])
+        columns = columns_of(data, design.variables, design.mere_labels)
+        sample = read_columns(design, columns, places_in(data))
         if len(sample.shape) > 1:
             raise DataError("a worked example needs one sample, and these columns hold several")
         self.sample, self.fit = sample, fit_sample(sample)
@@ -55,7 +56,7 @@ class Example:
     def write(self, draft: Draft) -> tuple[Section, Section]:
         """The section, and what must be proved of it."""
         groundwork = (*solving.determinant(draft), *goodness.residual_sum(draft))
-        working = Working(draft, exactly(self.columns), DIGITS)
+        working = Working(draft, exactly(self.columns), DIGITS, self.design.variance.robust)
         section = Section(draft.title("example.title"), (*groundwork, *self._blocks(working)))
         return section, Section("", (*groundwork, Display(tuple(working.claims()))))
 
@@ -67,10 +68,11 @@ class Example:
         yield from working.blocks()
         if "test" in working.stages:
             yield _chance_of_f(working)
-        yield draft.say("example.coefficients")
+        robust = self.design.variance.robust
+        yield self._sandwich(draft) if robust else draft.say("example.coefficients")
         yield self._coefficients(working)
         yield from self._interpretation(working)
-        if draft.projection and draft.width and self.fit.degrees_of_freedom:
+        if draft.projection and draft.width and self.fit.degrees_of_freedom and not robust:
             yield draft.say("example.anova")
             yield _analysis_of_variance(working)
         yield from figures(draft, self._fitted())
@@ -81,6 +83,19 @@ class Example:
         yield self._comparison(working)
         yield draft.say("example.failed")
         yield self._checks(draft)
+
+    def _sandwich(self, draft: Draft) -> Paragraph:
+        """How the robust standard errors in the table were found."""
+        variance, say = self.design.variance, draft.say
+        if variance.clusters:
+            key = "robust.two_way" if variance.clusters[1:] else "robust.clustered"
+            first, last = variance.clusters[0], variance.clusters[-1]
+            meat = say(key, first=first, second=last, count=int(self.fit.degrees_of_freedom) + 1)
+        elif variance.lags:
+            meat = say("robust.serial", lags=variance.lags)
+        else:
+            meat = say(f"robust.{variance.kind}")
+        return joined([say("robust.scores"), meat, say("robust.tests")])
 
     def _coefficients(self, working: Working) -> Table:
         fit, draft = self.fit, working.draft

@@ -13,6 +13,7 @@ from numeric.kernel import sample as kernel
 from numeric.kernel.design import Design, Dummy, Product, name_of
 from numeric.kernel.double import Array, Double
 from numeric.kernel.dummies import codes_key
+from numeric.kernel.labels import label_key
 
 TYPED_DIGITS = 15
 """A decimal this short survives being stored as a float."""
@@ -66,6 +67,8 @@ def columns_used(sample: kernel.Sample) -> tuple[dict[Column, Double], Array]:
             c: replace(sample, variables=typed).column(t, exact=True) for c, t in terms.items()
         }
     used: Array = np.logical_and.reduce([np.isfinite(c.high) for c in columns.values()])
+    for name in design.labels:
+        used &= np.asarray(sample.variables[label_key(name)]) >= 0
     if design.weights:
         used &= columns[WEIGHT].high > 0
     return {name: column[used] for name, column in columns.items()}, used

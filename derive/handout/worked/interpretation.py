@@ -109,19 +109,19 @@ class Interpretation:
         size = text(
             "reading.percent" if percent else "reading.units",
             amount=short(abs(amount)),
-            units=self._unit(of, plural=abs(amount) != 1),
+            units=self.unit(of, plural=abs(amount) != 1),
         )
         size = text("reading.about", size=size) if change.kind == "percent" else size
         step = text(
             f"reading.per_{change.kind}",
             name=change.name,
             base=change.base,
-            unit=self._unit(change.name),
+            unit=self.unit(change.name),
         )
         key = "higher" if amount > 0 else "lower" if amount else "unchanged"
         return text(f"reading.{key}", step=(*step, *where), of=of, size=size)
 
-    def _unit(self, name: str, plural: bool = False) -> str:
+    def unit(self, name: str, plural: bool = False) -> str:
         prose = self.draft.prose
         forms = prose.passages.get(f"units.{name}", prose.passages["reading.unit"]).split("|")
         return forms[-plural].strip()

@@ -34,9 +34,14 @@ Formulas = list[tuple[Node, Node]]
 
 
 class Working:
-    """Everything is computed first, since a later step may need more digits of an earlier one."""
+    """Everything is computed first, since a later step may need more digits of an earlier one.
 
-    def __init__(self, draft: Draft, sample: Sample, least_digits: int) -> None:
+    Where the standard errors are to be `robust`, it stops short of what assumes one variance.
+    """
+
+    def __init__(
+        self, draft: Draft, sample: Sample, least_digits: int, robust: bool = False
+    ) -> None:
         self.draft, self.write = draft, replace(draft.write, dotted=False)
         self.calculation = Calculation(least_digits, {N: Fraction(sample.n)})
         self.values = self.calculation.values
@@ -52,6 +57,8 @@ class Working:
         self._moments()
         self._estimates()
         self._fit()
+        if not robust:
+            self._precision()
         self.calculation.settle()
 
     @property
@@ -129,6 +136,9 @@ class Working:
             self._stage("fit", [(lettering.explained_sum, tree.Add((total, Minus(rss))))])
             share = Ratio(lettering.explained_sum, total)
             self._stage("fit", [(Power(lettering.correlation, TWO), share)])
+
+    def _precision(self) -> None:
+        draft = self.draft
         if draft.projection and self.sample.n > len(self.coefficients):
             self._stage("errors", precision(draft))
         if draft.criterion == "restricted" and (least := self._least_squares()):
