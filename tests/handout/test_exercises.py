@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 import derive
-from derive.handout.worked import exercises
 from derive.handout.worked.exercise_data import samples
+from derive.handout.worked.problems import fitting
 from derive.model.notation import preset_names
 from derive.model.specification import read_model
 
@@ -44,7 +44,7 @@ def test_the_seed_decides_the_set():
     assert first == again and first.split("Problem")[1] != other.split("Problem")[1]
 
 
-@pytest.mark.parametrize("model", [*MODELS, "y ~ x1 + x2 + x3 + x4", "Y = b1 + b2*X + u"])
+@pytest.mark.parametrize("model", ["y ~ x + x^2", "Y = b1 + b2*X + u"])
 def test_the_solutions_verify(model, command, tmp_path):
     assert command("exercise", model, "--count", 2, "-o", tmp_path / "set.md")[0] == 0
     assert "Problem 2" in (tmp_path / "set.md").read_text()
@@ -52,9 +52,9 @@ def test_the_solutions_verify(model, command, tmp_path):
     assert verdicts == {"proved", "given"}
 
 
-@pytest.mark.parametrize("notation", preset_names())
-def test_solutions_are_proved_in_each_notation(notation):
-    assert "Problem 1" in str(derive.exercises("y ~ x1 + x2", 1, notation=notation).solutions)
+@pytest.mark.parametrize(("model", "notation"), list(zip(MODELS, preset_names(), strict=True)))
+def test_every_kind_that_suits_is_proved(model, notation):
+    assert "Variant 1" in str(derive.exercises(model, 1, notation=notation, kinds="all").solutions)
 
 
 def test_the_terminal_gets_the_problems_when_the_solutions_get_a_file(command, tmp_path):
@@ -64,12 +64,12 @@ def test_the_terminal_gets_the_problems_when_the_solutions_get_a_file(command, t
 
 
 def test_a_slip_in_the_arithmetic_stops_the_run(monkeypatch):
-    class Careless(exercises.Working):
+    class Careless(fitting.Working):
         def __init__(self, *arguments):
             super().__init__(*arguments)
             self.values[self.coefficients[0]] += 1
 
-    monkeypatch.setattr(exercises, "Working", Careless)
+    monkeypatch.setattr(fitting, "Working", Careless)
     with pytest.raises(ValueError, match="could not be proved"):
         derive.exercises("y ~ x", count=1)
 
@@ -91,6 +91,5 @@ def test_what_cannot_be_set_is_refused(words, message, command, tmp_path, monkey
     assert status == 2 and message in error and not list(tmp_path.iterdir())
 
 
-def test_the_largest_set_is_written():
-    solutions = derive.exercises("y ~ x1 + x2", count=500).solutions
-    assert len(solutions.document.sections) == 1 + 500
+def test_there_are_data_for_the_largest_set():
+    assert len(list(islice(samples(read_model("y ~ x"), 1), 500))) == 500

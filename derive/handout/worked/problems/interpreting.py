@@ -105,7 +105,7 @@ def _rescaled(working: Working, in_logs: bool) -> Question:
 
 def _unexplained(working: Working) -> Question:
     draft = working.draft
-    share, left = Power(draft.lettering.correlation, TWO), draft.lettering.free("pP")
+    share, left = Power(draft.lettering.correlation, TWO), draft.lettering.free("UL")
     printed = fixed(working.values[share], DIGITS)
     formula = Product((Number("100"), Add((ONE, Minus(share)))))
     calculation, lines = worked({share: value(printed, {})}, {left: formula})

@@ -1,5 +1,6 @@
 """From reported estimates and standard errors to a t test and a confidence interval."""
 
+import math
 from collections.abc import Iterator
 from fractions import Fraction
 
@@ -34,8 +35,11 @@ from numeric.kernel.distributions import t_quantile
 
 LEVEL = 0.05
 FREEDOMS = range(2, 10)
-CLEARLY = {False: (0.3, 0.75), True: (1.3, 2.5)}
-"""|t| over its critical value, where the null is kept or rejected. No rounding turns that."""
+CLEARLY = {False: (0.3, 0.75), True: (1.3, 2.7)}
+"""|t| over its critical value, where the null is kept or rejected. No rounding turns that.
+
+Each range spans more than a factor of two, and so holds a number of one digit.
+"""
 
 
 def test(setting: Setting) -> list[Problem]:
@@ -124,8 +128,8 @@ def _questions(
 
 def _gap(setting: Setting, margin: Fraction, rejected: bool) -> Fraction:
     """From the estimate to a null value: a number of one digit, which gives the verdict clearly."""
-    low, high = CLEARLY[rejected]
-    while True:
-        gap = Fraction(f"{margin * setting.random.uniform(low, high):.0e}")
-        if low <= gap / margin <= high:
-            return gap * setting.random.choice((1, -1))
+    low, high = (margin * share for share in CLEARLY[rejected])
+    scales = {Fraction(10) ** math.floor(math.log10(end)) for end in (low, high)}
+    gaps = [digit * scale for scale in sorted(scales) for digit in range(1, 10)]
+    choice = setting.random.choice
+    return choice([gap for gap in gaps if low <= gap <= high]) * choice((1, -1))
