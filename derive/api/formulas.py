@@ -9,14 +9,11 @@ from functools import lru_cache
 from typing import Any
 
 from derive.api.estimating import compile_model
-from derive.estimator.formula import (
-    compiled_quantity,
-    function_source,
-    in_terms,
-    regression_in_terms,
-)
+from derive.calculus.term import Term
+from derive.compiler.columns import GROUPING
+from derive.compiler.regression import OwnRegression
+from derive.compiler.source import compiled, function_source
 from derive.model.model import Model, ModelError
-from derive.model.quantity import Quantity
 from derive.model.specification import read_model, refuse_effects
 
 _ESCAPED = re.compile("[\a\b\f\v\t\r](?=[a-z])")
@@ -30,10 +27,14 @@ class Formula:
     text: str
     model: str
     function: Callable[..., Any]
+    groups: tuple[str, ...] = ()
 
     def __call__(self, data: Any, y: Any = None) -> Any:
         if isinstance(data, str | os.PathLike):
-            data = compile_model(read_model(self.model)).load(data)
+            from numeric.tables import read_table
+
+            design = compile_model(read_model(self.model)).design
+            data = read_table(data, [*dict.fromkeys([*design.variables, *self.groups])])
         return self.function(data, y)
 
     def __repr__(self) -> str:
@@ -53,25 +54,26 @@ def compile_formula(formula: str, model: str = "y ~ x") -> Formula:
 @lru_cache(maxsize=256)
 def _compiled(formula: str, model: str) -> Formula:
     stated = read_model(model)
-    quantity, regression = read_formula(formula, stated)[1], regression_in_terms(stated)
-    function = compiled_quantity(formula, quantity, regression, compile_model(stated))
-    return Formula(formula, model, function)
+    term = read_formula(formula, stated)[1]
+    function = compiled(formula, term, OwnRegression(stated), compile_model(stated).design)
+    groups = (each.name.partition(GROUPING)[2] for each in term.variables)
+    return Formula(formula, model, function, tuple(filter(None, groups)))
 
 
 def function_sources(formulas: Iterable[str], model: Model) -> list[str]:
     """A function for each `name = formula`, to go into the model's exported module."""
     sources = []
     for text in formulas:
-        name, quantity = read_formula(text, model)
+        name, term = read_formula(text, model)
         if not (name and name.isidentifier()) or keyword.iskeyword(name):
             raise ModelError(f'{text} needs a name for its function, as in "slope = S_xy / S_xx"')
-        sources.append(function_source(name, text, quantity, regression_in_terms(model)))
+        sources.append(function_source(name, text, term, OwnRegression(model)))
     return sources
 
 
-def read_formula(text: str, model: Model) -> tuple[str | None, Quantity]:
+def read_formula(text: str, model: Model) -> tuple[str | None, Term]:
     """Its name, if it has one, and its meaning with each term of the model as one variable."""
-    from derive.sheet.expression import meaning_of
+    from derive.sheet.lone.meaning import meaning_of
 
     if not isinstance(text, str):
         raise ModelError(f"a formula must be text, not {type(text).__name__}")
@@ -82,5 +84,5 @@ def read_formula(text: str, model: Model) -> tuple[str | None, Quantity]:
     if any(term.factors for term in model.terms()):
         raise ModelError("a formula needs a model without categories; use dummy columns")
     refuse_effects(model)
-    name, quantity = meaning_of(text, model)
-    return name, in_terms(quantity, model)
+    name, term = meaning_of(text, own := OwnRegression(model))
+    return name, own.in_terms(term)

@@ -12,10 +12,12 @@ from threadpoolctl import threadpool_limits
 
 from derive.api.estimating import compile_criterion, compile_model
 from derive.api.formulas import Formula, read_formula
-from derive.estimator.formula import compiled_quantity, regression_in_terms
-from derive.estimator.formula_code import free_rows
+from derive.calculus.term import Term as Statistic
+from derive.compiler.columns import GROUPING, ROWS
+from derive.compiler.regression import OwnRegression
+from derive.compiler.source import compiled as compiled_term
 from derive.model.model import Model, Term
-from derive.model.quantity import Observed, Quantity
+from derive.model.quantity import Observed
 from derive.model.specification import read_criterion, read_model
 from derive.render import formats
 from derive.render.document import Document
@@ -203,32 +205,37 @@ def _held_columns(
 
 
 def _compiled_rivals(given: Rivals, stated: Model, fitted: Model) -> dict[str, Any]:
-    quantities, regression = _rivals(given, stated), regression_in_terms(fitted)
-    if quantities and fitted.names != stated.names:
+    terms, own = _rivals(given, stated), OwnRegression(fitted)
+    if terms and fitted.names != stated.names:
         raise SimulationError("a rival needs a model without categories; use dummy columns")
     return {
-        name: (quantity, compiled_quantity(name, quantity, regression, compile_model(fitted)))
-        for name, quantity in quantities.items()
+        name: (term, compiled_term(name, term, own, compile_model(fitted).design))
+        for name, term in terms.items()
     }
 
 
-def _rivals(given: Rivals, model: Model) -> dict[str, Quantity]:
+def _rivals(given: Rivals, model: Model) -> dict[str, Statistic]:
     several = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
     titled = given.items() if isinstance(given, Mapping) else ((None, r) for r in several)
-    quantities: dict[str, Quantity] = {}
+    found: dict[str, Statistic] = {}
     for title, rival in titled:
-        text = rival.text if isinstance(rival, Formula) else rival
-        name, quantity = read_formula(text, _model_of(rival, model))
+        text, own = rival.text if isinstance(rival, Formula) else rival, _model_of(rival, model)
+        name, term = read_formula(text, own)
         name = str(title or name or text)
-        if name in quantities or name in model.names:
+        if name in found or name in model.names:
             raise SimulationError(f"{name} is the name of another estimator; choose a new one")
-        if free_rows(quantity):
-            raise SimulationError(f"{name} has a value in each row, but a rival is one number")
-        terms = [term.name for term in model.terms()]
-        for variable in quantity.variables.difference(terms):
-            raise SimulationError(f"{name} uses {variable}, but a sample has {', '.join(terms)}")
-        quantities[name] = quantity
-    return quantities
+        if term.indices or not term.scalar:
+            values = (
+                "a value in each row" if term.indices or ROWS in term.rows else "several entries"
+            )
+            raise SimulationError(f"{name} has {values}, but a rival is one number")
+        found[name] = term = term if own == model else OwnRegression(own).solved(term)
+        terms = [part.name for part in model.terms()]
+        for column in {v.name.removeprefix(GROUPING) for v in term.variables if v.axes} - {*terms}:
+            raise SimulationError(f"{name} uses {column}, but a sample has {', '.join(terms)}")
+        if any(GROUPING in variable.name for variable in term.variables):
+            raise SimulationError(f"{name} has groups; write their means as mean(y | d = 1)")
+    return found
 
 
 def _model_of(rival: Rival, simulated: Model) -> Model:

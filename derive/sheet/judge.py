@@ -40,7 +40,7 @@ def judge(
     if data is not None:
         from derive.sheet.on_data import on_data
 
-        values, data_notes = on_data(decider.meanings, data, model)
+        values, data_notes = on_data(decider.meanings, data, bool(model))
         notes += data_notes
     claims = [
         replace(_claim(statements[index], place, ruling), on_data=values.get((index, place)))

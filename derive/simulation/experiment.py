@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from derive.model.quantity import Quantity
+from derive.calculus.term import Term
 from derive.simulation.tally import Tally
 from derive.simulation.world import Derived, SimulationError, World
 from numeric.kernel.double import Array
@@ -17,7 +17,7 @@ SHOWN = 40
 """So many samples' coefficients and intervals are kept, to be drawn."""
 LARGEST = 1e70
 
-Rival = tuple[Quantity, Callable[..., Array]]
+Rival = tuple[Term, Callable[..., Array]]
 """Its meaning, and its function of the samples."""
 
 
@@ -90,7 +90,7 @@ def run_experiment(
         judged += np.count_nonzero(lower <= upper, axis=0)
         progress(done := done + len(intervals))
 
-    derived = world.derived({name: quantity for name, (quantity, _) in rivals.items()})
+    derived = world.derived({name: term for name, (term, _) in rivals.items()})
     outcomes = {name: Outcome(own, derived[name]) for name, own in zip(names, tallies, strict=True)}
     shares = (int(hits) / int(n) if n else None for hits, n in zip(covered, judged, strict=True))
     coverage = dict(zip(world.names, shares, strict=True))

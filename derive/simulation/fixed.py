@@ -8,13 +8,15 @@ import numpy as np
 from numpy.random import Generator
 from sympy import Add, Indexed, Tuple
 
+from derive.calculus.term import Term as Statistic
+from derive.compiler.regression import OwnRegression
+from derive.compiler.source import compiled
 from derive.derivation.criterion import degree
 from derive.derivation.meaning import Meaning
 from derive.estimator.compiled import design_of
 from derive.estimator.equations import column_function
-from derive.estimator.formula import compiled_quantity, regression_in_terms
 from derive.model.model import Model, Term
-from derive.model.quantity import Estimate, Observed, Quantity
+from derive.model.quantity import Observed
 from derive.model.stated import Stated
 from derive.simulation.derived import derived_moments
 from derive.simulation.residual import residual_of
@@ -125,24 +127,23 @@ class FixedWorld(HeldWorld):
         variances = (self.errors.sigma**2 * float(multiple) for multiple in multiples)
         return dict(zip(self.names, map(Derived, means, variances), strict=True))
 
-    def derived(self, rivals: Mapping[str, Quantity]) -> dict[str, Derived]:
-        if self.model.weights or self.model.ridge or self.model.constraints:
-            return self._of_linear_estimates() | dict.fromkeys(rivals, Derived())
-        regression, estimator = regression_in_terms(self.model), Estimator(design_of(self.model))
-        estimates = (Estimate(regression, j) for j in regression.positions)
+    def derived(self, rivals: Mapping[str, Statistic]) -> dict[str, Derived]:
+        own, found = OwnRegression(self.model), self._of_linear_estimates()
+        if not own.ordinary:
+            return found | dict.fromkeys(rivals, Derived())
         # No moment depends on the response, but a compiled formula is given one.
         y = np.random.default_rng(0).standard_normal(self.n)
 
-        def value(moment: Quantity | None) -> float | None:
-            if moment is None:
-                return None
-            function = compiled_quantity("moment", moment, regression, estimator, centre=False)
-            return float(function(self.X, y))
+        def value(moment: Statistic | None) -> float | None:
+            return moment and compiled("moment", moment, own, design_of(self.model))(self.X, y)
 
-        truth = self.n, self.coefficients, self.errors.sigma
-        return {
-            name: Derived(*map(value, derived_moments(statistic, regression, *truth)))
-            for name, statistic in (*zip(self.names, estimates, strict=True), *rivals.items())
+        for name, mean in zip(self.names, self.coefficients, strict=True):
+            found[name] = Derived(float(mean), found[name].variance)
+        return found | {
+            name: Derived(
+                *map(value, derived_moments(rival, own, self.coefficients, self.errors.sigma))
+            )
+            for name, rival in rivals.items()
         }
 
 
@@ -158,7 +159,7 @@ class FixedCriterionWorld(HeldWorld):
         responses = self.errors.around(self.systematic, replications, random)
         return ((({**self.columns, self.response: y},), {}) for y in responses)
 
-    def derived(self, rivals: Mapping[str, Quantity]) -> dict[str, Derived]:
+    def derived(self, rivals: Mapping[str, Statistic]) -> dict[str, Derived]:
         if not self.estimator:
             return dict.fromkeys(self.names, Derived())
         nudged = self.n * (self.n <= MOST_NUDGED)

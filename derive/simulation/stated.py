@@ -12,9 +12,9 @@ from numpy.random import Generator
 from sympy import Expr
 
 from derive.calculus.decision import OutOfReach
+from derive.calculus.term import Term
 from derive.derivation.meaning import Meaning
 from derive.model.model import Model
-from derive.model.quantity import Quantity
 from derive.model.stated import Stated
 from derive.simulation.limits import criterion_limits, is_unbiased_for, probability_limits, targets
 from derive.simulation.population import Population
@@ -123,7 +123,7 @@ class StatedWorld:
                 others | ({"weights": columns[model.weights.name]} if model.weights else {}),
             )
 
-    def derived(self, rivals: Mapping[str, Quantity]) -> dict[str, Derived]:
+    def derived(self, rivals: Mapping[str, Term]) -> dict[str, Derived]:
         found = dict.fromkeys((*self.names, *rivals), Derived())
         model, population = self.model, Population(self.process.truth)
         columns = [self.terms[name_of(term)] for term in self.design.columns]
@@ -176,7 +176,7 @@ class CriterionWorld:
     def samples(self, replications: int, random: Generator) -> Iterator[Arrays]:
         return (((columns,), {}) for columns in self.process.samples(replications, random))
 
-    def derived(self, rivals: Mapping[str, Quantity]) -> dict[str, Derived]:
+    def derived(self, rivals: Mapping[str, Term]) -> dict[str, Derived]:
         found = dict.fromkeys(self.names, Derived())
         with suppress(OutOfReach):
             population = Population(self.process.truth)

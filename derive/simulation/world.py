@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from numpy.random import Generator
 
-from derive.model.quantity import Quantity
+from derive.calculus.term import Term
 from numeric.errors import Error
 from numeric.kernel.double import Array
 
@@ -49,7 +49,7 @@ class World(Protocol):
 
     def samples(self, replications: int, random: Generator) -> Iterator[Arrays]: ...
 
-    def derived(self, rivals: Mapping[str, Quantity]) -> dict[str, Derived]:
+    def derived(self, rivals: Mapping[str, Term]) -> dict[str, Derived]:
         """For each coefficient, and then each rival."""
 
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from numeric.kernel.bounded import Bounded
+from numeric.kernel.bounded import Bounded, inverted
 from numeric.kernel.cells import DataError, Numbers, places_in
 from numeric.kernel.decimals import LARGE, inverse
 from numeric.kernel.design import Design, name_of
@@ -47,7 +47,18 @@ class Batch:
 
     @property
     def n(self) -> Bounded:
-        return Bounded.of([[self.shape[1]]], self.precise)
+        return Bounded.of([[self.last]], self.precise)
+
+    @property
+    def last(self) -> int:
+        """The number of the last row."""
+        return self.shape[1]
+
+    @cached_property
+    def row_numbers(self) -> Bounded:
+        return Bounded.of(np.broadcast_to(np.arange(self.last) + 1, self.shape), self.precise)
+
+    inverse = staticmethod(inverted)
 
     def number(self, value: Bounded | int | Fraction) -> Bounded:
         return self.n.like(value)

@@ -8,11 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from numeric.kernel.cells import DataError
+from numeric.kernel.cells import DataError, distinct_codes
+from numeric.kernel.decimals import inverse
 from numeric.kernel.double import Array, Double, as_decimals
 
 ROUGH = 9
 """So many digits are plenty for an error."""
+NEGLIGIBLE = Decimal("1e-312")
+"""In Decimals, an error that is too small for a float is of no account."""
 
 
 class NoValueError(Exception):
@@ -157,13 +160,84 @@ class Bounded:
         with localcontext(prec=getcontext().prec // 2):
             return np.frompyfunc(of_decimal, 1, 1)(self.value), Bounded(self.value).unit
 
+    # Comparisons
+
+    def has_sign(self, *signs: int) -> "Bounded":
+        """1 or 0. What no float could tell from zero, nor its error from it, is zero."""
+        one, error = self.like(1).value, self._errors
+        unsure = ~(self.size > 4 * error) & (error != 0)
+        found = np.where(unsure, 0, (self.value > 0).astype(int) - (self.value < 0))
+        if self.precise:
+            unsure &= ~(error < NEGLIGIBLE)
+        absolute = np.where(unsure, one / 0, 0 * one) if unsure.any() else 0
+        return Bounded(np.where(np.isin(found, signs), one, 0 * one) + 0 * self.value, 0, absolute)
+
+    def sign(self) -> "Bounded":
+        return self.has_sign(1) - self.has_sign(-1)
+
+    def or_greater(self, other: "Bounded") -> "Bounded":
+        value = np.where(self.value > other.value, self.value, other.value)
+        return Bounded(value + 0 * self.value + 0 * other.value, 0, self.error + other.error)
+
+    def greatest(self) -> "Bounded":
+        # Decimals compare as though a NaN were not there.
+        value, error = (
+            numbers.max(1, keepdims=True) + _row_totals(0 * numbers)
+            for numbers in (self.value, self._errors)
+        )
+        return Bounded(value, 0, error)
+
     # Columns
 
     def row(self, index: int) -> "Bounded":
-        if index >= self.value.shape[1]:
-            raise DataError(f"the formula uses row {index + 1}, but the data has fewer rows")
-        absolute = np.broadcast_to(self._absolutes, self.value.shape)
-        return Bounded(self.value[:, [index]], self.relative, absolute[:, [index]])
+        return self.rows(index + 1, index + 1)
+
+    def rows(self, first: int, last: int) -> "Bounded":
+        """They are counted from 1."""
+        n = self.value.shape[1]
+        if not 1 <= first <= last <= n:
+            raise DataError(f"the formula reaches more rows than the {n} of the data")
+        kept, absolute = slice(first - 1, last), self.absolute
+        if _uncertain(absolute):
+            absolute = np.broadcast_to(absolute, self.value.shape)[:, kept]
+        return Bounded(self.value[:, kept], self.relative, absolute)
+
+    def running(self, count: int, backward: bool = False) -> "Bounded":
+        """The last so many partial sums, or the first so many of those that run to the end."""
+        order = slice(None, None, -1 if backward else 1)
+        zeros = np.repeat(self.like(0).value, len(self.value), 0)
+        zeros = np.repeat(zeros, max(count - self.value.shape[1], 1), 1)
+        terms, errors = (np.hstack([zeros, part[:, order]]) for part in (self.value, self._errors))
+        sums = terms.cumsum(1)
+        # Knuth's two-sum gives what each addition has lost.
+        added = sums[:, 1:] - sums[:, :-1]
+        lost = (sums[:, :-1] - (sums[:, 1:] - added)) + (terms[:, 1:] - added)
+        sums[:, 1:] += lost.cumsum(1)
+        errors[:, 1:] += self.unit * terms.shape[1] * np.abs(lost)
+        value, error = (part[:, -count:][:, order] for part in (sums, errors.cumsum(1)))
+        return Bounded(value, self.unit, error)
+
+    def by_group(self, labels: "Bounded") -> "Bounded":
+        """In each row, the total of the rows that have its label."""
+        order, starts, group = labels._groups
+        rounding = self.unit * (len(order) if self.precise else 4)
+        value, error = (
+            np.add.reduceat(np.broadcast_to(part, group.shape).ravel()[order], starts)[group]
+            for part in (self.value, self.error + rounding * self.size)
+        )
+        return Bounded(value, self.unit, error)
+
+    @cached_property
+    def _groups(self) -> tuple[Array, Array, Array]:
+        """The cells in order of their groups, where each group starts, and each cell's group."""
+        codes = distinct_codes(np.asarray(self.value, float))[1].reshape(self.value.shape)
+        group = distinct_codes(codes + codes.size * np.arange(len(codes))[:, None])[1].ravel()
+        sizes = np.bincount(group)
+        return group.argsort(kind="stable"), sizes.cumsum() - sizes, group.reshape(codes.shape)
+
+    @property
+    def _errors(self) -> Array:
+        return np.broadcast_to(self.error + 0 * self.unit, self.value.shape)
 
     @property
     def _absolutes(self) -> Array:
@@ -211,6 +285,28 @@ class Bounded:
         if _uncertain(self.error):
             absolute = absolute + self.error + self._lengths[1] / self._root_n
         return Bounded(centred, 2 * self.unit, absolute)
+
+
+def inverted(grid: list[list[Bounded]]) -> list[list[Bounded]]:
+    """If CA is within E of I, then C is within 2EC of A's inverse, so long as E is small."""
+    cells, size = [cell for row in grid for cell in row], len(grid)
+    matrix, errors = (
+        np.stack(np.broadcast_arrays(*parts), -1).reshape(-1, size, size)
+        for parts in ([cell.value for cell in cells], [cell._errors for cell in cells])
+    )
+    found, one = inverse(matrix), cells[0].like(1).value
+    sizes = np.abs(found)
+    miss = np.abs(found @ matrix - np.eye(size, dtype=int))
+    miss += sizes @ (errors + size * cells[0].unit * np.abs(matrix))
+    # The diagonal, unlike a norm, does not depend on the units of the rows and columns.
+    small = miss.diagonal(0, 1, 2).sum(1) + (miss @ miss).diagonal(0, 1, 2).sum(1) < one / 1000
+    absolute = np.where(small.reshape(-1, 1, 1), 2 * miss @ sizes, one / 0)
+    shape = np.broadcast_shapes(*(cell.value.shape for cell in cells))
+    return [
+        [Bounded(found[:, j, k].reshape(shape), 0, absolute[:, j, k].reshape(shape)) for k in every]
+        for every in [range(size)]
+        for j in every
+    ]
 
 
 def _uncertain(absolute: Any) -> bool:

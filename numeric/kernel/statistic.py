@@ -4,18 +4,19 @@ It is tried as it was written, then in deviations from the means. For a sample i
 too much to cancellation, it is run again in Decimals.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from decimal import Decimal, localcontext
+from dataclasses import dataclass, field, replace
+from decimal import localcontext
+from math import prod
 from typing import Any
 
 import numpy as np
 
 from numeric.categories import Categories
 from numeric.kernel.batch import Batch, complete_batches, roles_of
-from numeric.kernel.bounded import NoValueError
-from numeric.kernel.cells import DataError, columns_of, places_in
+from numeric.kernel.bounded import NEGLIGIBLE, NoValueError
+from numeric.kernel.cells import DataError, as_categories, columns_of, places_in
 from numeric.kernel.design import Design, as_given, name_of, sources_of
 from numeric.kernel.double import Array
 from numeric.kernel.precision import quietly
@@ -26,7 +27,7 @@ from numeric.tables.names import TableError
 DIGITS = 120, 800
 """The second is enough to tell zero from the smallest float."""
 
-Form = Callable[[Batch], Any]
+Form = Callable[[Batch], list[Any]]
 
 
 @dataclass(frozen=True)
@@ -34,12 +35,20 @@ class CompiledForms:
     """Equal `forms` of one formula, which take a `Batch` and use the columns in `names`.
 
     Those are terms of the design, or other columns of the data.
+
+    shape    of the vector or matrix whose entries a form lists
+    margins  if there is a value for each row: how many at the start and at the end have none
+    groups   the names that stand for the codes of a column's labels, each with that column
+    ordered  whether a row's neighbours or its number matter
     """
 
     design: Design
     names: tuple[str, ...]
     forms: Sequence[Form]
-    by_row: bool = False
+    shape: tuple[int, ...] = ()
+    margins: tuple[int, int] | None = None
+    groups: Mapping[str, str] = field(default_factory=dict)
+    ordered: bool = False
 
     def __call__(
         self, data: Any, y: Any = None, weights: Any = None, instruments: Any = None
@@ -50,32 +59,49 @@ class CompiledForms:
             sample = read_arrays(self.design, data, y, weights, instruments)
             roles = roles_of(self.design)
             for name in set(self.names).difference(roles.values()):
+                name = self.groups.get(name, name)
                 raise DataError(f"{name} is not among the terms in X and y; give named columns")
-        for name in sample.design.levels:
-            raise DataError(f'column "{name}" must hold numbers, but all its cells are text')
 
         *stack, n = sample.shape
         with quietly():
-            results = np.full((int(np.prod(stack)), n if self.by_row else 1), np.nan)
+            results = np.full((prod(stack), n if self.margins else 1, prod(self.shape)), np.nan)
             for members, rows, batch in complete_batches(sample, roles):
                 # Decimals are cheap for a little data, so less doubt is borne there.
                 tolerance = np.clip(1e-16 * len(results) * n, 1e-13, 1e-10)
-                results[members, rows if self.by_row else ...] = self._best(batch, tolerance)
-                if not (stack or np.isfinite(results[0, rows if self.by_row else 0]).all()):
+                kept = self._rows_with_values(np.arange(n)[rows], not stack)
+                if kept is None:
+                    continue
+                results[members, kept] = values = self._best(batch, len(kept), tolerance)
+                if not (stack or np.isfinite(values).all()):
                     raise DataError(
                         "the formula has no value on these data: it divides by zero, overflows, "
                         f"takes a root or a logarithm of a negative, or loses {DIGITS[-1]} digits"
                     )
         results[np.isinf(results)] = np.nan
-        if self.by_row:
-            return results.reshape(sample.shape)
-        return results.reshape(stack) if stack else results.item()
+        shape = (*(sample.shape if self.margins else stack), *self.shape)
+        return results.reshape(shape) if shape else results.item()
+
+    def _rows_with_values(self, complete: Array, alone: bool) -> Array | None:
+        """None for a sample with a gap, across which a lag would reach the wrong row."""
+        if self.ordered and len(gaps := np.flatnonzero(np.diff(complete) > 1)):
+            if not alone:
+                return None
+            raise DataError(
+                f"row {complete[gaps[0]] + 2} has a missing value, but the formula depends on the "
+                "order of the rows; fill it in, or remove the row"
+            )
+        if not self.margins:
+            return np.zeros(1, int)
+        return complete[self.margins[0] : len(complete) - self.margins[1]]
 
     def _named_sample(self, data: Any) -> Sample:
         """The model's other terms, if the data has them, count towards which rows are complete."""
         own = {name_of(term): term for term in self.design.terms}
         terms = {name: own.get(name) or as_given(name) for name in self.names}
-        columns = columns_of(data, sources_of(*terms.values()))
+        columns = columns_of(data, [s for s in sources_of(*terms.values()) if s not in self.groups])
+        for name, source in self.groups.items():
+            codes = as_categories(columns_of(data, [source], [source])[source], False).codes
+            columns[name] = np.where(codes < 0, np.nan, codes)
         for name, term in own.items():
             with suppress(TableError):
                 columns |= columns_of(data, sources_of(term))
@@ -83,14 +109,10 @@ class CompiledForms:
         first, *others = terms.values() or [self.design.response]
         weights = self.design.weights if self.design.weights in terms.values() else None
         design = Design(first, tuple(others), self.design.formulas, weights=weights)
-        operands = {
-            name: cells.operands() if isinstance(cells, Categories) else cells
-            for name, cells in (columns or columns_of(data, design.variables)).items()
-        }
-        return read_columns(design, operands, places_in(data))
+        return read_numbers(design, data, columns)
 
-    def _best(self, batch: Batch, tolerance: float) -> Array:
-        values = np.full(batch.shape if self.by_row else (batch.shape[0], 1), np.nan)
+    def _best(self, batch: Batch, rows: int, tolerance: float) -> Array:
+        values = np.full((batch.shape[0], rows, prod(self.shape)), np.nan)
         doubts = np.full(len(values), np.inf)
 
         def attempt(form: Form, members: Array, precise: bool = False) -> None:
@@ -99,7 +121,8 @@ class CompiledForms:
                 return
             part = batch if members.size == len(values) else batch.part(members)
             try:
-                found, doubt = _measured(form, replace(part, design=self.design, precise=precise))
+                part = replace(part, design=self.design, precise=precise)
+                found, doubt = _measured(form, part, rows)
             except NoValueError as fault:
                 void = np.broadcast_to(fault.samples, members.shape)
                 if form is self.forms[0]:
@@ -107,7 +130,7 @@ class CompiledForms:
                 attempt(form, members[~void], precise)
                 return
             better = doubt < doubts[members]
-            values[members[better]] = np.broadcast_to(found, values[members].shape)[better]
+            values[members[better]] = found[better]
             doubts[members] = np.fmin(doubt, doubts[members])
 
         for form in self.forms:
@@ -119,11 +142,29 @@ class CompiledForms:
         return values
 
 
-def _measured(form: Form, batch: Batch) -> tuple[Array, Array]:
-    """The values, and each sample's largest error as a share of its largest value."""
-    result = batch.number(form(batch))
-    values, size = np.asarray(result.value, float) + 0, result.size.max(1, keepdims=True)
-    # In Decimals, an error that is too small for a float is of no account.
-    least = Decimal("1e-312") if batch.precise else 5e-324
-    doubt = np.asarray(result.error / (size + least), float).max(1)
-    return values, np.where(np.isfinite(values).all(1), doubt, np.inf)
+def plain_design(names: Sequence[str]) -> Design:
+    """Of columns that are only read, and never fitted."""
+    first, *others = map(as_given, names)
+    return Design(first, tuple(others), formulas=None)  # type: ignore[arg-type]
+
+
+def read_numbers(design: Design, data: Any, columns: Mapping[str, Any] | None = None) -> Sample:
+    operands = {
+        name: cells.operands() if isinstance(cells, Categories) else cells
+        for name, cells in (columns or columns_of(data, design.variables)).items()
+    }
+    sample = read_columns(design, operands, places_in(data))
+    for name in sample.design.levels:
+        raise DataError(f'column "{name}" must hold numbers, but all its cells are text')
+    return sample
+
+
+def _measured(form: Form, batch: Batch, rows: int) -> tuple[Array, Array]:
+    """The values, and each sample's largest error as a share of that entry's largest value."""
+    entries = [batch.number(entry) for entry in form(batch)]
+    values, doubts = np.empty((batch.shape[0], rows, len(entries))), np.zeros(batch.shape[0])
+    for place, entry in enumerate(entries):
+        values[..., place] = np.asarray(entry.value, float) + 0
+        size = entry.size.max(1, keepdims=True) + (NEGLIGIBLE if batch.precise else 5e-324)
+        doubts = np.maximum(doubts, np.asarray(entry.error / size, float).max(1))
+    return values, np.where(np.isfinite(values).all((1, 2)), doubts, np.inf)

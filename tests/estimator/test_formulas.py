@@ -4,7 +4,6 @@ import runpy
 from contextlib import suppress
 from fractions import Fraction
 
-import flint
 import numpy as np
 import pandas as pd
 import pytest
@@ -13,9 +12,6 @@ from hypothesis import strategies as st
 
 import derive
 from derive import compile_formula
-from derive.api.formulas import read_formula
-from derive.model.specification import read_model
-from derive.proof.evaluate import Undefined, evaluate, sample_of
 
 D = {"x": np.array([1.0, 2, 3, 4]), "y": np.array([2.0, 4, 3, 6])}
 FAR = D | {"x": D["x"] + 1e9}
@@ -190,7 +186,6 @@ def test_all_of_a_formula_is_used(formula, value):
         ("b = c, c = 1, c = 2", "two values"),
         ("b = c, c = d, d = c", "itself"),
         ("Sxx/n, n = 5", "from the data"),
-        (r"\sum w y_i, w = 1/x_i", "one number"),
         ("b = Sxy/Sxx = 5", "relation"),
         ("xbar + 1 = 5", "relation"),
         ("b = xbar, n > 2", "relation"),
@@ -208,12 +203,10 @@ def test_all_of_a_formula_is_used(formula, value):
         ("x @ y", "matrix product"),
         ("x %*% y", "matrix product"),
         ("0x10", "decimals"),
-        ("min(x)", "minimum"),
         ("e^2 * xbar", "exp"),
         ("sum(x2)", "square"),
-        ("mean(x | y > 2)", "condition"),
         (r"\hat E(y | x = 2)", "condition"),
-        (r"\beta \bar x", "β, which data cannot give"),
+        (r"\beta \bar x", "β₁, which data cannot give"),
         (r"\sum u_i^2", "data cannot give"),
         (r"\sigma^2 / S_{xx}", "σ, which data cannot give"),
         (r"\sum (x_i", "bracket"),
@@ -221,18 +214,13 @@ def test_all_of_a_formula_is_used(formula, value):
         (r"\sum_{i \neq j} x_i x_j", "no sum runs over j"),
         ("n / 0", "divides by zero"),
         ("var(x)", "books differ"),
-        (r"\sum_{i=1}^n i y_i", "row's number is not a column"),
-        (r"\sum_{i=1}^3 x_i", "end at n"),
-        (r"\sum_{i=1}^m x_i / n", "end at n"),
+        (r"\sum_{i=1}^m x_i / n", "m is not in the model"),
         ("S_{xx} / 2n", "brackets"),
         ("n^3^2", "brackets"),
         (r"\sum \ln 2 x_i", "brackets"),
-        ("mean(y | x = 1)", "condition"),
-        (r"\prod x_i", "not a scalar formula"),
-        (r"\max_b \sum (y_i - b x_i)^2", "not a scalar formula"),
-        (r"\sum 1(x_i > 2)", "not read"),
+        (r"\prod x_i", "sum of logs"),
+        (r"\max_b \sum (y_i - b x_i)^2", "only over the rows"),
         ("x_{(n)} - x_{(1)}", "ranked"),
-        (r"\sum (\hat u_i - \hat u_{i-1})^2", "no meaning"),
         ("\bar x", "escape"),
         (["n"], "must be text"),
     ],
@@ -297,25 +285,28 @@ ZEROS = [
     "y_1 - 2 x_1",
     r"\hat\alpha",
 ]
-FRAMES = [r"\bar y / (%s)^2", "(%s) + S_{yy}", r"(%s) / (y_n - 2 x_n)", r"\exp(%s)", r"\log(%s)"]
+FRAMES = {
+    r"\bar y / (%s)^2": lambda x: None,
+    "(%s) + S_{yy}": lambda x: 4 * sum((value - sum(x) / 4) ** 2 for value in x),
+    r"(%s) / (y_n - 2 x_n)": lambda x: None,
+    r"\exp(%s)": lambda x: 1,
+    r"\log(%s)": lambda x: None,
+}
 
 
 @pytest.mark.parametrize("frame", FRAMES)
 def test_a_formula_around_an_exact_zero_is_exact_or_refused(frame):
     random = np.random.default_rng(0)
     for text in (frame % zero for zero in ZEROS):
-        quantity = read_formula(text, read_model("y ~ x"))[1]
         for offset, scale in [(0, 1), (1e9, 1), (1e14, 1e-150), (1e3, 1e40)]:
             x = (random.normal(size=4) + offset) * scale
             data = {"x": x.tolist(), "y": (2 * x).tolist()}
-            try:
-                with flint.ctx.workprec(2000):
-                    exact = float(evaluate(quantity, sample_of(data)))
-            except Undefined:
+            if (exact := FRAMES[frame]([*map(Fraction, x)])) is None:
                 with pytest.raises(ValueError, match="no value"):
                     compile_formula(text)(data)
             else:
-                assert compile_formula(text)(data) == pytest.approx(exact, rel=1e-13, abs=0), text
+                found = compile_formula(text)(data)
+                assert found == pytest.approx(float(exact), rel=1e-13, abs=0), text
 
 
 def test_a_power_of_ten_is_never_a_residual():

@@ -3,7 +3,8 @@
 import pytest
 
 import derive
-from derive.sheet.scalar import walk
+from derive.formula.tree import Number
+from derive.sheet.search import Searcher
 
 SIMPLE = r"$$y_i = \beta_0 + \beta_1 x_i + u_i$$" + "\n"
 TWO = r"$$y_i = \beta_0 + \beta_1 x_{1i} + \beta_2 x_{2i} + u_i$$" + "\n"
@@ -257,16 +258,15 @@ def test_data_without_the_sheets_columns_is_refused(tmp_path):
         last("", r"\sum \hat u_i = 0", data=data)
 
 
-@pytest.mark.parametrize("stage", ["find", "with_model"])
-def test_an_internal_error_skips_one_claim_and_says_so(monkeypatch, stage):
-    sound = getattr(walk, stage)
+def test_an_internal_error_skips_one_claim_and_says_so(monkeypatch):
+    sound = Searcher.search
 
-    def faulty(site, *others):
-        if site.index == 1:
+    def faulty(searcher, link, *others, **options):
+        if link.right == Number("5"):
             raise KeyError("unforeseen")
-        return sound(site, *others)
+        return sound(searcher, link, *others, **options)
 
-    monkeypatch.setattr(walk, stage, faulty)
+    monkeypatch.setattr(Searcher, "search", faulty)
     first, second, third = derive.verify("$$1 + 1 = 2$$ $$2 + 2 = 5$$ $$1 + 1 = 3$$").claims
     assert [first.verdict, second.verdict, third.verdict] == ["proved", "skipped", "refuted"]
     assert "internal error" in second.reason

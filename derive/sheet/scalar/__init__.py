@@ -1,1 +1,0 @@
-"""The reading of a sheet's scalar formulas: what the symbols mean, and which lines are claims."""

@@ -1,1 +1,0 @@
-"""From a formula tree to a quantity: what each symbol, sum and operator stands for."""

@@ -1,1 +1,0 @@
-"""What a sheet lays down rather than claims: models, criteria, assumptions and conditions."""
