@@ -111,12 +111,7 @@
 {% endfor %}
 {% block closing %}
 {% if footer %}
-// It may reach into the margin, rather than have a page to itself.
 #v(1fr)
-#layout(page => {
-  let note = block(width: page.width, stroke: (top: 0.4pt), inset: (top: 0.5em), text(8pt)[{{ footer }}])
-  let height = measure(note).height
-  block(breakable: false, above: 0pt, height: calc.max(0pt, height - 7mm), place(top, dy: 3mm, box(height: height, note)))
-})
+#block(width: 100%, stroke: (top: 0.4pt), inset: (top: 0.5em), text(8pt)[{{ footer }}])
 {% endif %}
 {% endblock %}

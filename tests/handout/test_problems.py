@@ -96,7 +96,7 @@ def test_an_instrument():
         (x, z, y), found = numbers(problem), values(problem)
         slope = np.cov(z, y)[0, 1] / np.cov(z, x)[0, 1]
         assert (found["β̂"], found["β̃"]) == pytest.approx((slope, np.polyfit(x, y, 1)[0]))
-        assert found["β̃"] != pytest.approx(slope, rel=0.002)
+        assert abs(found["β̃"] - slope) > 0.3
 
 
 def test_a_panel():

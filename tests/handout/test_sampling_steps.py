@@ -36,4 +36,4 @@ def test_each_coefficient_takes_one_variance_from_rss(model, criterion, taken):
 
 
 def test_steps_cite_the_books_own_assumptions():
-    assert "= β₁ by SLR.1, SLR.2, SLR.3, SLR.4" in sampling("y ~ x", "standard", "wooldridge")
+    assert "= β₁ by SLR.1–SLR.4" in sampling("y ~ x", "standard", "wooldridge")

@@ -22,6 +22,7 @@ from derive.formula.tree import Add, Bracket, Call, Minus, Node, Power, Product,
 from derive.handout.draft import ZERO, Blocks, Draft, Member, display
 from derive.handout.scribe import Scribe, times
 from derive.handout.sections.goodness import first_regressor, residual_sum
+from derive.handout.sections.normal import s_symbols
 from derive.handout.sections.solving import DELTA, determinant, over_determinant
 from derive.model.lettering import ONE, TWO
 from derive.render.document import Block, Line, Text
@@ -34,12 +35,14 @@ EVERY = *FOR_MEANS, SAME_VARIANCE, UNCORRELATED
 
 
 def sampling(draft: Draft) -> Blocks:
-    yield from determinant(draft)
     if draft.criterion == "instrumental":
+        yield from determinant(draft)
         yield from _sampling_error(draft)
         yield draft.say("sampling.consistent")
         return
+    yield from s_symbols(draft)
     yield from _assumptions(draft)
+    yield from determinant(draft)
     if draft.width:
         yield from _sampling_error(draft)
     if draft.model.intercept and draft.shows("full"):
@@ -84,7 +87,9 @@ def _by(draft: Draft, *assumptions: str) -> Text:
     # It takes random sampling to go from one row's regressors to those of every row.
     sampled = [UNCORRELATED] * (draft.random_sampling and MEAN_ZERO in assumptions)
     labels = sorted({draft.assumption(name) for name in (*assumptions, *sampled)})
-    return draft.text("sampling.by", assumptions=", ".join(labels))
+    opening = sorted({*map(draft.assumption, EVERY)})[: len(labels)]
+    cited = f"{labels[0]}–{labels[-1]}" if labels[3:] and labels == opening else ", ".join(labels)
+    return draft.text("sampling.by", assumptions=cited)
 
 
 def _assumptions(draft: Draft) -> Blocks:

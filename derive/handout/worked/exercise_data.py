@@ -11,7 +11,7 @@ from itertools import combinations, combinations_with_replacement, islice
 from math import prod
 from operator import mul
 from random import Random
-from statistics import correlation
+from statistics import correlation, linear_regression
 
 from flint import fmpz_mat
 
@@ -128,8 +128,7 @@ def _draw(model: Model, recipes: Sequence[Powers], random: Random) -> Columns | 
     response = _residuals(design, random)
     if not any(response):
         return None
-    # An instrument must be strong, and needed.
-    if instruments and not (_correlated(*instruments, *regressors) and _dot(response, *regressors)):
+    if instruments and not _strong_and_needed(instruments[0], regressors[0], response):
         return None
     for slope, column in zip(slopes, regressors, strict=True):
         response = [(y + slope * x) for y, x in zip(response, column, strict=True)]
@@ -184,8 +183,13 @@ def _dot(one: Sequence[int], other: Sequence[int]) -> int:
     return sum(map(mul, one, other))
 
 
-def _correlated(one: Sequence[int], other: Sequence[int]) -> bool:
-    return len({*other}) > 1 and abs(correlation(one, other)) > 0.6
+def _strong_and_needed(instrument: list[int], regressor: list[int], errors: list[int]) -> bool:
+    """It is needed if least squares would miss the slope by a clear margin."""
+    return (
+        len({*regressor}) > 1
+        and abs(correlation(instrument, regressor)) > 0.6
+        and abs(linear_regression(regressor, errors).slope) > 0.3
+    )
 
 
 def _product(recipe: Powers, variables: Mapping[str, Sequence[int]], n: int) -> list[int]:

@@ -152,8 +152,8 @@ def slip(setting: Setting) -> list[Problem]:
     problems = []
     for wrong, witness in _enough(setting, filter(None, chain.from_iterable(rounds))):
         place = int(wrong.label) - 1
-        data = "; ".join(f"{name} = {_listed(values)}" for name, values in witness.data.items())
-        sides = {"left": witness.left, "right": witness.right}
+        data = "; ".join(f"{name} = {_listed(values)}" for name, values in sorted(witness.data.items()))
+        sides = {"left": _listed([witness.left]), "right": _listed([witness.right])}
         working = (
             draft.say("exercise.refuted", line=wrong.label, data=data, **sides),
             Display((derived.lines[place],)),
@@ -167,7 +167,7 @@ def slip(setting: Setting) -> list[Problem]:
 
 
 def _listed(values: list[str]) -> str:
-    return f"({', '.join(values)})" if values[1:] else values[0]
+    return (f"({', '.join(values)})" if values[1:] else values[0]).replace("-", "−")
 
 
 def _enough(setting: Setting, variants: Iterable[Variant]) -> list[Variant]:

@@ -54,6 +54,8 @@ def _meaning(setting: Setting, reading: Interpretation, working: Working) -> Ite
         if term[1:] or reading.partners(term):
             continue
         slope, change = draft.lettering.estimate(place), reading.change(term[0])
+        if change.kind == "switch":
+            change = Change("switch", term[0].variables[0])  # g, rather than C(g)
         amount, percent = reading.effect(change, working.values[slope])
         other = Change("unit" if change.kind == "percent" else "percent", change.name)
         right, *wrong = (

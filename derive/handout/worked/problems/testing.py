@@ -34,7 +34,7 @@ from numeric import exact
 from numeric.kernel.distributions import t_quantile
 
 LEVEL = 0.05
-FREEDOMS = range(2, 10)
+FREEDOMS = range(10, 18)
 CLEARLY = {False: (0.3, 0.75), True: (1.3, 2.7)}
 """|t| over its critical value, where the null is kept or rejected. No rounding turns that.
 
@@ -54,19 +54,22 @@ def _problem(setting: Setting, sample: Sample, critical: dict[int, Fraction]) ->
     draft = setting.draft
     positions = draft.derivation.regression.positions
     estimates, variances = _fitted(sample, draft.model.intercept)
-    errors = column((value(Root(N), {N: variance}) for variance in variances), digits=3)
+    # They are reported as from a larger sample, in which a sensible null can be rejected.
+    df = setting.random.choice(FREEDOMS)
+    n, shrunk = df + len(positions), Fraction(sample.n - len(positions), df)
+    errors = column((value(Root(N), {N: shrunk * variance}) for variance in variances), digits=3)
     cells = zip(positions, aligned(estimates, DIGITS), errors, strict=True)
     header = ((), draft.text("example.estimate"), draft.text("example.error"))
     rows = tuple(((draft.lettering.parameter(j),), (b,), error) for j, b, error in cells)
     statement = (
-        *setting.model("exercise.reported", count=sample.n),
+        *setting.model("exercise.reported", count=n),
         Table(header, rows, "lrr"),
         draft.say("exercise.critical"),
         across({draft.prose.plain("example.freedom"): FREEDOMS, Symbol("c"): [*critical.values()]}),
     )
     # The student has only the printed standard error to work from.
     reported = estimates[-1], value(errors[-1][0], {})
-    return setting.problem(statement, _questions(setting, sample.n, *reported, critical))
+    return setting.problem(statement, _questions(setting, n, *reported, critical))
 
 
 def _fitted(sample: Sample, intercept: bool) -> tuple[list[Fraction], list[Fraction]]:
@@ -87,7 +90,7 @@ def _questions(
     *_, last = positions = draft.derivation.regression.positions
     beta, b, df = lettering.parameter(last), lettering.estimate(last), n - len(positions)
     rejected = setting.random.random() < 0.5
-    null = estimate + _gap(setting, critical[df] * error, rejected)
+    null = _null(setting, estimate, critical[df] * error, rejected)
     se, c, t = Call("se", (b,)), Symbol("c"), lettering.free("tT")
     ends = Symbol(draft.prose.plain("exercise.lower")), Symbol(draft.prose.plain("exercise.upper"))
     margin = Product((c, se))
@@ -126,10 +129,12 @@ def _questions(
     )
 
 
-def _gap(setting: Setting, margin: Fraction, rejected: bool) -> Fraction:
-    """From the estimate to a null value: a number of one digit, which gives the verdict clearly."""
+def _null(setting: Setting, estimate: Fraction, margin: Fraction, rejected: bool) -> Fraction:
+    """One that gives the verdict clearly: zero, or else a number of one digit from the estimate."""
     low, high = (margin * share for share in CLEARLY[rejected])
+    if abs(estimate) >= low if rejected else abs(estimate) <= high:
+        return Fraction(0)
     scales = {Fraction(10) ** math.floor(math.log10(end)) for end in (low, high)}
     gaps = [digit * scale for scale in sorted(scales) for digit in range(1, 10)]
-    choice = setting.random.choice
-    return choice([gap for gap in gaps if low <= gap <= high]) * choice((1, -1))
+    gap = setting.random.choice([gap for gap in gaps if low <= gap <= high])
+    return estimate - gap if estimate > 0 else estimate + gap
