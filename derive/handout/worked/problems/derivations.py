@@ -152,7 +152,9 @@ def slip(setting: Setting) -> list[Problem]:
     problems = []
     for wrong, witness in _enough(setting, filter(None, chain.from_iterable(rounds))):
         place = int(wrong.label) - 1
-        data = "; ".join(f"{name} = {_listed(values)}" for name, values in sorted(witness.data.items()))
+        data = "; ".join(
+            f"{name} = {_listed(values)}" for name, values in sorted(witness.data.items())
+        )
         sides = {"left": _listed([witness.left]), "right": _listed([witness.right])}
         working = (
             draft.say("exercise.refuted", line=wrong.label, data=data, **sides),
