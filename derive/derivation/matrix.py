@@ -3,22 +3,21 @@
 from dataclasses import dataclass
 from functools import cache, cached_property
 
-from derive.proof.matrix import expression as m
-from derive.proof.matrix.expansion import expanded
-from derive.proof.matrix.expression import ONE, Dimension, Expression, Inverse, Kind, Matrix, Tier
-from derive.proof.matrix.glossary import projection, squared
+from derive.calculus.term import SINGLE, Axis, Size, Term, Tier
+from derive.derivation import matrix_algebra as m
+from derive.derivation.matrix_algebra import Matrix, expanded, projection, squared
 
-ROWS = (Dimension(Tier.OBSERVATIONS, "n"),)
-Y = Matrix("y", (ROWS, ONE))
-ERROR = Matrix("u", (ROWS, ONE))
-RESIDUAL = Matrix("e", (ROWS, ONE))
-WEIGHTS = Matrix("W", (ROWS, ROWS), Kind.DIAGONAL)
-OMEGA = Matrix("Ω", (ROWS, ROWS), Kind.POSITIVE)
+ROWS = (Axis("n", Tier.ROWS),)
+Y = Matrix("y", (ROWS, SINGLE))
+ERROR = Matrix("u", (ROWS, SINGLE))
+RESIDUAL = Matrix("e", (ROWS, SINGLE))
+WEIGHTS = Matrix("W", (ROWS, ROWS), True)
+OMEGA = Matrix("Ω", (ROWS, ROWS), True)
 SIGMA = Matrix("σ")
 PENALTY = Matrix("λ")
-_RESTRICTIONS = (Dimension(Tier.OPEN, "q"),)
-VALUES = Matrix("r", (_RESTRICTIONS, ONE))
-MULTIPLIERS = Matrix("μ", (_RESTRICTIONS, ONE))
+_RESTRICTIONS = (Axis("q"),)
+VALUES = Matrix("r", (_RESTRICTIONS, SINGLE))
+MULTIPLIERS = Matrix("μ", (_RESTRICTIONS, SINGLE))
 
 
 @dataclass(frozen=True)
@@ -26,7 +25,7 @@ class MatrixDerivation:
     """`criterion` is ordinary, weighted, ridge, restricted or instrumental."""
 
     criterion: str
-    columns: m.Size
+    columns: Size
     intercept: bool
     overidentified: bool = False
     by_moments: bool = False
@@ -37,33 +36,33 @@ class MatrixDerivation:
 
     @property
     def beta(self) -> Matrix:
-        return Matrix("β", (self.columns, ONE))
+        return Matrix("β", (self.columns, SINGLE))
 
     @property
     def b(self) -> Matrix:
-        return Matrix("b", (self.columns, ONE))
+        return Matrix("b", (self.columns, SINGLE))
 
     @property
     def z(self) -> Matrix:
-        more = (Dimension(Tier.INSTRUMENTS, "l"),)
+        more = (Axis("l", Tier.INSTRUMENTS),)
         return Matrix("Z", (ROWS, more if self.overidentified else self.columns))
 
     @property
-    def penalised(self) -> Expression:
+    def penalised(self) -> Term:
         """It picks out the slopes: an intercept is never penalised."""
         square = self.columns, self.columns
-        return Matrix("D", square, Kind.DIAGONAL) if self.intercept else m.Identity(self.columns)
+        return Matrix("D", square, True) if self.intercept else m.Identity(self.columns)
 
     @property
     def restrictions(self) -> Matrix:
         return Matrix("R", (_RESTRICTIONS, self.columns))
 
     @property
-    def miss(self) -> Expression:
+    def miss(self) -> Term:
         return Y - self.x * self.b
 
     @cached_property
-    def objective(self) -> Expression:
+    def objective(self) -> Term:
         miss, b = self.miss, self.b
         match self.criterion:
             case "weighted":
@@ -75,19 +74,19 @@ class MatrixDerivation:
         return squared(miss)
 
     @property
-    def lagrangian(self) -> Expression:
-        return self.objective + m.lift(2) * MULTIPLIERS.T * (self.restrictions * self.b - VALUES)
+    def lagrangian(self) -> Term:
+        return self.objective + 2 * MULTIPLIERS.T * (self.restrictions * self.b - VALUES)
 
     @cached_property
-    def gradient(self) -> Expression:
-        return expanded(m.gradient(self.objective, self.b))
+    def gradient(self) -> Term:
+        return m.gradient(self.objective, self.b)
 
     @cached_property
-    def hessian(self) -> Expression:
-        return expanded(m.gradient(self.gradient, self.b))
+    def hessian(self) -> Term:
+        return m.gradient(self.gradient, self.b)
 
     @property
-    def moments(self) -> Expression:
+    def moments(self) -> Term:
         """The residuals' products with each instrument. A regressor is its own instrument."""
         match self.criterion:
             case "weighted":
@@ -99,70 +98,69 @@ class MatrixDerivation:
         return self.x.T * self.miss
 
     @property
-    def conditions(self) -> Expression:
+    def conditions(self) -> Term:
         """What the estimates bring to zero."""
         return self.moments if self.by_moments else -self.gradient / 2
 
-    def in_residuals(self, expression: Expression) -> Expression:
-        return expanded(m.At(expression, Y, self.x * self.b + RESIDUAL))
+    def in_residuals(self, expression: Term) -> Term:
+        return m.at(expression, Y, self.x * self.b + RESIDUAL)
 
     @cached_property
-    def normal_equations(self) -> tuple[Expression, Expression]:
+    def normal_equations(self) -> tuple[Term, Term]:
         """The conditions are c − Ab. These are A and c."""
-        at_zero = m.At(self.conditions, self.b, m.Zero(self.b.shape))
-        return expanded(-m.gradient(self.conditions, self.b)), expanded(at_zero)
+        at_zero = m.at(self.conditions, self.b, m.Zero(self.b.shape))
+        return expanded(-m.gradient(self.conditions, self.b)), at_zero
 
     @cached_property
-    def unrestricted(self) -> Expression:
+    def unrestricted(self) -> Term:
         matrix, right = self.normal_equations
-        return Inverse(matrix) * right
+        return matrix**-1 * right
 
     @cached_property
-    def pull(self) -> Expression:
+    def pull(self) -> Term:
         """How the estimates move with the multipliers, which add R'μ to the left of Ab = c."""
-        return Inverse(self.normal_equations[0]) * self.restrictions.T
+        return self.normal_equations[0] ** -1 * self.restrictions.T
 
     @cached_property
-    def multipliers(self) -> Expression:
+    def multipliers(self) -> Term:
         rows = self.restrictions
-        return Inverse(rows * self.pull) * (rows * self.unrestricted - VALUES)
+        return (rows * self.pull) ** -1 * (rows * self.unrestricted - VALUES)
 
     @cached_property
-    def solution(self) -> Expression:
+    def solution(self) -> Term:
         if self.criterion == "restricted":
             return self.unrestricted - self.pull * self.multipliers
         return self.unrestricted
 
     @cached_property
-    def hat(self) -> Expression:
+    def hat(self) -> Term:
         """How the fitted values move with the response."""
-        return expanded(m.gradient(self.solved(self.x * self.b), Y))
+        return m.gradient(self.solved(self.x * self.b), Y)
 
     @property
-    def maker(self) -> Expression:
+    def maker(self) -> Term:
         return m.Identity(ROWS) - self.hat
 
     @property
-    def freedom(self) -> Expression:
+    def freedom(self) -> Term:
         return expanded(m.Trace(self.maker))
 
-    def solved(self, expression: Expression) -> Expression:
-        return expanded(m.At(expression, self.b, self.solution))
+    def solved(self, expression: Term) -> Term:
+        return m.at(expression, self.b, self.solution)
 
-    def in_errors(self, expression: Expression) -> Expression:
+    def in_errors(self, expression: Term) -> Term:
         """At the solution, with the model in the place of the response."""
-        return expanded(m.At(self.solved(expression), Y, self.x * self.beta + ERROR))
+        return m.at(self.solved(expression), Y, self.x * self.beta + ERROR)
 
     @property
-    def error_covariance(self) -> Expression:
-        shape = Inverse(WEIGHTS) if self.criterion == "weighted" else m.Identity(ROWS)
+    def error_covariance(self) -> Term:
+        shape = WEIGHTS**-1 if self.criterion == "weighted" else m.Identity(ROWS)
         return SIGMA * SIGMA * shape
 
-    def mean(self, statistic: Expression, covariance: Expression | None = None) -> Expression:
-        moments = self.x * self.beta, covariance or self.error_covariance
-        return expanded(m.Expectation(self.solved(statistic), Y, *moments))
+    def mean(self, statistic: Term, covariance: Term | None = None) -> Term:
+        return m.expectation(self.in_errors(statistic), ERROR, covariance or self.error_covariance)
 
-    def variance(self, statistic: Expression, covariance: Expression | None = None) -> Expression:
+    def variance(self, statistic: Term, covariance: Term | None = None) -> Term:
         deviation = statistic - self.mean(statistic, covariance)
         return self.mean(deviation * deviation.T, covariance)
 

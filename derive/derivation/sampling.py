@@ -1,27 +1,17 @@
-"""Means and variances in repeated samples, from the calculus of expectations."""
+"""Means and variances in repeated samples: each estimate is linear in the errors."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import combinations_with_replacement
 
-from sympy import Expr, Indexed, Integer, Sum
+from sympy import Add, Expr, Indexed, Integer, Sum, factor
 
 from derive.derivation import criterion
-from derive.derivation.bridge import to_sympy, true
 from derive.derivation.moments import in_s_notation, s_definition
 from derive.derivation.pipeline import Derivation
 from derive.derivation.sums import distribute_sums
-from derive.derivation.symbols import ROW, Mean, S, W, i, n, sigma, u, w
-from derive.model import glossary
-from derive.model.quantity import (
-    Estimate,
-    Expectation,
-    Observed,
-    Population,
-    Quantity,
-    Regression,
-)
-from derive.proof.normal_form import normal_form
+from derive.derivation.symbols import ROW, Mean, S, W, X, beta, i, n, sigma, u, w
+from derive.derivation.system import cofactor
+from derive.model.quantity import Regression
 
 U = u[ROW]
 
@@ -60,27 +50,34 @@ class Sampling:
     weighted: Regression
 
     @cached_property
-    def regression(self) -> Regression:
-        return replace(self.weighted, weights=None)
+    def _derivation(self) -> Derivation:
+        return Derivation(replace(self.weighted, weights=None))
 
     @cached_property
-    def population(self) -> Population:
-        return Population(Observed("y"), glossary.line(self.regression, true), glossary.SIGMA**2)
+    def _slopes(self) -> range:
+        return range(1, len(self._derivation.regression.regressors) + 1)
+
+    def _response(self, position: int) -> dict[int, Expr]:
+        """How an estimate moves with each S_jy, times the determinant."""
+        if position:
+            matrix = self._derivation.system.matrix
+            return {j: cofactor(matrix, j - 1, position - 1) for j in self._slopes}
+        slopes = {p: self._response(p) for p in self._slopes}
+        return {j: -Add(*(Mean(X(p)) * slopes[p][j] for p in slopes)) for j in self._slopes}
 
     def covariance(self, first: int, second: int) -> Expr:
-        one, other = Estimate(self.regression, first), Estimate(self.regression, second)
-        value = self._simplest(glossary.covariance(one, other, self.population))
-        return value.xreplace({n: W} if self.weighted.weights else {})
+        """S_jy and S_my have the covariance σ²S_jm, and none with the mean response."""
+        one, other = self._response(first), self._response(second)
+        spread = Add(*(one[j] * S(X(j), X(m)) * other[m] for j in one for m in other))
+        of_mean = 0 if first or second else 1 / (W if self.weighted.weights else n)
+        return factor(sigma**2 * (of_mean + factor(spread) / self._determinant**2))
 
     def bias(self, position: int) -> Expr:
-        estimate = Estimate(self.regression, position)
-        return self._simplest(Expectation(estimate, self.population) - true(position))
+        """Of a slope. The mean of S_jy is Σ β_m S_jm."""
+        moves = self._response(position)
+        mean = Add(*(moves[j] * S(X(j), X(m)) * beta[m] for j in moves for m in moves))
+        return factor(mean / self._determinant - beta[position])
 
-    def _simplest(self, quantity: Quantity) -> Expr:
-        regressors = self.regression.regressors
-        # Sums about zero are sums about the means of variables whose means are zero.
-        centred = self.regression.intercept
-        named = {glossary.mean(c): Mean(to_sympy(c)) if centred else Integer(0) for c in regressors}
-        for pair in combinations_with_replacement(regressors, 2):
-            named[glossary.s(*pair)] = named[glossary.s(*pair[::-1])] = S(*map(to_sympy, pair))
-        return to_sympy(normal_form(quantity), named)
+    @property
+    def _determinant(self) -> Expr:
+        return factor(self._derivation.system.determinant) if self._slopes else Integer(1)

@@ -10,14 +10,15 @@ from derive.formula.tree import Node, Symbol
 from derive.handout.draft import Draft
 from derive.handout.matrix.scribe import MatrixScribe
 from derive.model.notation import hatted
-from derive.proof.matrix import expression as m
-from derive.proof.matrix.expansion import expanded
-from derive.proof.matrix.expression import Expression, Tier
+from derive.calculus.term import SINGLE, Axis, Term, Tier
+from derive.derivation.matrix_algebra import Matrix, expanded
 from derive.render.document import Line
 
 MARKS = {"weighted": "WLS", "ridge": "ridge", "restricted": "RLS", "instrumental": "IV"}
 HAT, MAKER = Symbol("H", bold=True), Symbol("M", bold=True)
-ROW = m.pick("i", ROWS)
+ROW = Matrix("i", (ROWS, SINGLE))
+"""It picks out one row."""
+IOTA = Matrix("ι", (ROWS, SINGLE))
 ONES, CENTRING = Symbol("ι", bold=True), Symbol("M", ("ι",), bold=True)
 
 
@@ -32,7 +33,7 @@ class MatrixDraft:
         draft, notation = self.draft, self.draft.lettering.notation
         extra = draft.model.intercept and not notation.count_includes_intercept
         count = notation.count.name if notation.count.name in "kKp" else "k"
-        columns = (m.Dimension(Tier.COEFFICIENTS, count, int(extra)),)
+        columns = (Axis(count, Tier.REGRESSORS, int(extra)),)
         return md.derive_in_matrices(
             draft.criterion, columns, draft.model.intercept, draft.two_stage, draft.by_moments
         )
@@ -62,11 +63,11 @@ class MatrixDraft:
     def write(self) -> MatrixScribe:
         d = self.derivation
         own = (d.x, d.z, d.restrictions, md.WEIGHTS, md.OMEGA, md.VALUES, md.MULTIPLIERS)
-        names: dict[Expression, Node] = {x: Symbol(x.name, bold=True) for x in own}
+        names: dict[Term, Node] = {x: Symbol(x.name, bold=True) for x in own}
         names |= {x: Symbol(x.name) for x in (SIGMA, md.PENALTY)}
         names |= {x: self.letters[x.name] for x in (Y, ERROR, d.beta)}
-        names |= {d.b: self.marked("b"), md.RESIDUAL: self.marked("e"), m.ones(ROWS): ONES}
-        names |= {x: Symbol(x.name, bold=True) for x in d.penalised.free}
+        names |= {d.b: self.marked("b"), md.RESIDUAL: self.marked("e"), IOTA: ONES}
+        names |= {x: Symbol(x.name, bold=True) for x in [d.penalised] if isinstance(x, Matrix)}
         if names[md.MULTIPLIERS] == names[ERROR]:
             names[md.MULTIPLIERS] = Symbol("ν", bold=True)
         return MatrixScribe(names)
@@ -82,26 +83,26 @@ class MatrixDraft:
     def by_row(self) -> MatrixScribe:
         """With names for what stands in one observation's row of each matrix."""
         d, row = self.derivation, (self.draft.lettering.row,)
-        names: dict[Expression, Node] = {
+        names: dict[Term, Node] = {
             x.T * ROW: Symbol(x.name.lower(), row, bold=True) for x in (d.x, d.z)
         }
         names |= {ROW.T * x: Symbol(self.letters[x.name].name, row) for x in (Y, ERROR)}
         return self.write.naming(names | {ROW.T * md.WEIGHTS * ROW: Symbol("w", row)})
 
-    def in_row(self, right: Expression) -> Expression:
+    def in_row(self, right: Term) -> Term:
         """One observation's term in the product of the instruments with `right`, its own row."""
         d = self.derivation
         term = (d.z if d.criterion == "instrumental" else d.x).T * ROW * right
         return ROW.T * md.WEIGHTS * ROW * term if d.criterion == "weighted" else term
 
-    def claim(self, *members: Expression | Node, write: MatrixScribe | None = None) -> Line:
+    def claim(self, *members: Term | Node, write: MatrixScribe | None = None) -> Line:
         return self.draft.claim(
             *(x if isinstance(x, Node) else (write or self.write)(x) for x in members)
         )
 
-    def given(self, *members: Expression | Node) -> Line:
+    def given(self, *members: Term | Node) -> Line:
         return self.draft.given(*(x if isinstance(x, Node) else self.write(x) for x in members))
 
-    def moment(self, name: str, statistic: Expression | Node) -> Node:
+    def moment(self, name: str, statistic: Term | Node) -> Node:
         body = statistic if isinstance(statistic, Node) else self.briefly(statistic)
         return t.Call(name, (body,), self.write(self.derivation.x))

@@ -9,8 +9,7 @@ from derive.handout.matrix.draft import MatrixDraft
 from derive.handout.matrix.sections import fit, projections
 from derive.handout.sections import summaries
 from derive.model.notation import hatted
-from derive.proof.matrix import glossary
-from derive.proof.matrix.expression import Matrix
+from derive.derivation.matrix_algebra import Matrix, squared
 from derive.render.document import Line
 
 
@@ -47,14 +46,14 @@ def _moments(page: MatrixDraft) -> list[Line]:
 
 
 def _variance_estimate(page: MatrixDraft) -> Line:
-    squares, write = glossary.squared(page.derivation.miss), page.briefly
+    squares, write = squared(page.derivation.miss), page.briefly
     name = page.draft.lettering.notation.variance_estimate
     return page.given(name, t.Ratio(write(squares), write(page.derivation.freedom)))
 
 
 def _classical(page: MatrixDraft) -> Blocks:
     draft, d, moment, write = page.draft, page.derivation, page.moment, page.briefly
-    squares, estimate = glossary.squared(d.miss), draft.lettering.notation.variance_estimate
+    squares, estimate = squared(d.miss), draft.lettering.notation.variance_estimate
     yield draft.say("matrix.variance_estimate")
     yield display(
         page.claim(moment("Var", d.miss), d.variance(d.miss), write=write),
@@ -63,7 +62,7 @@ def _classical(page: MatrixDraft) -> Blocks:
         page.claim(moment("E", estimate), d.mean(squares / d.freedom)),
     )
     # Every C with CX = 0 is some matrix times M.
-    extra = Matrix("C", (d.columns, ROWS)) * glossary.annihilator(d.x)
+    extra = Matrix("C", (d.columns, ROWS)) * d.maker
     rival, symbol = d.b + extra * Y, hatted(page.letters["β"], "tilde")
     named = page.write.naming({extra: Symbol("C", bold=True), d.variance(d.b): moment("Var", d.b)})
     yield draft.say("matrix.gauss_markov", C=named(extra))

@@ -7,30 +7,31 @@ from itertools import groupby
 
 from derive.formula import tree as t
 from derive.formula.tree import Node, Number, Symbol
-from derive.proof.matrix import expression as m
-from derive.proof.matrix.expression import Expression
+from derive.calculus import term as c
+from derive.calculus.term import Term
+from derive.derivation import matrix_algebra as m
 
 
 @dataclass(frozen=True)
 class MatrixScribe:
     """`names` has a symbol for each matrix, and for any larger expression that has been named."""
 
-    names: Mapping[Expression, Node]
+    names: Mapping[Term, Node]
 
-    def naming(self, more: Mapping[Expression, Node]) -> "MatrixScribe":
+    def naming(self, more: Mapping[Term, Node]) -> "MatrixScribe":
         return MatrixScribe({**self.names, **more})
 
-    def __call__(self, expression: Expression) -> Node:
+    def __call__(self, expression: Term) -> Node:
         if expression in self.names:
             return self.names[expression]
         match expression:
-            case m.Plus():
-                return t.Add(tuple(map(self, self._operands(expression, m.Plus))))
-            case m.Times() | m.Constant():
-                return self._product(self._operands(expression, m.Times))
-            case m.Transposed(body):
+            case c.Plus():
+                return t.Add(tuple(map(self, self._operands(expression, c.Plus))))
+            case c.Times() | c.Number():
+                return self._product(self._operands(expression, c.Times))
+            case c.Transposed(body):
                 return t.Transpose(self._factor(body))
-            case m.Inverse(body):
+            case c.Power(body):
                 return t.Power(self._factor(body), t.Minus(Number("1")))
             case m.Trace(body):
                 return t.Call("tr", (self(body),))
@@ -38,30 +39,30 @@ class MatrixScribe:
                 return Symbol("I", bold=True)
             case m.Zero():
                 return Number("0")
-            case m.Count((dimension,)):
-                return Symbol(dimension.name)
+            case c.Count(axis):
+                return Symbol(axis.name)
         raise NotImplementedError(f"no formula for {type(expression).__name__}")
 
-    def _operands(self, expression: Expression, kind: type) -> list[Expression]:
+    def _operands(self, expression: Term, kind: type) -> list[Term]:
         if not isinstance(expression, kind) or expression in self.names:
             return [expression]
-        return [x for child in expression.children for x in self._operands(child, kind)]
+        return [x for child in expression.parts for x in self._operands(child, kind)]
 
-    def _factor(self, expression: Expression) -> Node:
+    def _factor(self, expression: Term) -> Node:
         node = self(expression)
         if isinstance(node, Symbol):
             return node
         nested = any(isinstance(part, t.Bracket) for part in t.walk(node))
         return t.Bracket(node, "[" if nested else "(")
 
-    def _product(self, factors: list[Expression]) -> Node:
+    def _product(self, factors: list[Term]) -> Node:
         number, above, below = Fraction(1), list[Node](), list[Node]()
         for factor, repeats in groupby(factors):
             count = len(list(repeats))
-            if isinstance(factor, m.Constant):
+            if isinstance(factor, c.Number):
                 number *= factor.value**count
-            elif isinstance(factor, m.Inverse) and factor.scalar:
-                below += [self(factor.body)] * count
+            elif isinstance(factor, c.Power) and factor.scalar:
+                below += [self(factor.base)] * count
             elif factor.scalar and count > 1:
                 above.append(t.Power(self._factor(factor), Number(str(count))))
             else:

@@ -8,15 +8,14 @@ from derive.derivation.matrix import ERROR, ROWS, Y
 from derive.formula import tree as t
 from derive.formula.tree import Symbol
 from derive.handout.draft import ZERO, Blocks, Draft, display, once
-from derive.handout.matrix.draft import CENTRING, HAT, MAKER, ONES, ROW, MatrixDraft
+from derive.handout.matrix.draft import CENTRING, HAT, IOTA, MAKER, ONES, ROW, MatrixDraft
 from derive.handout.sections import normal, solving
 from derive.handout.sections.conditions import multipliers
 from derive.model.lettering import N
 from derive.model.notation import hatted
-from derive.proof.matrix import expression as m
-from derive.proof.matrix import glossary
-from derive.proof.matrix.expansion import expanded
-from derive.proof.matrix.expression import Tier
+from derive.calculus.term import Axis, Count, Tier
+from derive.derivation import matrix_algebra as m
+from derive.derivation.matrix_algebra import expanded, squared
 from derive.render.document import Line
 
 
@@ -24,7 +23,7 @@ from derive.render.document import Line
 def model(draft: Draft) -> Blocks:
     page = MatrixDraft(draft)
     d, write = page.derivation, page.write
-    width = write(expanded(m.Count(d.columns)))
+    width = write(expanded(Count(*d.columns)))
     shape = t.Product((N, width if isinstance(width, Symbol) else t.Bracket(width)), "×")
     yield draft.say("matrix.model", y=write(Y), X=write(d.x), shape=shape, u=write(ERROR))
     yield display(page.given(Y, d.x * d.beta + ERROR))
@@ -81,7 +80,7 @@ def conditions(draft: Draft) -> Blocks:
     d, b = page.derivation, page.write(page.derivation.b)
     target, slope = draft.objective, d.gradient
     if draft.criterion == "restricted":
-        target, slope = Symbol("L"), expanded(m.gradient(d.lagrangian, d.b))
+        target, slope = Symbol("L"), m.gradient(d.lagrangian, d.b)
         yield draft.say("matrix.lagrangian", mu=page.write(md.MULTIPLIERS))
         yield display(
             page.given(target, page.write.naming({d.objective: draft.objective})(d.lagrangian))
@@ -141,8 +140,8 @@ def fit(draft: Draft) -> Blocks:
     yield draft.say("matrix.traces")
     yield display(page.claim(x, expanded(x), write=write) for x in map(m.Trace, (hat, maker)))
     yield draft.say("matrix.pythagoras")
-    squares = glossary.squared(d.x * d.b) + glossary.squared(d.miss)
-    yield display(page.claim(glossary.squared(Y), squares, write=write.naming({d.x * d.b: fitted})))
+    squares = squared(d.x * d.b) + squared(d.miss)
+    yield display(page.claim(squared(Y), squares, write=write.naming({d.x * d.b: fitted})))
 
 
 def projections(page: MatrixDraft) -> list[Line]:
@@ -161,9 +160,10 @@ def reduction(draft: Draft) -> Blocks:
     page = MatrixDraft(draft)
     d, write = page.derivation, page.by_row
     yield draft.say("matrix.rows", x=write(d.x.T * ROW), X=write(d.x))
+    left = {"weighted": d.x.T * md.WEIGHTS, "instrumental": d.z.T}.get(d.criterion, d.x.T)
     yield display(
-        page.claim(expanded(m.Total(term, ROW)), draft.lettering.total(write(term), limits=True))
-        for term in map(page.in_row, ((d.x.T * ROW).T, ROW.T * Y))
+        page.claim(left * right, draft.lettering.total(write(page.in_row(own)), limits=True))
+        for right, own in ((d.x, (d.x.T * ROW).T), (Y, ROW.T * Y))
     )
     if draft.criterion == "ordinary" and d.intercept and draft.width:
         yield from _centred(page)
@@ -185,8 +185,8 @@ def reduction(draft: Draft) -> Blocks:
 
 def _centred(page: MatrixDraft) -> Blocks:
     """Frisch, Waugh and Lovell: partialling out the constant centres everything else."""
-    d, centring = page.derivation, glossary.centring(ROWS)
-    slopes = replace(d, columns=(m.Dimension(Tier.COEFFICIENTS, "slopes"),))
+    d, centring = page.derivation, m.Identity(ROWS) - Count(*ROWS) ** -1 * IOTA * IOTA.T
+    slopes = replace(d, columns=(Axis("slopes", Tier.REGRESSORS),))
     x, b = (
         replace(symbol, subscript=("S",)) for symbol in (Symbol("X", bold=True), page.letters["b"])
     )
@@ -194,7 +194,7 @@ def _centred(page: MatrixDraft) -> Blocks:
     yield page.draft.say("matrix.partition", ones=ONES, M=CENTRING, b=b)
     yield display(
         page.given(d.x, t.Grid(((ONES, x),))),
-        page.given(CENTRING, expanded(centring)),
+        page.given(CENTRING, centring),
         page.claim(
             slopes.x.T * centring * slopes.x * slopes.b, slopes.x.T * centring * Y, write=write
         ),

@@ -16,7 +16,8 @@ from derive.handout.proving import read_back
 from derive.handout.sections import conditions, model, moments, normal
 from derive.model.lettering import ONE, TWO, Lettering, N
 from derive.model.quantity import LAST, Position
-from derive.proof.matrix.expression import Expression
+from derive.calculus.term import Term
+from derive.derivation.matrix_algebra import Matrix
 from derive.render.document import Line
 from derive.sheet.declarations import Criterion, Declaration, Definition, Effect, Model, Trait
 from derive.sheet.writing import REGRESSORS
@@ -91,10 +92,10 @@ def _in_matrices(draft: Draft) -> Iterator[Declaration]:
     page = MatrixDraft(draft)
     d, count = page.derivation, page.derivation.columns[0]
 
-    def line(*members: Expression) -> Chain:
+    def line(*members: Term) -> Chain:
         return read_back(t.equation(*map(page.write, members)))
 
-    def shaped(matrix: Expression, *sides: Node) -> Trait:
+    def shaped(matrix: Matrix, *sides: Node) -> Trait:
         return Trait("shape", (Symbol(matrix.name),), sides)
 
     k, q = Symbol(count.name), Symbol("q")

@@ -5,6 +5,7 @@ from itertools import combinations
 from sympy import Expr
 
 from derive.derivation import consequences, criterion
+from derive.derivation.sampling import Sampling
 from derive.derivation.symbols import Mean, S, Y, a, b, e, i, sigma, y
 from derive.derivation.system import WRITTEN_OUT, cofactor
 from derive.formula.tree import Add, Call, Minus, Node, Number, Power, Ratio, Root
@@ -105,7 +106,6 @@ def summary_lines(draft: Draft) -> list[Line]:
 
 def precision(draft: Draft) -> list[tuple[Node, Node]]:
     """The estimate of the error variance, then each standard error that has a short formula."""
-    from derive.derivation.sampling import Sampling  # it loads the calculus of expectations
 
     lettering, derivation = draft.lettering, draft.derivation
     estimate = lettering.notation.variance_estimate

@@ -267,6 +267,6 @@ def test_an_internal_error_skips_one_claim_and_says_so(monkeypatch):
         return sound(searcher, link, *others, **options)
 
     monkeypatch.setattr(Searcher, "search", faulty)
-    first, second, third = derive.verify("$$1 + 1 = 2$$ $$2 + 2 = 5$$ $$1 + 1 = 3$$").claims
+    first, second, third = derive.verify("$$1 + 1 = 2$$ $$\\bar x + 2 = 5$$ $$1 + 1 = 3$$").claims
     assert [first.verdict, second.verdict, third.verdict] == ["proved", "skipped", "refuted"]
     assert "internal error" in second.reason

@@ -1,1 +1,0 @@
-"""Decide one claim: prove it, or refute it with a small data set."""
