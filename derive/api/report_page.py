@@ -15,6 +15,7 @@ from derive.sheet.claim import Claim, Findings
 from derive.sheet.locating import as_read
 
 _WORD = re.compile(r"[^\W\d_]{4}")
+_MATRIX = re.compile(r"\(\(([^()]*(?:\), \([^()]*)*)\)\)")
 
 
 def as_html(
@@ -54,9 +55,12 @@ def _repair(claim: Claim) -> Markup | None:
 
 
 def _value(text: str) -> Markup:
-    """A name or a number of a counterexample. Words, such as "undefined", stay words."""
+    """A name, number, column or matrix of a counterexample. Words ("undefined") stay words."""
     indexed = re.sub(r"_(\d+(?:,\d+)*)", r"_{\1}", text)
-    indexed = re.sub(r"^(-?)(\d+)/(\d+)$", r"\1\\frac{\2}{\3}", indexed)
+    indexed = re.sub(r"(?<![\w.])(\d+)/(\d+)(?![\w.])", r"\\frac{\1}{\2}", indexed)
+    if rows := _MATRIX.fullmatch(indexed):
+        cells = rows[1].replace("), (", r" \\ ").replace(",", " &")
+        indexed = rf"\begin{{pmatrix}} {cells} \end{{pmatrix}}"
     try:
         return _typeset(None if _WORD.search(text) else read(indexed), False) or escape(text)
     except ReadError:

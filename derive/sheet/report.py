@@ -120,11 +120,12 @@ def _premise(ground: Ground) -> str:
     return f"{ground.text} ({f'line {ground.line}' if ground.line else 'by default'})"
 
 
+def listed(column: Sequence[str]) -> str:
+    return column[0] if len(column) == 1 else f"({', '.join(column)})"
+
+
 def _witness(example: Counterexample) -> str:
-    values = ", ".join(
-        f"{name} = {column[0] if len(column) == 1 else '(' + ', '.join(column) + ')'}"
-        for name, column in example.data.items()
-    )
+    values = ", ".join(f"{name} = {listed(column)}" for name, column in example.data.items())
     sides = f"the left side is {example.left} and the right side is {example.right}"
     return f"with {values} {sides}" if values else sides
 

@@ -217,6 +217,11 @@ def test_the_page_typesets_the_repair_and_the_counterexample():
     assert "<mfrac>" in page.partition('class="witness"')[2].partition("</p>")[0]
 
 
+def test_a_counterexample_s_matrices_are_typeset_as_matrices():
+    page = derive.verify(r"$y = X\beta + u$, and $\hat\beta = (X'X) X'y$")._repr_html_()
+    assert "<mtable" in page.partition('class="witness"')[2].partition("</p>")[0]
+
+
 def test_github_gets_one_line_for_each_slip_and_each_gap(command, folder):
     Path("a,b%.tex").write_text(f"\\input{{absent}}\n${HALF}$ $a = \\foo$")
     cells = [{"cell_type": "markdown", "source": f"\n${HALF}$"}]
