@@ -22,6 +22,8 @@ def degree(term: Term, of: Mapping[Variable, float]) -> float:
                 return found(left) + found(right)
             case t.Power(base, t.Number(exponent)) if exponent.denominator == 1 and exponent > 0:
                 return found(base) * int(exponent)
+            case t.Power() | t.Function() if not any(map(found, term.parts)):
+                return 0
             case t.Plus() | t.Total() | t.Table() | t.Blocks() | t.Entry() | t.Transposed():
                 return max(map(found, term.parts))
             case t.Derivative(body, Value(variable)):

@@ -49,7 +49,7 @@ def _shrunk(claim: Relation, premises: tuple[Premise, ...], found: Trial, small:
     setting, world = setting_of(claim, premises), found.scene.world
     if "Rank" in setting.outline.notes:
         return found
-    setting = replace(setting, nonlinear=world.setting.nonlinear)
+    setting = replace(setting, nonlinear=world.setting.nonlinear, loose=world.setting.loose)
     attempt, number = divmod(world.draws.seed, SEEDS)
     kept = Preset(attempt, ())
     free = (

@@ -15,25 +15,34 @@ Cell = tuple[Variable, tuple[int, ...]]
 
 Lengths = tuple[tuple[str, int], ...]
 
+LOOSE_TIERS = (Tier.ANY, Tier.INSTRUMENTS, Tier.ROWS + 1)
 SYMMETRIC = (Domain.SYMMETRIC, Domain.DEFINITE)
 
 
 @lru_cache(maxsize=4096)
-def lengths(found: Outline, trial: int, small: bool) -> Lengths:
-    """Unequal, and each tier longer than any side that is made of the tiers before it."""
-    axes = sorted(found.axes, key=lambda axis: (axis.tier, axis.name, axis.extra))
+def lengths(found: Outline, trial: int, small: bool, loose: int = Tier.ANY) -> Lengths:
+    """Unequal, and each tier longer than any side that is made of the tiers before it.
+
+    An axis that may count anything is put in the `loose` tier.
+    """
+
+    def tier_of(axis: Axis) -> int:
+        return loose if axis.tier is Tier.ANY else axis.tier
+
+    axes = sorted(found.axes, key=lambda axis: (tier_of(axis), axis.name, axis.extra))
     wide = any(Tier.ANY < axis.tier < Tier.ROWS for axis in axes)
     chosen = {"": 0}
-    for tier in Tier:
-        before = [size for size in found.sizes if max(axis.tier for axis in size) < tier]
+    for tier in sorted(set(map(tier_of, axes))):
+        before = [size for size in found.sizes if max(map(tier_of, size)) < tier]
         named = [size for size in before if tier > Tier.REGRESSORS or any(x.name for x in size)]
         widest = max((sum(chosen[x.name] + x.extra for x in size) for size in named), default=1)
-        least = {
+        leasts: dict[int, int] = {
             Tier.ANY: 2 if wide else 3,
             Tier.ROWS: widest + 2 + (wide and not small and not found.given),
-        }.get(tier, widest + 1)
+        }
+        least, period = leasts.get(tier, widest + 1), 3 if tier == Tier.REGRESSORS else 2
         names = dict.fromkeys(
-            axis.name for axis in axes if axis.tier is tier and axis.name not in chosen
+            axis.name for axis in axes if tier_of(axis) == tier and axis.name not in chosen
         )
         for place, name in enumerate(names):
             needed = [
@@ -42,7 +51,7 @@ def lengths(found: Outline, trial: int, small: bool) -> Lengths:
             needed += [min(at, 3) + 2 for axis, at in found.shifts if axis.name == name]
             shortest = min(axis.extra for axis in axes if axis.name == name)
             more = (
-                (place + trial // (2 + tier % 2)) % 2 + (trial % 8 > 5)
+                (place + trial // period) % 2 + (trial % 8 > 5)
                 if not small
                 else place % 2 + trial // 8
             )

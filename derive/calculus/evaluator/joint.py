@@ -140,6 +140,8 @@ class Outcome:
             row, left = dict[Node, Amount](), a.plain(self.covariance(node, node))
             for other in self.world.network.noisy[: node.number] if node.siblings else ():
                 if other in node.siblings or not row.keys().isdisjoint(other.siblings):
+                    if not {*other.parents} <= {*node.parents}:
+                        raise Undefined
                     above, spread = self.factor(other)
                     shared = (row[k] * above[k] * self.factor(k)[1] for k in row if k in above)
                     if a.nonzero(rest := a.plain(self.covariance(node, other)) - sum(shared, NIL)):

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from fractions import Fraction
+from functools import cached_property, lru_cache, reduce
 from itertools import combinations
 
 from derive.calculus import term as t
@@ -27,7 +28,7 @@ from derive.calculus.evaluator.outline import (
 )
 from derive.calculus.matrices import FIRST, Place, entry, filled, matrix, places, summed
 from derive.calculus.moments import covariance, variance
-from derive.calculus.term import SINGLE, ZERO, Axis, Domain, Expectation, Term, Variable
+from derive.calculus.term import ONE, SINGLE, ZERO, Axis, Domain, Expectation, Term, Tier, Variable
 from derive.calculus.walking import descend, fresh_index, placed, rewritten
 
 
@@ -40,6 +41,7 @@ class Setting:
     random: frozenset[Variable]
     series: frozenset[Variable]
     nonlinear: frozenset[Variable] = frozenset()
+    loose: int = Tier.ANY
 
     @cached_property
     def relations(self) -> list[Relation]:
@@ -139,6 +141,48 @@ def spelled_out(premise: Premise) -> tuple[Premise, ...]:
         case Stationary():
             return tuple(_stationary(premise))
     return (premise,)
+
+
+@lru_cache(maxsize=1024)
+def cleared(relation: Relation) -> Relation:
+    """A polynomial equation that r = 0.8 or R² = 0.5 implies, which is easier to solve."""
+    if relation.sign != "=" or not relation.left.scalar or outline_of(relation).averages:
+        return relation
+    sides = relation.left, relation.right
+    power = 2 if ZERO not in sides and any(map(_has_root, sides)) else 1
+    (a, b), (c, d) = (_fraction(side, Fraction(power)) for side in sides)
+    if ZERO in sides:
+        b = d = ONE
+    return replace(relation, left=_times(a, d), right=_times(c, b))
+
+
+def _has_root(term: Term) -> bool:
+    match term:
+        case t.Power(base, t.Number(exponent)):
+            return base.scalar and exponent.denominator == 2
+    return isinstance(term, t.Times) and any(map(_has_root, term.parts))
+
+
+def _times(left: Term, right: Term) -> Term:
+    return right if left is ONE else left if right is ONE else left * right
+
+
+def _fraction(term: Term, power: Fraction) -> tuple[Term, Term]:
+    """The numerator and the denominator of a power of it."""
+    top, bottom = term, ONE
+    match term:
+        case t.Power(base, t.Number(exponent)) if term.variables:
+            return _fraction(base, power * exponent)
+        case t.Times(left, right) if left.scalar and right.scalar and power.denominator == 1:
+            (a, b), (c, d) = _fraction(left, power), _fraction(right, power)
+            return _times(a, c), _times(b, d)
+        case t.Plus(parts):
+            pairs = [_fraction(part, Fraction(1)) for part in parts]
+            bottoms = list(dict.fromkeys(b for _, b in pairs))
+            tops = (reduce(_times, (d for d in bottoms if d is not b), a) for a, b in pairs)
+            top, bottom = t.Plus(tuple(tops)), reduce(_times, bottoms)
+    top, bottom = (x if abs(power) == 1 or x is ONE else x ** abs(power) for x in (top, bottom))
+    return (top, bottom) if power >= 0 else (bottom, top)
 
 
 def tendency(premise: Premise) -> tuple[Axis, Term, Term] | None:

@@ -11,7 +11,7 @@ from derive.calculus.claims import Premise, Relation, Sampled, Stationary, terms
 from derive.calculus.decision import OutOfReach
 from derive.calculus.evaluator import arithmetic as a
 from derive.calculus.evaluator.arithmetic import UNITY, Amount, NotPolynomial, Undefined
-from derive.calculus.evaluator.draws import Draws, lengths
+from derive.calculus.evaluator.draws import LOOSE_TIERS, Draws, lengths
 from derive.calculus.evaluator.joint import Outcome
 from derive.calculus.evaluator.outline import outline, outline_of, united, variables_of
 from derive.calculus.evaluator.setting import (
@@ -24,6 +24,7 @@ from derive.calculus.evaluator.setting import (
 from derive.calculus.evaluator.values import Positions, Scene
 from derive.calculus.evaluator.worlds import Nonlinear, Preset, World, free_indices, world_for
 from derive.calculus.regrouping import regrouped
+from derive.calculus.term import Tier
 from derive.calculus.work import TooMuch
 
 MOST_POSITIONS = 40
@@ -48,7 +49,7 @@ class Trial:
 
 
 @lru_cache(maxsize=1024)
-def setting_of(claim: Relation, premises: tuple[Premise, ...]) -> Setting:
+def setting_of(claim: Relation, premises: tuple[Premise, ...], loose: int = Tier.ANY) -> Setting:
     for said in (claim, *premises):
         if isinstance(said, Relation) and said.sign in "≤<" and said.left.rows != said.left.columns:
             raise OutOfReach("only square matrices are ordered")
@@ -67,6 +68,7 @@ def setting_of(claim: Relation, premises: tuple[Premise, ...]) -> Setting:
         found._replace(notes=kept),
         frozenset(v for v in variables if v.random and lawful),
         frozenset(series),
+        loose=loose,
     )
 
 
@@ -95,7 +97,7 @@ def trial(
     preset: Preset | None = None,
 ) -> Trial | None:
     """None if the claim is undefined in this world. Raises `Undefined` if there is no world."""
-    sizes = lengths(setting.outline, number, small)
+    sizes = lengths(setting.outline, number, small, setting.loose)
     draws = _draws(setting, number, claim.sign != "=", small)
     while True:
         world = world_for(setting, sizes, draws, preset)
@@ -148,24 +150,33 @@ def _tried(claim: Relation, world: World) -> Trial | None:
     return found
 
 
-def _require_plain_sides(claim: Relation, sure: tuple[Premise, ...]) -> None:
-    """That a side without expectations is never defined can be seen without building a law."""
-    for side in (claim.left, claim.right) if outline_of(claim).averages else ():
-        if not outline(side).averages:
-            next(run(Relation(side, "=", side, claim.where), sure, 1))
-
-
 def run(
     claim: Relation, premises: tuple[Premise, ...], wanted: int, small: bool = False
 ) -> Iterator[Trial]:
     """Up to `wanted` trials. Raises `OutOfReach` if there is none."""
     claim, premises = prepared(claim, premises)
-    setting, count, worlds, misses = setting_of(claim, premises), 0, 0, 0
+    axes = setting_of(claim, premises).outline.axes
+    # Z'Z and X'Z(Z'Z)⁻¹Z'X both have inverses only if Z is wider than X, and narrower than long.
+    mixed = len({axis.tier for axis in axes}) > 1 and any(axis.tier is Tier.ANY for axis in axes)
+    for loose in LOOSE_TIERS if mixed else LOOSE_TIERS[:1]:
+        try:
+            yield from _run(claim, premises, wanted, small, loose)
+        except NoWorld as error:
+            problem = error
+        else:
+            return
+    raise problem
+
+
+def _run(
+    claim: Relation, premises: tuple[Premise, ...], wanted: int, small: bool, loose: int
+) -> Iterator[Trial]:
     # A claim with no expectation that holds whatever the law need not be tried under one.
     sure = tuple(p for p in premises if isinstance(p, Relation) and not outline_of(p).averages)
-    lawless = (
-        setting_of(claim, sure) if sure != premises and not outline_of(claim).averages else None
-    )
+    setting, lawless = setting_of(claim, premises, loose), None
+    if sure != premises and not outline_of(claim).averages:
+        lawless = setting_of(claim, sure, loose)
+    count = worlds = misses = 0
     obstacle: OutOfReach | None = None
     for number in range(wanted + 7):
         try:
@@ -187,8 +198,10 @@ def run(
                 return
         elif misses == MOST_MISSES:
             break
-        elif worlds and not number:
-            _require_plain_sides(claim, sure)
+        elif worlds and not number and outline_of(claim).averages:
+            # That a side without expectations is never defined is seen without building laws.
+            for side in (s for s in (claim.left, claim.right) if not outline(s).averages):
+                next(_run(Relation(side, "=", side, claim.where), sure, 1, small, loose))
     if not count:
         problem = "both sides are defined" if worlds else "the premises hold"
         raise obstacle or NoWorld(f"no data set was found on which {problem}")

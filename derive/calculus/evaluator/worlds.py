@@ -22,7 +22,7 @@ from derive.calculus.evaluator.joint import OffAxis, Outcome, is_law, outcomes
 from derive.calculus.evaluator.limits import OneRow, limit
 from derive.calculus.evaluator.network import Network
 from derive.calculus.evaluator.outline import outline_of, random_in, variables_of
-from derive.calculus.evaluator.setting import Setting
+from derive.calculus.evaluator.setting import Setting, cleared
 from derive.calculus.evaluator.values import Positions, Scene, within
 from derive.calculus.term import Axis, Domain, Expectation, Index, Limit, Variable
 from derive.calculus.work import TooMuch, budget, spend
@@ -217,7 +217,7 @@ class World:
 
     def solve(self) -> None:
         self.equations = equations = Equations("numerical" in self.manner, self.draws.positive)
-        pending = [relation for relation in self.setting.relations if relation.sign != "≠"]
+        pending = [cleared(r) for r in self.setting.relations if r.sign != "≠"]
         slacks = 0
         while pending:
             scene, stuck = self._fresh(), []
