@@ -139,9 +139,22 @@ class Assumption:
         return f"assume {to_latex(self.relation)}"
 
 
+ROLES = frozenset({
+    "residual_squares", "explained_squares", "total_squares", "hat_matrix", "ones", "all_ones",
+    "identity", "residual", "log_likelihood", "likelihood", "deviations", "raw", "new", "slopes",
+    "coefficients", "part", "parametric",
+})  # fmt: skip
+QUALITIES = frozenset({
+    "iid", "white_noise", "pairwise", "independent", "identical", "uncorrelated", "correlated",
+    "exogenous", "homoskedastic", "heteroskedastic", "standard_normal", "normal", "bernoulli",
+    "poisson", "exponential", "logistic", "fixed", "random", "arbitrary", "stationary", "square", "symmetric",
+    "idempotent", "diagonal", "orthonormal", "definite", "positive", "fraction", "binary", "centred",
+})  # fmt: skip
+
+
 @dataclass(frozen=True)
 class Trait:
-    """`quality` is one of the lexicon's qualities or roles, or "n by k" with its `sides`."""
+    """`quality` is one of the `QUALITIES` or `ROLES`, or "shape" with its `sides`."""
 
     quality: str
     things: tuple[Symbol, ...]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import combinations, islice
 
 from derive.calculus.decide import decide, holds_in_trials
 from derive.calculus.decision import Verdict
@@ -67,6 +67,7 @@ def _edits(failed: Meaning, written: Sequence[Symbol]) -> Iterator[Edit]:
         list(dict.fromkeys(written)),
         [name.letter for name in reading.modelled if name.letter.isascii()],
     )
+    editor.own = list(dict.fromkeys(symbols(*link.sides)))
     kinds = [
         editor.signs,
         editor.counts,
@@ -75,7 +76,7 @@ def _edits(failed: Meaning, written: Sequence[Symbol]) -> Iterator[Edit]:
         editor.accents,
         editor.labels,
     ]
-    kinds += [editor.deviations, editor.factors, editor.terms]
+    kinds += [editor.deviations, editor.factors, editor.terms, editor.exchanges, editor.complements]
     if reading.matrices:
         kinds = [editor.matrices, *([editor.labels] if failed.fault else kinds)]
     for kind in kinds:
@@ -123,6 +124,7 @@ def _with_parents(node: Node, parent: Node | None) -> Iterator[tuple[Node, Node 
 class _Editor:
     def __init__(self, n: Symbol, written: list[Symbol], variables: Sequence[str]) -> None:
         self.n, self.written, self.variables = n, written, variables
+        self.own: list[Symbol] = []
 
     def signs(self, node: Node, parent: Node | None) -> Iterator[Node]:
         if isinstance(node, t.Minus):
@@ -249,6 +251,30 @@ class _Editor:
                     if mean in self.written and other != node.terms[0]:
                         yield t.Add((other, t.Minus(mean)))
 
+    def exchanges(self, node: Node, parent: Node | None) -> Iterator[Node]:
+        """One of the formula's letters for another, or two of them the wrong way round."""
+        if isinstance(node, t.Items) and len(node.items) == 2:
+            yield t.Items(node.items[::-1])
+        elif isinstance(node, Symbol) and not isinstance(parent, t.Call):
+            yield from (other for other in self.own if other != node and _is_akin(node, other))
+        elif parent is None:
+            for one, other in combinations(dict.fromkeys(symbols(node)), 2):
+                yield from [_exchanged(node, {one: other, other: one})] * _is_akin(one, other)
+
+    def complements(self, node: Node, parent: Node | None) -> Iterator[Node]:
+        """1 − p for p, n − 1 for n + 1, or a leading 1 that is lost."""
+        match node:
+            case t.Bracket(t.Add((t.Number("1"), t.Minus(share)))):
+                yield share
+            case t.Add((t.Number("1"), t.Minus(share))) if not isinstance(parent, t.Bracket):
+                yield share
+            case Symbol("p" | "ρ" | "β" | "h" | "θ" | "λ" | "φ") if not isinstance(parent, t.Minus):
+                yield t.Bracket(t.Add((ONE, t.Minus(node))))
+            case t.Add(terms) if isinstance(parent, t.Bracket) and ONE not in terms:
+                yield t.Add((ONE, *terms))
+            case t.Add((first, _)):
+                yield first
+
     def terms(self, node: Node, parent: Node | None) -> Iterator[Node]:
         """One too many."""
         if isinstance(node, t.Add) and node.terms[2:]:
@@ -267,6 +293,17 @@ class _Editor:
             yield from (t.Product((factor, *parts)) for factor in (self.n, TWO))
             if parent is None or isinstance(node, t.Sum | t.Power | t.Product):
                 yield from (t.Product((t.Ratio(ONE, below), *parts)) for below in (self.n, TWO))
+
+
+def _is_akin(one: Symbol, other: Symbol) -> bool:
+    counts = {one.name, other.name} <= set("nNTGmkKqrg") and not (one.subscript or other.subscript)
+    return counts or (one.name, one.accents) == (other.name, other.accents)
+
+
+def _exchanged(node: Node, others: dict[Symbol, Symbol]) -> Node:
+    if isinstance(node, Symbol):
+        return others.get(node, node)
+    return t.map_children(node, lambda part: _exchanged(part, others))
 
 
 def _turned(node: Node) -> Node:

@@ -99,9 +99,12 @@ def _no_claim(meaning: Meaning, neighbours: Neighbours) -> Iterator[Explanation]
                 fresh = name_of(head[0]).family in reading.strangers.keys() - reading.explained
                 if side is link.left or (cost == CERTAIN and fresh and not has_moments(other)):
                     yield Explanation(cost, "a definition", Role.DEFINITION)
-    if _is_like_a_model(link):
+    if _is_like_a_model(link) and not _is_derived(link.left, meaning):
         yield Explanation(LIKELY, "another model", Role.EQUATION)
-    if numbers and not any(map(is_numeric, link.above)):
+    derived = link.random and _is_derived(link.left, meaning)
+    if numbers and derived:
+        pass
+    elif numbers and not any(map(is_numeric, link.above)):
         lone = any(head_of(side) for side in (*link.sides, *link.above[:1]))
         if (
             lone
@@ -111,9 +114,9 @@ def _no_claim(meaning: Meaning, neighbours: Neighbours) -> Iterator[Explanation]
             yield Explanation(CERTAIN, "one data set's number", Role.REMARK)
     elif _has_decimals(*link.sides) or numbers and link.above:
         yield Explanation(LIKELY - 1, "one data set's number", Role.REMARK)
-    if _is_moment_of_variables(link, meaning):
+    if _is_moment_of_variables(link, meaning) and not derived:
         yield Explanation(LIKELY, "an assumption", Role.ASSUMPTION)
-    elif link.sign in "∼→" and any(name.family in reading.strangers for name in names(link.left)):
+    elif link.sign in "∼→" and not derived and any(name.family in reading.strangers for name in names(link.left)):
         fresh = any(
             _is_new(meaning, name) for name in names(link.right) if name.letter not in "NtFχ"
         )
@@ -131,13 +134,27 @@ def _no_claim(meaning: Meaning, neighbours: Neighbours) -> Iterator[Explanation]
         yield Explanation(CERTAIN, "a condition", Role.EQUATION)
     if link.sign in "<>" and not link.above and (numbers or not estimates):
         yield Explanation(LIKELY, "a condition", Role.EQUATION)
-    if link.sign in "<>≤≥" or (numbers and not (estimates and ZERO in numbers)):
+    if link.sign in "<>≤≥" or (numbers and not derived and not (estimates and ZERO in numbers)):
         yield Explanation(PLAUSIBLE, "a condition", Role.EQUATION)
     passing = link.cues & Cue.HEDGED or neighbours.leave_doubt(link) or len(link.names) < 3
     if link.cues & Cue.WORDY and passing and not link.above and _is_like_a_condition(link):
         yield Explanation(LIKELY + 0.9, "a condition", Role.EQUATION)
     if link.cues & Cue.SOLVING and not estimates:
         yield Explanation(PLAUSIBLE, "an equation to be solved", Role.EQUATION)
+
+
+def _is_derived(side: Node, meaning: Meaning) -> bool:
+    """Whether this paragraph has said all about it, so that its moments or its law follow."""
+    reading, link = meaning.reading, meaning.reading.link
+    stated = (ground.line for ground in (*meaning.premises.values(), *reading.grounds))
+    here = {d.place.line for d in reading.scope.declared if d.place and d.start >= reading.scope.paragraph.start}
+    if not link.random or link.cues & Cue.DEFINING or not here & {*stated}:
+        return False
+    known = not any(_is_new(meaning, name) for name in link.names if name.letter not in "NtFχ")
+    own = [name.family for name in names(*getattr(side, "arguments", [side]))]
+    combined = len(own) > 1 and t.holds(t.Add | t.Sum, side) or link.sign in "∼→" and t.holds(t.Power, side)
+    generated = any(name not in reading.strangers or name in reading.sureness for name in own)
+    return known and (combined or generated and any(name.letter not in "uεe" or name.accents for name in own))
 
 
 def _is_like_a_condition(link: Link) -> bool:
@@ -157,6 +174,8 @@ def _is_new(meaning: Meaning, name: Name) -> bool:
     """Nothing that the sheet has declared has this symbol in it."""
     reading = meaning.reading
     known = name.family in reading.explained or _is_described(meaning, name)
+    if name.label.isdecimal() or name.label in ("n", "T"):  # one of a sample
+        known |= name._replace(tags=()) in reading.explained
     return name.family in reading.strangers and not known
 
 
@@ -221,6 +240,8 @@ def _misread(meaning: Meaning, neighbours: Neighbours) -> Iterator[Explanation]:
         if not _is_new(meaning, name) or (name.letter == "σ" and reading.errors and name.label not in ("x", "y", "X", "Y")):
             continue
         both = name in left & right
+        if link.random and has_moments(link.right) and (both or name in _conditions(link)):
+            continue  # a rule for any random variables
         data = name.letter in "xyXY" and not reading.matrices and (both or not (link.random or name.tags))
         cost = POSSIBLE + 1 if data else PLAUSIBLE if both else LIKELY + 0.1
         yield Explanation(cost, f"nothing says what {name} is (derive: define {name} = ...)")
@@ -238,7 +259,7 @@ def _misread(meaning: Meaning, neighbours: Neighbours) -> Iterator[Explanation]:
         )
     if link.cues & Cue.HEDGED:
         yield Explanation(PLAUSIBLE, "its sentence speaks of a condition (derive: assume ...)")
-    subjects = ["data", "topic", *["objective", "constant"] * bool(reading.sureness)]
+    subjects = ["data", "topic", *["objective", "constant"] * bool(reading.sureness and not reading.general)]
     subjects += reading.defaults
     letters = [
         name.letter
@@ -259,6 +280,11 @@ def _misread(meaning: Meaning, neighbours: Neighbours) -> Iterator[Explanation]:
         yield Explanation(PLAUSIBLE, f"the assumption of line {line} could not be used")
     if neighbours.failures >= 2:
         yield Explanation(PLAUSIBLE, "the lines above it fail too, so they may all be misread")
+
+
+def _conditions(link: Link) -> list[Name]:
+    calls = (part for side in link.sides for part in t.walk(side) if isinstance(part, t.Call))
+    return [name.family for call in calls if call.given for name in names(call.given)]
 
 
 def _is_described(meaning: Meaning, name: Name) -> bool:

@@ -17,6 +17,7 @@ N = TypeVar("N", bound=Node)
 COUNTERS = frozenset("ijt" + INDEX)
 """The letters that are indices wherever they stand in a subscript."""
 MOMENTS = frozenset({"E", "Var", "Cov", "Corr", "sd", "Bias", "P", "plim", "AVar"})
+EQUALS = ("=", "≡", ":=")
 ZERO, ONE, TWO = t.Number("0"), t.Number("1"), t.Number("2")
 
 ERRORS, REGRESSORS, RESPONSE = Symbol("errors"), Symbol("regressors"), Symbol("response")
@@ -95,6 +96,21 @@ def multiplied(parts: list[Node]) -> Node:
     return t.Product(tuple(parts)) if parts[1:] else parts[0]
 
 
+def related(left: Node, sign: str, right: Node) -> t.Chain:
+    return t.Chain((left, right), (t.Relation(sign),))
+
+
+def dated(symbol: Symbol, lag: int | str = 0) -> Symbol:
+    """x_t, or x_{t−lag}."""
+    date = ("t", "-", str(lag)) if lag else ("t",)
+    return replace(symbol, subscript=(*name_of(symbol).family.tags, *date))
+
+
+def is_marked_new(name: Name) -> bool:
+    """x*, β̃ or R²_new."""
+    return name.mark in ("*", "new") or "tilde" in name.accents or name.tags[-1:] == ("new",)
+
+
 def signed_terms(node: Node, sign: int = 1) -> Iterator[tuple[int, Node]]:
     match opened(node):
         case t.Add(terms):
@@ -107,7 +123,7 @@ def signed_terms(node: Node, sign: int = 1) -> Iterator[tuple[int, Node]]:
 
 
 def head_of(node: Node) -> tuple[Symbol, tuple[Symbol, ...]] | None:
-    """What a left side would define: a symbol, its square, inverse or transpose, or a function with its parameters."""
+    """What a left side would define, and its parameters: x, x², X⁻¹, x′ or f(x)."""
     match opened(node):
         case Symbol() as head:
             return head, ()

@@ -10,6 +10,8 @@ from derive.formula.tree import Chain, Node, Symbol
 from derive.model.model import Model as Specified
 from derive.model.specification import read_model
 from derive.sheet.declarations import (
+    QUALITIES,
+    ROLES,
     Assumption,
     Criterion,
     Declaration,
@@ -20,7 +22,6 @@ from derive.sheet.declarations import (
     Unread,
 )
 from derive.sheet.declare.criteria import criterion_of
-from derive.sheet.declare.descriptions import NOUNS, QUALITIES, ROLES
 from derive.sheet.declare.models import (
     lettered,
     model_in,
@@ -28,6 +29,7 @@ from derive.sheet.declare.models import (
     partition,
     usual_models,
 )
+from derive.sheet.declare.phrases import NOUNS
 from derive.sheet.writing import head_of, listed, tidied
 from numeric.errors import Error
 

@@ -3,6 +3,8 @@
 `en.toml` explains the spellings, and has every concept. Another language's file has:
 
 common      words that tell the language
+numerals    the words for two, three and so on, in turn
+plain       the stems of words that say nothing of a setting, unlike a word that is not known
 [order]     rewritings of a sentence into English word order, made in turn; the rules that read
             concepts expect "if" before its formula and "not" before its quality
 [concepts]  its own spellings, which are tried before the English ones, and with no regard to
@@ -20,7 +22,7 @@ from typing import Any
 
 FOLDER = Path(__file__).parent / "lexicons"
 ENGLISH = "en"
-UNKNOWN = "unknown"
+UNKNOWN, PLAIN, NUMERAL = "unknown", "plain", "numeral"
 BORROWED = 3
 """Notes in any language quote English, so a word of another counts as so many of English."""
 
@@ -33,6 +35,8 @@ _OTHERS = (
     rf"|(?P<{UNKNOWN}>{_LETTER}+|[{_CJK}])"
 )
 _OWN = "own_"
+_LONGEST_ENDING = 4
+_SHORTEST_STEM = 5
 _UNACCENTED = {
     code: unicodedata.normalize("NFD", chr(code))[0]
     for code in (*range(0xC0, 0x180), *map(ord, "ёЁ"))
@@ -60,8 +64,35 @@ def concepts_in(prose: str, language: str = ENGLISH) -> Iterator[tuple[str, str]
             if found.start() == half_word:  # where no spaces tell, a word is two characters
                 continue
             half_word = found.end()
-        if found.lastgroup:
-            yield found.lastgroup.removeprefix(_OWN), prose[found.start() : found.end()]
+        if kind := found.lastgroup:
+            kind = _of_lone_word(found[0].lower(), language, kind.removeprefix(_OWN))
+            yield kind, prose[found.start() : found.end()]
+
+
+def value_of(numeral: str, language: str) -> int | None:
+    return _numerals(language).get(numeral.lower().translate(_UNACCENTED))
+
+
+def _of_lone_word(word: str, language: str, kind: str) -> str:
+    """A short stem must be the whole word, and a longer one may take an ending."""
+    if word in _numerals(language):
+        return NUMERAL
+    if kind != UNKNOWN:
+        return kind
+    stems = (word[:end] for end in range(max(len(word) - _LONGEST_ENDING, _SHORTEST_STEM), len(word)))
+    return UNKNOWN if _plain(language).isdisjoint((word, *stems)) else PLAIN
+
+
+@cache
+def _numerals(language: str) -> dict[str, int]:
+    rows = (_lexicon(each).get("numerals", "").translate(_UNACCENTED) for each in (ENGLISH, language))
+    return {word: value for row in rows for value, word in enumerate(row.split(), 2)}
+
+
+@cache
+def _plain(language: str) -> frozenset[str]:
+    rows = (_lexicon(each).get(PLAIN, "") for each in (ENGLISH, language))
+    return frozenset(" ".join(rows).translate(_UNACCENTED).split())
 
 
 @cache

@@ -53,6 +53,12 @@ USUAL = (
 )
 
 
+MATRIX_MODEL = Model(
+    t.equation(Y, t.Add((t.Product((Symbol("X"), Symbol("β"))), U))),
+    Y,
+    (Effect(Symbol("β"), Symbol("X"), vector=True),),
+    U,
+)
 LINEAR_SYSTEM = Model(
     t.equation(Symbol("b"), t.Product((Symbol("A"), Symbol("x")))),
     Symbol("b"),
@@ -104,7 +110,8 @@ def model_of_law(left: Node, law: Node) -> Model | None:
     left = left.body if isinstance(left, t.Given) else left
     match left, law:
         case Symbol("y" | "Y", accents=()), t.Product((Symbol("N"), t.Bracket(inside))):
-            return model_in(left, t.Add((listed(inside)[0], Symbol("ε"))))
+            model = model_in(left, t.Add((listed(inside)[0], Symbol("ε"))))
+            return model if model and model.effects[-1].regressor else None
         case Symbol("y" | "Y", accents=()), t.Add((*_, Symbol("ε" | "u" | "e"))):
             return model_in(left, law)
     return None
@@ -153,12 +160,11 @@ def partition(design: Symbol, grid: Node, model: Model) -> Model | None:
                 return None
             if name != design.name or design.subscript or not 1 < len(blocks) == len(row):
                 return None
+            constant = replace(slope, subscript=("1" if blocks[-1].subscript == ("2",) else "0",))
             effects = (
                 Effect(replace(slope, subscript=block.subscript), block, vector=True)
                 if block.name not in "ι1li"
-                else Effect(
-                    replace(slope, subscript=("1" if row[-1].subscript == ("2",) else "0",))
-                )  # type: ignore[attr-defined]
+                else Effect(constant)
                 for block in blocks
             )
             return replace(model, effects=tuple(effects), formula=t.equation(design, grid))
@@ -205,6 +211,14 @@ def is_recurrence(left: Node, right: Node) -> bool:
         return False
     alike = (name for name in names(right) if name.family == own.family and name.tags)
     return any(name.tags[-1].startswith(own.tags[-1] + "-") for name in alike)
+
+
+def solved_for_latest(left: Node, right: Node) -> t.Chain | None:
+    """A recurrence, which may be written as u_t − ρ u_{t−1} = e_t."""
+    match left:
+        case t.Add((Symbol() as latest, t.Minus(earlier))) if isinstance(right, Symbol):
+            left, right = latest, t.Add((earlier, right))
+    return t.equation(left, right) if is_recurrence(left, right) else None
 
 
 def _assembled(

@@ -1,23 +1,28 @@
 """A sheet's prose as sentences of concepts, with its formulas standing among them."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from typing import NamedTuple
 
 from derive.formula import tree as t
 from derive.formula.reader import read_members
-from derive.formula.tree import Node
-from derive.sheet.declare.lexicon import UNKNOWN, concepts_in
+from derive.formula.tree import Node, Symbol
+from derive.sheet.declare.lexicon import NUMERAL, PLAIN, UNKNOWN, concepts_in, value_of
 from derive.sheet.statement import Statement
-from derive.sheet.writing import tidied
+from derive.sheet.writing import symbols, tidied
 
 _END = re.compile(
-    r"(?<=[.!?])(?<!\b[a-zA-Z]\.[a-zA-Z]\.)[*_)]*\s+(?=[^a-z])|(?<=[。？！])|(?<=⟧)\s+(?=[A-ZА-Я][a-zа-я]+ )"
+    r"(?<=[.!?])(?<!\b[a-zA-Z]\.[a-zA-Z]\.)[*_)]*\s+(?=[^a-z])|(?<=[。？！])"
+    r"|(?<=⟧)\s+(?=[A-ZА-Я][a-zа-я]+ (?!⟦))"
 )
-_TYPED = re.compile(r"(?<![\w'’⟦#])([b-zA-HJ-Zα-ω][\d₀-₉ᵢ]?|beta\d)(?![\w'’.]\w|\w)")
+_TYPED = re.compile(r"⟦[^⟧]*⟧|(?<![\w'’])([b-zA-HJ-Zα-ω][\d₀-₉ᵢ]?|beta\d)(?![\w'’.]\w|\w)")
 _DROPPED = ("filler", "neutral", "granted")
+COUNTED = ("count", "columns", "rows", "levels", "slope", "regressors", "observations", "binary")
+WITH_PARAMETER = ("bernoulli", "poisson", "exponential", "autoregression")
+IDLE = (UNKNOWN, PLAIN)
+"""No rule reads either. A plain word is known to say nothing of the setting."""
 
 
 class Word(NamedTuple):
@@ -26,6 +31,11 @@ class Word(NamedTuple):
     kind: str
     node: Node | None = None
     index: int | None = None
+    text: str = ""
+
+    @property
+    def symbol(self) -> Symbol | None:
+        return self.node if self.kind == "math" and isinstance(self.node, Symbol) else None
 
 
 @dataclass(frozen=True)
@@ -51,38 +61,86 @@ def sentences_of(statements: Sequence[Statement], language: str) -> Iterator[Sen
         text = " ".join(f"{statements[at].before} ⟦#{at}⟧" for at in own)
         text = f"{statements[own[0]].preface}. {text} {statements[own[-1]].after}"
         text = re.sub(r"⟦[^⟧#]*⟧-(?=\w)", "", text)  # an n-vector
-        if not statements[own[0]].latex:
-            text = _TYPED.sub(r"⟦\1⟧", text)
-        upcoming = own[0]
+        text = _with_typed_symbols(text, [statements[at] for at in own], language)
+        upcoming, labels = own[0], dict[str, Node | None]()
         for part in _END.split(text):
-            words = tuple(words_of(part, language, statements))
-            sentence = Sentence(
-                words, upcoming, part.rstrip().endswith(("?", "？")), upcoming > own[-1]
-            )
+            words = tuple(_labelled(list(words_of(part, language, statements)), labels))
+            question = part.rstrip().endswith(("?", "？"))
+            sentence = Sentence(words, upcoming, question, upcoming > own[-1])
             upcoming += len(sentence.statements)
             if words:
                 yield sentence
 
 
+def _with_typed_symbols(text: str, statements: Sequence[Statement], language: str) -> str:
+    """Where no symbol is set in dollars, a lone letter is one, unless it is a word as well."""
+    if re.search("⟦(?!#)", text):  # and the "y" between two of them is no symbol
+        return re.sub(r"(?<=⟧ )⟦([ye])⟧(?= ⟦)", r"\1", text)
+    letters = {symbol.name for statement in statements for symbol in symbols(statement.chain)}
+
+    def marked(found: re.Match[str]) -> str:
+        letter = found[1]
+        if not letter or (letter not in letters and next(concepts_in(letter, language))[0] != UNKNOWN):
+            return found[0]
+        typed = not statements[0].latex or letter in letters or letter in "XYZ"
+        return f"⟦{letter}⟧" if typed else letter
+
+    return _TYPED.sub(marked, text)
+
+
 def words_of(text: str, language: str, statements: Sequence[Statement] = ()) -> Iterator[Word]:
-    for kind, spelled in concepts_in(text, language):
-        if kind == "number":
-            yield Word(kind, t.Number(spelled))
-        elif kind != "math":
-            yield from [Word(kind)] * (kind not in _DROPPED)
-        elif (
-            spelled[1] == "#" and spelled[2:-1].isdecimal() and int(spelled[2:-1]) < len(statements)
-        ):
-            chain = statements[index := int(spelled[2:-1])].chain
-            yield (
-                Word("formula", chain, index)
-                if chain.relations
-                else Word(kind, chain.members[0], index)
-            )
-        elif spelled[1:-1].isalpha() and _lone(spelled[1:-1]).kind == UNKNOWN:
-            yield from words_of(spelled[1:-1], language)
+    words = list(_all_words(text, language, statements))
+    for at, word in enumerate(words):
+        before = words[at - 1].kind if at else "filler"
+        ahead = [each.kind for each in words[at + 1 : at + 5] if each.kind not in _DROPPED]
+        if word.kind == NUMERAL:  # "five coefficients", but not "any two variables"
+            if set(ahead[:2]) & set(COUNTED) or before in ("is", "mean", "variance", "deviation"):
+                yield word._replace(kind="number")
+        elif word.kind in ("count", "columns", "rows"):
+            yield from [word] * (before in ("math", "number", NUMERAL, "number_of"))
+        elif word.kind == "parameter":
+            yield from [word] * any(each.kind in WITH_PARAMETER for each in words[:at])
+        elif word.kind == "included":
+            yield from (Word("intercept"), word)
+        elif word.kind == UNKNOWN and _is_label(word, before, words[at + 1 : at + 2]):
+            yield word._replace(kind="label")
+        elif word.kind not in _DROPPED:
+            yield word
+
+
+def _is_label(word: Word, before: str, after: Collection[Word]) -> bool:
+    """As in "the income Y", and unlike "x exceeds y" or "the sorted y"."""
+    noun = before in ("filler", "of", "and", "comma", *IDLE) and not word.text.endswith(("s", "ed"))
+    return noun and len(word.text) > 3 and any(each.symbol for each in after)
+
+
+def _labelled(words: list[Word], labels: dict[str, Node | None]) -> Iterator[Word]:
+    """After "ability a", the word stands for the symbol."""
+    for at, word in enumerate(words):
+        if word.kind == "label":
+            symbol = words[at + 1].node
+            labels[word.text] = symbol if labels.get(word.text, symbol) == symbol else None
+        elif word.kind == UNKNOWN and (symbol := labels.get(word.text)):
+            yield Word("math", symbol)
         else:
-            yield _lone(spelled[1:-1])
+            yield word
+
+
+def _all_words(text: str, language: str, statements: Sequence[Statement]) -> Iterator[Word]:
+    for kind, spelled in concepts_in(text, language):
+        inside = spelled[1:-1]
+        if kind in ("number", NUMERAL):
+            yield Word(kind, t.Number(str(value_of(spelled, language) or spelled)))
+        elif kind != "math":
+            yield Word(kind, text=spelled.lower())
+        elif inside[:1] == "#" and inside[1:].isdecimal() and int(inside[1:]) < len(statements):
+            chain = statements[index := int(inside[1:])].chain
+            node = chain if chain.relations else chain.members[0]
+            yield Word("formula" if chain.relations else kind, node, index)
+        elif inside.isalpha() and _lone(inside).kind == UNKNOWN:
+            yield from _all_words(inside, language, ())
+        else:
+            yield _lone(inside)
 
 
 def _lone(text: str) -> Word:

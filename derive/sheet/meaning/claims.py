@@ -12,8 +12,8 @@ from derive.formula.tree import Node, Symbol
 from derive.sheet.declarations import Declared, Model
 from derive.sheet.declare.criteria import is_sum_of_squares
 from derive.sheet.declare.models import models_within
-from derive.sheet.meaning import likelihoods
-from derive.sheet.meaning.assumptions import Premises, relation
+from derive.sheet.meaning import laws
+from derive.sheet.meaning.assumptions import premises_of
 from derive.sheet.meaning.fits import HAT
 from derive.sheet.meaning.reading import (
     FAIR,
@@ -31,6 +31,7 @@ from derive.sheet.meaning.reading import (
     ground,
 )
 from derive.sheet.meaning.scope import Scope
+from derive.sheet.meaning.stated import relation
 from derive.sheet.meaning.translation import Translation
 from derive.sheet.writing import (
     ZERO,
@@ -76,7 +77,7 @@ def meaning_of(
                 if isinstance(claim, Relation)
                 else (claim.term, *claim.law.parameters)
             )
-            premises = Premises(reading).gather(*terms)
+            premises = premises_of(reading, *terms)
             for other, declared in earlier:
                 stated = relation(reading, other.left, "=", other.right, frame)
                 premises[stated] = ground(to_plain(t.equation(*other.sides)), declared)
@@ -225,10 +226,10 @@ def _stated(reading: Translation, link: Link, frame: Frame) -> Claim:
         if isinstance(link.left, t.Given)
         else (link.left, ())
     )
-    if link.sign == "→" and not likelihoods.law_written(link.right):
+    if link.sign == "→" and not laws.law_written(link.right):
         return relation(reading, t.Call("plim", (left,)), "=", link.right, frame)
     value = reading.term(left, replace(frame, averaged=True))
-    law = likelihoods.law(reading, link.right, value, frame)
+    law = laws.law(reading, link.right, value, frame)
     if law.name == "normal":
         require_alike(law.parameters[0].shape, value.shape, "a {} mean is not that of a {} matrix")
         require_alike(

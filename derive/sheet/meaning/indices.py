@@ -68,8 +68,10 @@ def counted_axis(reading: Reading, name: Name) -> Axis | None:
     own = (
         uppers.get("i") or uppers.get("t") or next((c for c in uppers.values() if c.isupper()), "")
     )
+    if reading.scope.trait(name, "part"):
+        return None
     ordered = (
-        [own] * (own not in "kKp") + ["n", "N"] + ["T"] * (("t",) in reading.scope.indexed.values())
+        [own] * (own not in "kKpsijt") + ["n", "N"] + ["T"] * (("t",) in reading.scope.indexed.values())
     )
     return (
         ROWS

@@ -1,4 +1,4 @@
-"""Named laws, their densities, and the likelihood of a sample from one."""
+"""The likelihood of a sample from a named law: L, ℓ, a density, the information, an estimate."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -6,242 +6,95 @@ from typing import NamedTuple
 
 from derive.calculus import matrices as m
 from derive.calculus.claims import Law
-from derive.calculus.term import (
-    HALF,
-    ONE,
-    Count,
-    Determinant,
-    Function,
-    Index,
-    Solution,
-    Term,
-    Total,
-)
+from derive.calculus.term import ONE, Count, Function, Index, Solution, Term, Total
 from derive.formula import tree as t
-from derive.formula.reader import read
 from derive.formula.tree import Node, Symbol
-from derive.sheet.declarations import Assumption, Declaration, Trait
+from derive.sheet.declarations import Assumption, Declaration, Declared, Trait
 from derive.sheet.meaning.fits import Fit, unindexed
 from derive.sheet.meaning.indices import position_of
-from derive.sheet.meaning.reading import (
-    FAIR,
-    ROWS,
-    Frame,
-    Layer,
-    Option,
-    Position,
-    Reading,
-    Sureness,
-    Unknown,
-)
+from derive.sheet.meaning.laws import DENSITIES, law_written, log_density, mean_and_variance
+from derive.sheet.meaning.reading import ROWS, Frame, Layer, Position, Reading, Sureness
 from derive.sheet.writing import (
     ERRORS,
+    OBSERVATIONS,
     TWO,
     ZERO,
     Name,
-    factors,
     is_counter,
-    listed,
     name_of,
     names,
     opened,
+    symbols,
 )
+from derive.sheet.writing import ONE as UNITY
 
-LAWS = {"N": "normal", "χ": "chi-squared", "t": "t", "F": "F", "Normal": "normal"}
-COUNTS = {
-    "Bernoulli": "bernoulli",
-    "Ber": "bernoulli",
-    "Bern": "bernoulli",
-    "Poisson": "poisson",
-    "Po": "poisson",
-    "Pois": "poisson",
-}
-PARAMETERS = {"normal": 2, "chi-squared": 1, "t": 1, "F": 2, "bernoulli": 1, "poisson": 1}
-DENSITIES = ("normal", "bernoulli", "poisson")
 ERROR_LETTERS = ("errors", "ε", "u", "e")
-
-
-def law_written(node: Node) -> tuple[str, tuple[Node, ...]] | None:
-    """N(0, σ²), χ²_q, t(n − 2) or F_{q, n−k}: its name, and its parameters."""
-    head, *rest = factors(node)
-    if not isinstance(head, Symbol) or head.accents or rest[1:]:
-        return None
-    name = LAWS.get(head.name) or COUNTS.get(head.name)
-    if rest:
-        parameters = listed(rest[0]) if isinstance(rest[0], t.Bracket) else ()
-    else:
-        spelled = " ".join(tag if isinstance(tag, str) else "?" for tag in head.subscript)
-        parameters = (
-            listed(read(spelled, latex=True).members[0])
-            if spelled and name and "?" not in spelled
-            else ()
-        )
-    return (name, parameters) if name and len(parameters) == PARAMETERS[name] else None
-
-
-def law(reading: Reading, node: Node, like: Term, frame: Frame) -> Law:
-    if not (written := law_written(node)):
-        raise Unknown("this law is not read", node)
-    name, nodes = written
-    parameters = [reading.term(part, frame) for part in nodes]
-    if name == "normal":
-        mean, variance = parameters
-        mean = m.filled(like.shape, 0) if nodes[0] == t.Number("0") else mean
-        if variance.scalar and not t.holds(t.Power, nodes[1]) and nodes[1] != t.Number("1"):
-            rival = Option("it holds if N takes a standard deviation")
-            variance = reading.choose("N takes", (variance, FAIR), (variance**2, rival))
-        parameters = [
-            mean,
-            variance * m.identity(like.rows) if variance.scalar and not like.scalar else variance,
-        ]
-    return Law(name, tuple(parameters))
+PARAMETERS = "pλπθμ"
+VARIANCE = t.Power(Symbol("σ"), TWO)
+EACH = Index("·each", ROWS)
 
 
 class Sampling(NamedTuple):
-    """The law of one observation."""
+    """The law of one observation, or of them all as a vector."""
 
     variable: Symbol
     name: str
     parameters: tuple[Node, ...]
+    declared: Declared | None = None
 
-
-def _sampling(reading: Reading, fit: Fit, variable: Symbol | None = None) -> Sampling | None:
-    """The law that the sheet has given last, or else the one that the link's letters suggest."""
-    letters = {name.letter for name in names(*reading.link.above, *reading.link.sides)}
-    data = (Symbol(n.letter) for n in reading.link.names if n.letter in "yYxXzZ")
-    variable = variable or min(data, key=lambda s: s.name not in "yY", default=Symbol("y"))
-    for declared in reading.scope.declared:
-        match declared.what:
-            case Assumption(t.Chain((left, right), (t.Relation("∼"),))) if (
-                written := law_written(right)
-            ) and written[0] in DENSITIES:
-                about = left.body if isinstance(left, t.Given) else left
-                stated = Sampling(about, *written) if isinstance(about, Symbol) else None
-            case Trait(quality, (about, *_)) if quality in DENSITIES:
-                about = variable if about.name in ("observations", "response") else about
-                stated = _usual(reading, fit, about, quality)
-            case _:
-                continue
-        if stated and reading.either("the law is the stated one", True, False):
-            reading.rest(f"{name_of(stated.variable)} is {stated.name}", declared)
-            if stated.variable.name in ERROR_LETTERS and variable.name in "yY":
-                return Sampling(variable, "normal", (_line(fit), stated.parameters[-1]))
-            return stated
-        if stated:
-            break
-    counts = t.calls("factorial", *reading.link.sides) or "λ" in letters
-    name = "normal" if "σ" in letters else "poisson" if counts else "bernoulli"
-    if reading.layer < Layer.USUAL or not letters & set("σλpπθμ"):
-        return None
-    reading.rest(f"{variable.name} is {name}")
-    reading.defaults.add("law")
-    return _usual(reading, fit, variable, name)
-
-
-def _usual(reading: Reading, fit: Fit, variable: Symbol, name: str) -> Sampling:
-    """In the link's letters, or the usual ones."""
-    own = [Symbol(n.letter, n.tags) for n in reading.link.names if n.letter in "pλπθμ"]
-    if name != "normal":
-        return Sampling(variable, name, (*own, Symbol("p" if name == "bernoulli" else "λ"))[:1])
-    modelled = any(fit.coefficient(each, Frame(True)) for each in reading.link.names)
-    mean = Symbol("μ") if Symbol("μ") in own else None
-    if variable.name in ERROR_LETTERS:
-        return Sampling(variable, name, (mean or ZERO, t.Power(Symbol("σ"), TWO)))
-    line = _line(fit) if (modelled or fit.declared) and variable.name in "yY" else Symbol("μ")
-    return Sampling(variable, name, (mean or line, t.Power(Symbol("σ"), TWO)))
-
-
-def _line(fit: Fit) -> Node:
-    """The response less its error."""
-    return t.Add((unindexed(fit.model.response), t.Minus(ERRORS)))
-
-
-def _log_density(reading: Reading, name: str, value: Term, parameters: list[Term]) -> Term:
-    def log(term: Term) -> Term:
-        return Function("log", (term,))
-
-    if name == "bernoulli":
-        return value * log(parameters[0]) + (1 - value) * log(1 - parameters[0])
-    if name == "poisson":
-        return value * log(parameters[0]) - parameters[0] - log(Function("factorial", (value,)))
-    mean, variance = parameters
-    miss = value if mean.scalar and not value.scalar else value - mean
-    variance = (
-        variance * m.identity(value.rows) if variance.scalar and not value.scalar else variance
-    )
-    spread = log(variance if variance.scalar else Determinant(variance))
-    circle = log(2 * reading.term(Symbol("π"), Frame()))
-    return -HALF * (m.length(value.rows) * circle + spread + miss.T * variance**-1 * miss)
-
-
-def log_likelihood(reading: Reading, fit: Fit, frame: Frame) -> Term | None:
-    if not (sampled := _sampling(reading, fit)):
-        return None
-    variable, name, nodes = sampled
-    if (
-        reading.matrices
-        and not any(map(is_counter, name_of(variable).tags))
-        and len(nodes) > 1
-        and t.holds(t.Product | Symbol, nodes[1])
-        and any(n.letter in "IΩΣV" for n in names(nodes[1]))
-    ):
-        whole = replace(frame, stacked=True)
-        return _log_density(
-            reading, name, reading.term(variable, whole), [reading.term(n, whole) for n in nodes]
-        )
-    row = Index("·each", ROWS)
-    inner = replace(
-        frame.binding("i", Position((ROWS,), (0, row))), stacked=False, row=row, summed=True
-    )
-    value = reading.term(unindexed(variable), inner)
-    return Total(
-        row, _log_density(reading, name, value, [reading.term(node, inner) for node in nodes])
-    )
+    @property
+    def sureness(self) -> Sureness:
+        return Sureness.FIRM if self.declared else Sureness.GUESSED
 
 
 def named(reading: Reading, fit: Fit, name: Name, frame: Frame) -> Term | None:
-    """L, ℓ, and the estimate of a law's one parameter."""
-    if name.accents == ("hat",) and name.letter in "pλπθμ" and not name.family.tags:
-        stated = any(d for d in reading.scope.declared if _states_a_law(d.what))
-        sampled = _sampling(reading, fit) if stated else None
-        if sampled and (bare := Symbol(name.letter)) in sampled.parameters:
-            reading.mean_by(name, Sureness.GUESSED)
-            unknown, value = reading.term(bare, frame), log_likelihood(reading, fit, frame)
-            return value and Solution(unknown, m.gradient(value, unknown))
-    said = reading.scope.trait(name, "likelihood", "log_likelihood")
-    if not said and (name.letter not in ("L", "l") or name.tags or name.accents or name.mark):
+    """L, ℓ, their greatest values, and the estimate of a law's one parameter."""
+    if name.accents == ("hat",) and name.letter in PARAMETERS and name.label.lower() in ML:
+        return _estimate(reading, fit, name, frame)
+    greatest = name.mark == "*" or name.accents == ("hat",) or name.label == "max"
+    said = reading.scope.trait(Name(name.letter), "likelihood", "log_likelihood")
+    plain = greatest or not (name.family.tags or name.accents or name.mark)
+    if not (said or name.letter in ("L", "l")) or not plain:
         return None
-    if not (value := log_likelihood(reading, fit, frame)):
+    if not (sampled := _sampling(reading, fit)) or (greatest and sampled.name != "normal"):
         return None
-    reading.mean_by(name, Sureness.USUAL if said else Sureness.GUESSED)
+    if name.tags and not greatest:
+        value = _of_one(reading, sampled, replace(sampled.variable, subscript=name.tags), frame)
+    else:
+        value = _log_likelihood(reading, sampled, frame, fit if greatest else None)
+    reading.mean_by(name, sampled.sureness if said else min(sampled.sureness, Sureness.USUAL))
+    logs = (c for side in reading.link.sides for c in t.walk(side) if isinstance(c, t.Call))
+    if any(c.name == "log" and name.letter in [s.name for s in symbols(c)][:1] for c in logs):
+        return Function("exp", (value,))
     logged = said[0].quality == "log_likelihood" if said else name.letter == "l"
-    return value if reading.either(f"{name} is", logged, not logged) else Function("exp", (value,))
+    if not said and not t.holds(t.Prod, *reading.link.sides):
+        logged = reading.either(f"{name} is", logged, not logged)
+    return value if logged else Function("exp", (value,))
 
 
-def _states_a_law(what: Declaration) -> bool:
-    if isinstance(what, Assumption):
-        return what.relation.relations[0].sign == "∼"
-    return isinstance(what, Trait) and what.quality in DENSITIES
+ML = ("", "ml", "mle", "n")
+"""Subscripts of an estimate by maximum likelihood."""
 
 
 def information(
     reading: Reading, fit: Fit, name: Name, arguments: Sequence[Node], frame: Frame
 ) -> Term | None:
     """Fisher's I(θ), of the sample or of one observation."""
-    if (
-        name.letter != "I"
-        or arguments[1:]
-        or reading.matrices
-        or not isinstance(arguments[0], Symbol)
-    ):
+    if name.letter != "I" or arguments[1:] or name.label not in ("", "n", "1"):
         return None
-    sampled = _sampling(reading, fit)
-    if not sampled or arguments[0] != sampled.parameters[0]:
+    if not (sampled := _sampling(reading, fit)) or arguments[0] not in sampled.parameters:
         return None
-    reading.mean_by(name, Sureness.GUESSED)
-    mean, *spread = (reading.term(node, frame) for node in sampled.parameters)
-    variance = spread[0] if spread else mean * (1 - mean) if sampled.name == "bernoulli" else mean
-    return reading.either("the information is of", Count(ROWS), ONE) / variance
+    law = _law(reading, sampled, frame)
+    if not all(parameter.scalar and not parameter.indices for parameter in law.parameters):
+        return None
+    reading.mean_by(name, sampled.sureness)
+    mean, variance = mean_and_variance(law)
+    if sampled.parameters.index(arguments[0]):
+        each = 1 / (2 * variance**2)
+    else:
+        each = m.gradient(mean, law.parameters[0]) ** 2 / variance
+    counts = {"n": [Count(ROWS)], "1": [ONE]}.get(name.label, [Count(ROWS), ONE])
+    return reading.either("the information is of", *counts) * each
 
 
 def density(
@@ -249,20 +102,167 @@ def density(
 ) -> Term | None:
     """f(y_i | x_i; θ), or the joint f(y₁, …, yₙ)."""
     first = opened(arguments[0])
-    if name.letter not in "fpP" or not isinstance(first, Symbol) or first.name not in "xyzXYZεu":
+    if name.letter not in "fpP" or name.accents or not isinstance(first, Symbol):
+        return None
+    if first.name not in "xyzXYZεu" or reading.learned.random:
         return None
     if not (sampled := _sampling(reading, fit, Symbol(first.name))):
         return None
     errors = sampled.variable.name in ERROR_LETTERS and first.name in ERROR_LETTERS
     if first.name.lower() != sampled.variable.name.lower() and not errors:
         return None
-    reading.mean_by(name, Sureness.GUESSED)
-    if first.bold or t.Dots() in arguments:
-        value = log_likelihood(reading, fit, frame)
-        return value and Function("exp", (value,))
-    row = next((tag for tag in name_of(first).tags if is_counter(tag)), None)
+    reading.mean_by(name, min(sampled.sureness, Sureness.USUAL))
+    if first.bold or t.Dots() in arguments or (_is_whole(reading, sampled) and not first.subscript):
+        return Function("exp", (_log_likelihood(reading, sampled, frame),))
+    return Function("exp", (_of_one(reading, sampled, first, frame),))
+
+
+def _estimate(reading: Reading, fit: Fit, name: Name, frame: Frame) -> Term | None:
+    """It sets the weighted misses from the mean to zero, in each of these laws."""
+    bare = Symbol(name.letter)
+    sampled = _sampling(reading, fit, assumed=False)
+    if not sampled or sampled.parameters[0] != bare or _is_whole(reading, sampled):
+        return None
+    reading.mean_by(name, Sureness.FIRM if _is_spoken_of(reading) else Sureness.GUESSED)
+    inner = _in_row(frame, EACH)
+    law, value = _law(reading, sampled, inner), reading.term(unindexed(sampled.variable), inner)
+    parameter = law.parameters[0]
+    miss = 1 - parameter * value if law.name == "exponential" else value - parameter
+    weighted = miss / law.parameters[1] if law.name == "normal" else miss
+    return Solution(parameter, Total(EACH, weighted))
+
+
+def _in_row(frame: Frame, row: Term) -> Frame:
+    bound = frame.binding("i", Position((ROWS,), (0, row)))
+    return replace(bound, stacked=False, row=row, summed=True)
+
+
+def _law(reading: Reading, sampled: Sampling, frame: Frame) -> Law:
+    return Law(sampled.name, tuple(reading.term(node, frame) for node in sampled.parameters))
+
+
+def _of_one(reading: Reading, sampled: Sampling, variable: Symbol, frame: Frame) -> Term:
+    row = next((tag for tag in name_of(variable).tags if is_counter(tag)), None)
     place = position_of(reading, row, frame).place[1] if row else None
-    inner = replace(frame, stacked=False, row=place or frame.row)
-    parameters = [reading.term(node, inner) for node in sampled.parameters]
-    log = _log_density(reading, sampled.name, reading.term(first, inner), parameters)
-    return Function("exp", (log,))
+    inner = _in_row(frame, place) if place else replace(frame, stacked=False)
+    return log_density(reading, _law(reading, sampled, inner), reading.term(variable, inner))
+
+
+def _log_likelihood(reading: Reading, sampled: Sampling, frame: Frame, at: Fit | None = None) -> Term:
+    """With `at`, that of a normal regression at its estimates."""
+    if at:
+        residual = at.response - at.design * at.estimate(frame)
+        spread = residual.T * residual / Count(ROWS)
+        miss = m.entry(residual, (0, EACH))
+        return Total(EACH, log_density(reading, Law("normal", (0 * ONE, spread)), miss))
+    if _is_whole(reading, sampled):
+        whole = replace(frame, stacked=True)
+        with reading.among_matrices(True):
+            value = reading.term(sampled.variable, whole)
+            return log_density(reading, _law(reading, sampled, whole), value)
+    inner = _in_row(frame, EACH)
+    law, value = _law(reading, sampled, inner), reading.term(unindexed(sampled.variable), inner)
+    if value.random and not sampled.declared or not isinstance(sampled.declared and sampled.declared.what, Assumption):
+        reading.drawn[value] = law
+    return Total(EACH, log_density(reading, law, value))
+
+
+def _is_whole(reading: Reading, sampled: Sampling) -> bool:
+    rowless = not any(map(is_counter, name_of(sampled.variable).tags))
+    spread = {name.letter for name in names(*sampled.parameters[1:])}
+    return rowless and bool(spread & set("IΩΣV" if reading.matrices else "ΩΣ"))
+
+
+def _is_spoken_of(reading: Reading) -> bool:
+    return bool(reading.scope.trait(name_of(OBSERVATIONS), "parametric"))
+
+
+def _sampling(
+    reading: Reading, fit: Fit, variable: Symbol | None = None, assumed: bool = True
+) -> Sampling | None:
+    """The law that the sheet has given last, or else one that is `assumed` from the link."""
+    data = (Symbol(name.letter) for name in reading.link.names if name.letter in "yYxXzZ")
+    variable = variable or min(data, key=lambda s: s.name not in "yY", default=Symbol("y"))
+    sampled = None
+    for declared in reading.scope.declared:
+        if stated := _stated(reading, fit, declared.what, variable):
+            if reading.scope.is_near(declared) or reading.either("the law is as above", True, False):
+                reading.rest(f"{name_of(stated.variable)} is {stated.name}", declared)
+                sampled = stated._replace(declared=declared)
+            break
+    if not sampled and assumed and (name := _suggested(reading)):
+        reading.rest(f"{variable.name} is {name}")
+        reading.defaults.add("law")
+        sampled = _usual(reading, fit, variable, name)
+    if not sampled:
+        return None
+    if sampled.variable.name in ERROR_LETTERS and variable.name in "yY":
+        spread = sampled.parameters[-1]
+        sampled = sampled._replace(variable=variable, parameters=(_line(fit), spread))
+    own = {name.letter for name in names(sampled.variable, *sampled.parameters)}
+    reading.explained |= {name.family for name in reading.link.names if name.letter in own}
+    return sampled
+
+
+def _suggested(reading: Reading) -> str:
+    """An L may be a loss or a Lagrangian, unless words or the signs of a density say otherwise."""
+    sides = (*reading.link.above, *reading.link.sides)
+    letters = {name.letter for name in names(*sides)}
+    counts = t.calls("factorial", *sides)
+    signs = counts or {"π", "σ"} <= letters or ("σ" in letters and t.calls("log", *sides))
+    if reading.layer < Layer.USUAL or not (signs or _is_spoken_of(reading)):
+        return ""
+    if "σ" in letters:
+        return "normal"
+    return "poisson" if counts else "bernoulli" if letters & set("pπ") else ""
+
+
+def _stated(reading: Reading, fit: Fit, what: Declaration, variable: Symbol) -> Sampling | None:
+    match what:
+        case Assumption(t.Chain((left, right), (t.Relation("∼"),))):
+            about, written = left.body if isinstance(left, t.Given) else left, law_written(right)
+            if isinstance(about, Symbol) and written and written[0] in DENSITIES:
+                return Sampling(about, *written)
+        case Assumption(t.Chain((t.Call("P", (t.Chain((Symbol() as about, one)),)), chance))):
+            if one == UNITY and about.name in "yY":
+                return Sampling(about, "bernoulli", (chance,))
+        case Trait(quality, (about, *_)) if quality in (*DENSITIES, "binary", "logistic"):
+            about = variable if about.name in ("observations", "response") else about
+            if quality in DENSITIES or about.name in "yY":
+                return _usual(reading, fit, about, quality)
+    return None
+
+
+def _usual(reading: Reading, fit: Fit, variable: Symbol, quality: str) -> Sampling:
+    """In the letters that the sheet has defined, or in the link's, or in the usual ones."""
+    scope = reading.scope
+    defined = (d.left for letter in PARAMETERS for d, _ in scope.definitions.get(letter, ()))
+    own: list[Node] = [left for left in defined if isinstance(left, Symbol) and left.subscript]
+    own += (Symbol(n.letter, n.family.tags[:0] + n.tags[len(n.family.tags) :]) for n in reading.link.names if n.letter in PARAMETERS)
+    modelled = any(fit.coefficient(each, Frame(True)) for each in reading.link.names)
+    if quality == "normal":
+        mean = Symbol("μ") if Symbol("μ") in own else None
+        if variable.name in ERROR_LETTERS:
+            return Sampling(variable, quality, (mean or ZERO, VARIANCE))
+        line = _line(fit) if (modelled or fit.declared) and variable.name in "yY" else Symbol("μ")
+        return Sampling(variable, quality, (mean or line, VARIANCE))
+    stated = (each.relation.members for each, _ in scope.each(Assumption))
+    means = [value for left, value, *_ in stated if _is_mean_of(left, variable)]
+    if quality in ("poisson", "exponential"):
+        return Sampling(variable, quality, (*means * (quality == "poisson"), *own, Symbol("λ"))[:1])
+    if scope.trait(name_of(OBSERVATIONS), "logistic") and modelled and not scope.definitions.get("p"):
+        odds_against = t.Call("exp", (t.Minus(t.Bracket(_line(fit))),))
+        means.append(t.Ratio(UNITY, t.Add((UNITY, odds_against))))
+    return Sampling(variable, "bernoulli", (*means, *own, Symbol("p"))[:1])
+
+
+def _is_mean_of(node: Node, variable: Symbol) -> bool:
+    match node:
+        case t.Call("E", (Symbol(name),)) | t.Call("P", (t.Chain((Symbol(name), t.Number("1"))),)):
+            return name == variable.name
+    return False
+
+
+def _line(fit: Fit) -> Node:
+    """The response less its error."""
+    return t.Add((unindexed(fit.model.response), t.Minus(ERRORS)))

@@ -16,6 +16,7 @@ from derive.sheet.writing import (
     MOMENTS,
     REGRESSORS,
     Name,
+    has_moments,
     name_of,
     names,
     opened,
@@ -34,20 +35,23 @@ def varies(reading: Reading, fit: Fit, name: Name, frame: Frame) -> bool:
     if not reading.learned.random:
         return False
     scope = reading.scope
-    if said := scope.trait(name, "fixed"):
+    moments = list(_moments(*reading.link.sides))
+    conditioned = any(name in names(call.given) for call in moments if call.given)
+    if (said := scope.trait(name, "fixed")) and not (conditioned and moments[1:]):
         reading.assume(f"{name} is not random", said[1])
         return False
     response = names(fit.model.response)[0].family
     regressor = name.letter.lower() in {data.letter.lower() for data in fit.model.data - {response}}
     if (regressor or name.letter in "zZ") and _is_about_model(reading, fit):
         return regressors_vary(reading, fit, name)
+    if name.letter in "ρφθσ" and not name.accents:
+        return False
     if scope.trait(name, *RANDOM[:-1]) or name in _shown_random(reading):
         return True
     if (
         name.letter.isupper()
         and name.letter.isascii()
         and not reading.matrices
-        and name.letter not in "NT"
     ):
         return (
             name
@@ -151,7 +155,8 @@ def regressors_vary(reading: Reading, fit: Fit, name: Name) -> bool:
     if calls and all(call.given for call in calls):
         return False
     endogenous = any(
-        {each.letter.lower() for each in names(assumption.relation)} & letters
+        {each.letter.lower() for each in names(assumption.relation)} & {*letters, "regressors"}
+        and has_moments(assumption.relation)
         and assumption.relation.relations[0].sign == "≠"
         for assumption, _ in scope.each(Assumption)
     )

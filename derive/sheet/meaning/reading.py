@@ -11,6 +11,7 @@ from enum import IntEnum, auto
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
+from derive.calculus.claims import Law
 from derive.calculus.matrices import Place
 from derive.calculus.term import SINGLE, Axis, Index, Misfit, Size, Table, Term, Tier, Variable
 from derive.formula.tree import Node, Power, Symbol, walk
@@ -200,6 +201,7 @@ class Reading(ABC):
     strangers    the symbols that nothing explains
     letters      those of the variables that it has met
     criterion    a doubt about a criterion that only words have named, and those words
+    drawn        the data whose likelihood it has taken, with their law
     points       the values that unknowns take once the derivatives are taken
     """
 
@@ -227,6 +229,7 @@ class Reading(ABC):
         self.explained: set[Name] = set()
         self.unused: list[Declared] = []
         self.series: dict[Variable, Term] = {}
+        self.drawn: dict[Term, Law] = {}
         self.criterion: tuple[str, Declared] | None = None
         self.points: dict[Term, Term] = {}
 

@@ -34,6 +34,8 @@ def subjects_of(link: Link, scope: Scope) -> list[tuple[Candidate, Option]]:
     whole = not t.holds(t.Sum, *link.sides) and not any(map(_is_of_rows, link.names))
     for model, _ in stated:
         scores[model] = 1.06 * _explained(model, written, matrices or (whole and model.in_matrices))
+    if short := _misspecified(stated, link, scope):
+        return [(short, FAIR)]
     # A fitted line gives way to the model that it is fitted to.
     latest = {model.regression: at for at, (model, _) in reversed(list(enumerate(stated)))}
     stated.sort(key=lambda each: (latest[each[0].regression], each[0].fitted or not each[0].error))
@@ -54,6 +56,24 @@ def subjects_of(link: Link, scope: Scope) -> list[tuple[Candidate, Option]]:
             seen.add(model.regression)
             options.append(((model, declared), option))
     return options
+
+
+def _misspecified(stated: list[Candidate], link: Link, scope: Scope) -> Candidate | None:
+    """The latest model, if it is fitted to the response of a longer one just above it."""
+    if not stated[1:] or link.matrices:
+        return None
+    near = [each for each in stated[:4] if each[1] and each[1].start >= scope.paragraph.start]
+    for short, declared in near:
+        estimates = {name_of(e.coefficient)._replace(accents=()) for e in short.effects}
+        marks = {e.coefficient.accents for e in short.effects} - {()} or {("hat",)}
+        letters = {name.letter for name in estimates}
+        own = [name for name in link.names if name.accents and name.letter in letters]
+        if short.error or any(n.accents not in marks or n._replace(accents=()) not in estimates for n in own):
+            continue
+        longer = (m for m, _ in near if m.error and not m.fitted and m.response == short.response)
+        if any(len(model.effects) > len(short.effects) for model in longer):
+            return short, declared
+    return None
 
 
 def _instead(

@@ -21,6 +21,7 @@ from derive.formula import tree as t
 from derive.formula.reader import read
 from derive.formula.series import INDEX
 from derive.formula.tree import Node, Symbol
+from derive.sheet.declarations import Assumption
 from derive.sheet.meaning.fits import Fit
 from derive.sheet.meaning.indices import axis_of, counted_axis, position_of, summing_letter, within
 from derive.sheet.meaning.reading import FAIR, PERIODS, ROWS, Frame, Option, Reading, Unknown
@@ -34,6 +35,7 @@ def total(reading: Reading, fit: Fit, node: t.Sum | t.Prod, frame: Frame) -> Ter
     upper = node.upper
     if letter == INDEX and isinstance(upper, Symbol):
         upper = read(upper.name).members[0]
+    upper = Symbol("n") if upper and _is_sample_size(reading, upper) else upper
     lower = (
         int(node.lower.text)
         if isinstance(node.lower, t.Number) and node.lower.text.isdigit()
@@ -61,6 +63,12 @@ def total(reading: Reading, fit: Fit, node: t.Sum | t.Prod, frame: Frame) -> Ter
     if first or last:
         raise Unknown("a product is read only over a whole range", node)
     return Product(index, body)
+
+
+def _is_sample_size(reading: Reading, upper: Node) -> bool:
+    """The 10 of "there are n = 10 rows"."""
+    stated = (each.relation for each, _ in reading.scope.each(Assumption))
+    return isinstance(upper, t.Number) and t.equation(Symbol("n"), upper) in stated
 
 
 def _labels(

@@ -32,9 +32,11 @@ from derive.sheet.meaning.fits import Fit
 from derive.sheet.meaning.grids import grid
 from derive.sheet.meaning.indices import resolved, subscripted
 from derive.sheet.meaning.reading import Frame, Layer, Option, Reading, Sureness, Unknown
+from derive.sheet.meaning.refits import refit
+from derive.sheet.meaning.series import autocovariance
 from derive.sheet.meaning.subjects import Candidate, spoken_of, stated_models, subjects_of
 from derive.sheet.meaning.sums import total
-from derive.sheet.writing import Name, is_counter, listed, name_of, opened, symbols
+from derive.sheet.writing import Name, is_counter, is_marked_new, listed, name_of, opened, symbols
 
 LONGEST_NUMBER = 400
 FUNCTIONS = frozenset("fgFGΦφΛψ")
@@ -202,6 +204,14 @@ class Translation(Reading):
             return value
         if "bar" in name.accents and name.letter != "R":
             return names.averaged(self, self.fit, symbol, name, frame)
+        if value := autocovariance(self, name, frame):
+            return value
+        if is_marked_new(name) and (found := refit(self.fit, symbol, name)):
+            other, usual = found[0], resolved(found[1], frame)
+            value = names.in_model(other, found[1], usual, frame, True)
+            if value := value or names.by_name(other, found[1], usual, frame):
+                self.mean_by(name, Sureness.FIRM)
+                return value
         if self.choose("general", *randomness.generality(self, self.likeliest)):
             self.general, self.modelled = True, []
             return likelihoods.named(self, self.fit, name, frame)
@@ -293,6 +303,9 @@ class Translation(Reading):
                 return value
             self.opaque = True
             return m.matrix(f"{name}({to_plain(inside)})", SCALAR, random=self.learned.random)
+        if isinstance(inside, t.Number) and head in (Symbol("γ"), Symbol("ρ")):
+            if value := autocovariance(self, Name(head.name, (inside.text,)), frame):
+                return value
         if isinstance(inside, t.Number) and head.name in "Yy" and inside.text in "01":
             return self.term(replace(head, mark=f"[{inside.text}]"), frame)
         named = (

@@ -1,0 +1,371 @@
+"""What a formula declares: a model, a criterion, an assumption, a condition or a definition."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+
+from derive.formula import tree as t
+from derive.formula.tree import Chain, Node, Symbol
+from derive.sheet.declarations import (
+    Assumption,
+    Criterion,
+    Cue,
+    Definition,
+    Model,
+    Trait,
+    Unread,
+)
+from derive.sheet.declare.criteria import criterion_of, is_instrumented, objective_in
+from derive.sheet.declare.ledger import Ledger
+from derive.sheet.declare.models import (
+    MATRIX_MODEL,
+    NOISE,
+    is_recurrence,
+    model_in,
+    model_of_law,
+    models_within,
+    partition,
+    solved_for_latest,
+)
+from derive.sheet.declare.sentences import Sentence
+from derive.sheet.writing import (
+    EQUALS,
+    MOMENTS,
+    ZERO,
+    has_moments,
+    head_of,
+    is_numeric,
+    name_of,
+    names,
+    related,
+    signed_terms,
+    symbols,
+)
+
+ON_ERRORS = (Unread("mean"), Unread("variance"), Unread("covariance"))
+
+
+@dataclass
+class Formula:
+    """One statement in its sentence. What the sentence declares holds from `start`.
+
+    `roles` say what each link that declares states. A recurrence has `innovations`.
+    """
+
+    ledger: Ledger
+    index: int
+    sentence: Sentence
+    start: int
+    cue: Cue
+    roles: dict[int, str] = field(default_factory=dict)
+    innovations: tuple[Symbol, ...] = ()
+
+    def __post_init__(self) -> None:
+        self.statement = self.ledger.statements[self.index]
+        self.chain = self.statement.chain
+        self.paragraph = self.ledger.paragraphs[self.index]
+        self.section = self.ledger.sections[self.index]
+
+    def read(self) -> None:
+        chain = self.chain
+        if self.statement.ignored:
+            self.roles = dict.fromkeys(range(len(chain.relations)), "marked derive: ignore")
+            return
+        objective = objective_in(chain, self.sentence.has("minimise"))
+        if objective:
+            self._criterion(objective)
+        elif self._estimating():
+            return
+        for link, relation in enumerate(chain.relations):
+            stated = Chain(chain.members[link : link + 2], (relation,))
+            if role := self._link(stated, link == 0 and not objective):
+                self.roles[link] = role
+
+    def _link(self, stated: Chain, first: bool) -> str:
+        ledger, cue, start = self.ledger, self.cue, self.start
+        (left, right), sign = stated.members, stated.relations[0].sign
+        if t.holds(t.Unreadable, stated) and not head_of(left):
+            if cue & Cue.SUPPOSED:
+                ledger.declare(Unread("data"), start, start, self.section.stop)
+            return ""
+        if part := _part_of_rows(stated):
+            ledger.declare(Trait("part", (part,)), start, self.section.stop)
+        if sign == "∈" and isinstance(left, Symbol) and (trait := _member(left, right)):
+            ledger.declare(trait, start, ledger.last if trait.sides else self.section.stop)
+            return ""
+        if sign in EQUALS and (role := self._generating(stated, first)) is not None:
+            return role
+        if first and sign == "∼" and (model := model_of_law(left, right)):
+            ledger.declare(Assumption(stated), self.index, ledger.last)
+            return self._model(model, stated)
+        if cue & Cue.DENIED:
+            return self._denied(stated)
+        if self._is_about_errors(stated):
+            passing = self.sentence.has("if") and cue & Cue.SUPPOSED
+            end = self.paragraph.stop if passing else ledger.last
+            ledger.declare(Assumption(stated), start, end, ledger.last)
+            return "an assumption"
+        counted = left == Symbol("n") and sign == "=" and isinstance(right, t.Number)
+        if cue & Cue.SUPPOSED or sign == "⊥" or counted:
+            return self._condition(stated)
+        defining = first and cue & Cue.DEFINING and head_of(left) and sign in EQUALS
+        if defining and self.sentence.has("where") and not names(left)[0].accents:
+            ledger.declare(Definition(left, right), start, self.index)
+        return ""
+
+    def _condition(self, stated: Chain) -> str:
+        chain, (left, _), (relation,) = self.chain, stated.members, stated.relations
+        if all(each.sign == "=" for each in chain.relations) and is_numeric(chain.members[-1]):
+            stated = Chain((left, chain.members[-1]), (relation,))
+        scene = self.sentence.has("suppose") or relation.sign == "⊥"
+        lasting = scene and (has_moments(left) or relation.sign in "∼⊥→")
+        end = self.section.stop if lasting else self.paragraph.stop
+        self.ledger.declare(Assumption(stated), self.start, end, self.section.stop)
+        return "a condition"
+
+    def _denied(self, stated: Chain) -> str:
+        """A question supposes nothing, and "if a = b fails" the opposite."""
+        if not self.cue & Cue.SUPPOSED:
+            return ""
+        if not self.sentence.question and stated.relations[0].sign == "=":
+            opposite = Assumption(related(stated.members[0], "≠", stated.members[1]))
+            self.ledger.declare(opposite, self.start, self.paragraph.stop)
+        return "a condition"
+
+    # How the data arise
+
+    def _generating(self, stated: Chain, first: bool) -> str | None:
+        """A recurrence, a model, or an equation for a random variable."""
+        ledger, (left, right) = self.ledger, stated.members
+        if recurrence := solved_for_latest(left, right):
+            return self._recurrence(recurrence)
+        if not first:
+            return None
+        model = ledger.model
+        if isinstance(left, Symbol) and model and self._generates_part_of(model, left, right):
+            error = bool(model.error and left.name == model.error.name)
+            for lapse in ON_ERRORS if error else (Unread("mean"), Unread("regressors")):
+                ledger.declare(lapse, self.index, self.section.stop, ledger.last)
+            ledger.declare(Definition(left, right), self.index, ledger.last)
+            return "a definition"
+        found = model_in(left, right)
+        if isinstance(left, Symbol) and self._is_of_random_variable(left, right, found):
+            ledger.declare(Definition(left, right), self.index, self.section.stop)
+            self.innovations = _innovations(right)
+            return "a definition"
+        if not found and isinstance(left, Symbol):
+            found = partition(left, right, model if model and model.in_matrices else MATRIX_MODEL)
+        if not found or _in_deviations(found, model):
+            return None
+        if has_moments(left) and self.statement.display and self._true_models(self.paragraph):
+            return None
+        return self._model(found, stated)
+
+    def _recurrence(self, recurrence: Chain) -> str:
+        """One that follows from the equations above it is a claim."""
+        letter = names(recurrence)[0].letter
+        above = (self.ledger.statements[at] for at in range(self.paragraph.start, self.index))
+        own = (s.chain for s in above if s.chain.relations and s.chain.relations[0].sign == "=")
+        if self.statement.display and any(
+            isinstance(left := chain.members[0], Symbol) and left.name == letter for chain in own
+        ):
+            return ""
+        error = self.ledger.model and self.ledger.model.error
+        end = self.ledger.last if error and error.name == letter else self.section.stop
+        self.ledger.declare(Assumption(recurrence), self.index, end)
+        self.innovations = tuple(s for s in _innovations(recurrence.members[1]) if s.name != letter)
+        return "a recurrence"
+
+    def _generates_part_of(self, model: Model, left: Symbol, right: Node) -> bool:
+        """u = c + v, or x = γu + v. Neither is u = y − α − βx."""
+        own, response = names(right), names(model.response)[0].letter
+        if not model.error or model.fitted or left.accents or self.cue & Cue.DENIED:
+            return False
+        if any(n.accents or n.letter in (response, left.name, "M", "I") for n in own):
+            return False
+        if left.name == model.error.name:
+            noisy = any(n.letter in NOISE for n in own)
+            return noisy and not t.holds(t.Dots | t.Grid | t.Unreadable, right)
+        regressor = name_of(left).family in model.data and left.name != response
+        return regressor and any(n.letter == model.error.name for n in own)
+
+    def _is_of_random_variable(self, left: Symbol, right: Node, model: Model | None) -> bool:
+        """Y = aX + b or Y = m(X) + s(X)e, where the paragraph goes on to the moments of Y."""
+        if left.accents or left.name not in "yYxXzZv" or self.cue & (Cue.INFERRED | Cue.DENIED):
+            return False
+        if model and model.error and not self._has_random_slope(model):
+            return False
+        if any(n.accents or n.letter == left.name for n in names(right)) or is_numeric(right):
+            return False
+        if t.holds(t.Dots | t.Grid | t.Unreadable, right) or self._true_models(self.section):
+            return False
+        later = [self.ledger.statements[at].chain for at in self.paragraph if at > self.index][:12]
+        if model and any(name.accents == ("hat",) for name in names(*later)):
+            return False
+        calls = (c for chain in later for c in t.walk(chain) if isinstance(c, t.Call))
+        inside = (s for c in calls if c.name in MOMENTS for s in symbols(*c.arguments))
+        wanted = {left.name, *"βb" * bool(_innovations(right))}
+        return any(symbol.name in wanted for symbol in inside)
+
+    def _has_random_slope(self, model: Model) -> bool:
+        chains = (self.ledger.statements[at].chain for at in self.paragraph[:12])
+        spreads = (c for chain in chains for c in t.walk(chain) if isinstance(c, t.Call))
+        varied = {c.arguments[0] for c in spreads if c.name == "Var"}
+        return any(e.coefficient in varied for e in model.effects if not e.coefficient.accents)
+
+    def _true_models(self, within: range) -> list[Model]:
+        models = (model for model, _ in self.ledger.since(within.start, Model))
+        return [model for model in models if model.error and not model.fitted]
+
+    def _model(self, model: Model, stated: Chain) -> str:
+        ledger, (left, right) = self.ledger, stated.members
+        self.innovations = ()
+        if model.error and self._is_only_estimated(model):
+            misses = (t.Minus(term) for _, term in signed_terms(right) if term != model.error)
+            error = Definition(model.error, t.Add((left, *misses)))
+            if all(true.error != model.error for true in self._true_models(self.section)):
+                ledger.declare(error, self.index, self.section.stop)
+            model = replace(model, error=None)
+        ledger.declare(model, self.index, ledger.last)
+        if isinstance(right, t.Grid | t.Bracket) and ledger.model is model:
+            stop = self.section.stop
+            ledger.declared[-1] = replace(ledger.declared[-1], end=stop, fades=stop)
+        if (head := head_of(left)) and head[1]:
+            ledger.declare(Definition(left, right), self.index, ledger.last)
+        observed = isinstance(left, Symbol) and left.subscript and not left.accents
+        if model.fitted and observed and not model.error:
+            return ""
+        return "a fitted model" if model.fitted else "a model"
+
+    def _is_only_estimated(self, model: Model) -> bool:
+        """ "… but we estimate y = α + βx + v", after a model with more regressors in it."""
+        words = self.sentence.words
+        at = [word.index for word in words].index(self.index)
+        if not any(word.kind in ("instead", "omitted") for word in words[:at]):
+            return False
+        true = self._true_models(self.section)[:1]
+        return any(each.response == model.response and model.data < each.data for each in true)
+
+    def _is_about_errors(self, stated: Chain) -> bool:
+        """A moment or the law of the errors, or of the errors with the regressors."""
+        model, (left, right) = self.ledger.model, stated.members
+        errors = {model.error.name} if model and model.error and not model.fitted else {"ε", "u"}
+        errors -= self._generated()
+        if stated.relations[0].sign == "∼":
+            about: tuple[Node, ...] = (left.body if isinstance(left, t.Given) else left,)
+            if not isinstance(about[0], Symbol):
+                return False
+        elif isinstance(left, t.Call) and left.name in ("E", "Var", "Cov", "Corr"):
+            about = () if has_moments(right) or self._is_drawn_from_words(left) else left.arguments
+        else:
+            return False
+        plain = (Symbol, t.Product, t.Power, t.Transpose, t.Number)
+        if not all(isinstance(part, plain) for node in about for part in t.walk(node)):
+            return False
+        own = names(*about)
+        data = {name.letter for name in model.data} if model else set()
+        others = (errors | data | set("xXzZ") | (NOISE - {"e"})) - set("yY")
+        return any(name.letter in errors for name in own) and all(
+            name.letter in others and not name.accents for name in own
+        )
+
+    def _generated(self) -> set[str]:
+        """The letters that have an equation of their own, from which their moments follow."""
+        start = self.section.start
+        stated = (each.relation.members for each, _ in self.ledger.since(start, Assumption))
+        lefts = [members[0] for members in stated if is_recurrence(*members[:2])]
+        lefts += (each.left for each, _ in self.ledger.since(start, Definition))
+        return {name.letter for name in names(*lefts) if not name.accents}
+
+    def _is_drawn_from_words(self, moment: t.Call) -> bool:
+        """A lone display, after prose that has given the variance, is drawn from that prose."""
+        lone = self.statement.display and not self.statement.joint and not self.statement.before
+        if not lone or self.cue & (Cue.SUPPOSED | Cue.DEFINING) or self.index + 1 < self.paragraph.stop:
+            return False
+        stated = self.ledger.since(self.paragraph.start, Assumption)
+        second = (each.relation.members[0] for each, _ in stated)
+        given = any(isinstance(m, t.Call) and m.name == "Var" for m in second)
+        return given and not moment.given and len(names(*moment.arguments)) == 1
+
+    # Criteria
+
+    def _criterion(self, objective: Node) -> None:
+        ledger, stop = self.ledger, self.section.stop
+        for what in criterion_of(objective, ledger.model):
+            if isinstance(what, Criterion):
+                what = replace(what, estimates=_estimates(self.sentence, self.chain))
+                if renamed := _renamed(what.model, what.estimates):
+                    ledger.declare(renamed, self.start, stop)
+            ledger.declare(what, self.start, stop)
+
+    def _estimating(self) -> bool:
+        """Constraints on the criterion, or the moment conditions of an instrument."""
+        ledger, chain, sentence = self.ledger, self.chain, self.sentence
+        model = next(models_within(chain), None) or ledger.model
+        if not model or not chain.relations or t.holds(t.Derivative, chain):
+            return False
+        before = sentence.words[: [word.index for word in sentence.words].index(self.index)]
+        letters = {effect.coefficient.name for effect in model.effects} | {"b"}
+        bound = any(word.kind == "subject_to" for word in before)
+        if bound and letters & {symbol.name for symbol in symbols(chain)}:
+            criterion = Criterion(model, ZERO)
+        elif is_instrumented(chain, model) and (
+            sentence.has("solve", "let", "instruments") or self.cue & Cue.GIVEN
+        ):
+            criterion = Criterion(model, None)
+        else:
+            return False
+        criterion = next((each for each, _ in ledger.since(sentence.start - 1, Criterion)), criterion)
+        ledger.declare(model, sentence.start, ledger.last)
+        conditioned = replace(criterion, conditions=(*criterion.conditions, chain))
+        ledger.declare(conditioned, sentence.start, self.section.stop)
+        self.roles[0] = "a condition on the estimates"
+        return True
+
+
+def _innovations(right: Node) -> tuple[Symbol, ...]:
+    noise: Iterable[Symbol] = (s for _, s in signed_terms(right) if isinstance(s, Symbol))
+    return tuple(s for s in noise if s.name in NOISE or s.subscript[-1:] == ("t",))[-1:]
+
+
+def _estimates(sentence: Sentence, chain: Chain) -> tuple[Symbol, ...]:
+    """The marked symbols that are said to minimise, or are set to an argmin."""
+    if isinstance(chain.members[-1], t.Minimum) and chain.relations:
+        return tuple(symbols(chain.members[0]))
+    lone = (word.symbol for word in sentence.words if word.symbol)
+    return tuple(dict.fromkeys(s for s in lone if s.mark or s.accents not in ((), ("bar",))))
+
+
+def _renamed(model: Model, estimates: tuple[Symbol, ...]) -> Model | None:
+    """In the letters of its estimates, where those are not its own under hats."""
+    own = {effect.coefficient.name for effect in model.effects} | set("αβ")
+    if len(estimates) != len(model.effects) or own & {symbol.name for symbol in estimates}:
+        return None
+    pairs = zip(model.effects, estimates, strict=True)
+    return replace(model, effects=tuple(replace(e, coefficient=s) for e, s in pairs), fitted=True)
+
+
+def _in_deviations(model: Model, earlier: Model | None) -> bool:
+    """The same line again, in small letters and so with no intercept."""
+    if not earlier or not earlier.intercept or model.intercept:
+        return False
+    capitals = {name._replace(letter=name.letter.upper()) for name in model.data}
+    return capitals == earlier.data != model.data
+
+
+def _member(symbol: Symbol, among: Node) -> Trait | None:
+    """D ∈ {0, 1}, p ∈ (0, 1) or X ∈ R^{n×k}."""
+    match among:
+        case t.Bracket(t.Items((t.Number("0"), t.Number("1"))), "{" | "(" as kind):
+            return Trait("binary" if kind == "{" else "fraction", (symbol,))
+        case t.Power(Symbol("R"), t.Product((rows, columns), "×")):
+            return Trait("shape", (symbol,), (rows, columns))
+    return None
+
+
+def _part_of_rows(stated: Chain) -> Symbol | None:
+    """The m of m < n."""
+    sign = stated.relations[0].sign
+    match stated.members[:: 1 if sign in "<≤" else -1]:
+        case Symbol(name, (), ()) as part, Symbol("n" | "N" | "T", ()) if sign in "<≤>≥":
+            return part if name not in "ijtnkKp" else None
+    return None
