@@ -24,12 +24,13 @@ from derive.sheet.declarations import (
 )
 from derive.sheet.declare.models import partition
 from derive.sheet.meaning import names, strangers
-from derive.sheet.meaning.assumptions import Premises, relation
+from derive.sheet.meaning.assumptions import premises_of
 from derive.sheet.meaning.attempts import settled
 from derive.sheet.meaning.fits import Fit, Rule
 from derive.sheet.meaning.indices import resolved
 from derive.sheet.meaning.reading import ROW, Frame, Layer, Learned, Link, Typical, Variant
 from derive.sheet.meaning.scope import Scope
+from derive.sheet.meaning.stated import relation
 from derive.sheet.meaning.translation import Translation
 from derive.sheet.statement import Place
 from derive.sheet.writing import ZERO, Name, has_moments, name_of, symbols
@@ -130,7 +131,7 @@ class Page:
                 varied = reading.fit.coefficient(name_of(next(symbols(*part.variables))), frame)
                 frame = replace(frame, free=varied[0] if varied else None)
         claim = relation(reading, link.left, link.sign, link.right, frame)
-        return claim, tuple(Premises(reading).gather(claim.left, claim.right))
+        return claim, tuple(premises_of(reading, claim.left, claim.right))
 
 
 class PageFit(Fit):
