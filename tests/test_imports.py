@@ -3,6 +3,7 @@
 import ast
 import subprocess
 import sys
+from functools import cache
 from graphlib import TopologicalSorter
 from pathlib import Path
 
@@ -15,18 +16,38 @@ MAY_IMPORT = {
     "derive.files": {"numeric.errors"},
     "derive.formula": {"numeric.errors"},
     "derive.model": {"derive.formula"},
-    "derive.proof": {"derive.calculus"},
-    "derive.calculus": {"derive.model", "numeric"},
-    "derive.derivation": {"derive.proof"},
-    "derive.compiler": {"derive.calculus"},
+    "derive.calculus": set(),
+    "derive.derivation": {"derive.calculus", "derive.model"},
+    "derive.compiler": {"derive.calculus", "derive.model", "numeric"},
     "derive.sheet": {"derive.compiler"},
-    "derive.estimator": {"derive.derivation"},
+    "derive.estimator": {"derive.derivation", "numeric"},
     "derive.render": {"derive.formula", "derive.files"},
     "derive.simulation": {"derive.estimator", "derive.compiler", "derive.render"},
     "derive.handout": {"derive.estimator", "derive.sheet", "derive.render"},
     "derive.api": {"derive.handout", "derive.simulation"},
     "derive.cli": {"derive.api"},
 }
+
+
+@cache
+def imports():
+    """What each module imports, even within a function or for the sake of a type."""
+    paths = {
+        ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): path
+        for package in ("derive", "numeric")
+        for path in (ROOT / package).rglob("*.py")
+    }
+
+    def named(node):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            inner = (f"{node.module}.{alias.name}" for alias in node.names)
+            yield from (name if name in paths else node.module for name in inner)
+        elif not isinstance(node, ast.expr):
+            yield from (name for child in ast.iter_child_nodes(node) for name in named(child))
+
+    return {module: set(named(ast.parse(path.read_bytes()))) for module, path in paths.items()}
 
 
 def part_of(module):
@@ -37,35 +58,27 @@ def reach(part):
     return {part}.union(*map(reach, MAY_IMPORT[part]))
 
 
-def imports(part):
-    base = ROOT / part.replace(".", "/")
-    for path in base.rglob("*.py") if base.is_dir() else [base.with_suffix(".py")]:
-        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-            if isinstance(node, ast.Import):
-                yield from ((path, alias.name) for alias in node.names)
-            elif isinstance(node, ast.ImportFrom):
-                yield from ((path, f"{node.module}.{alias.name}") for alias in node.names)
+def imported_by(part):
+    return [(m, name) for m, names in imports().items() if part_of(m) == part for name in names]
+
+
+def test_the_table_has_every_part_and_no_other():
+    assert set(map(part_of, imports().keys() - {"derive", "derive.__main__"})) == set(MAY_IMPORT)
 
 
 @pytest.mark.parametrize("part", MAY_IMPORT)
 def test_part_imports_only_what_lies_below_it(part):
     allowed = {None, *reach(part)}
-    assert [(path.name, name) for path, name in imports(part) if part_of(name) not in allowed] == []
+    assert [pair for pair in imported_by(part) if part_of(pair[1]) not in allowed] == []
 
 
-@pytest.mark.parametrize("part", ["derive.handout"])
-def test_modules_import_each_other_in_no_circle(part):
-    """Not even within a function, or for the sake of a type."""
-    needs = {}
-    for path, name in imports(part):
-        module = ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__")
-        needs.setdefault(module, set()).update([name, name.rpartition(".")[0]])
-    assert len([*TopologicalSorter(needs).static_order()]) >= len(needs) > 0
+def test_modules_import_each_other_in_no_circle():
+    assert set(TopologicalSorter(imports()).static_order()) >= imports().keys()
 
 
-@pytest.mark.parametrize("part", ["numeric", "derive.proof", "derive.calculus", "derive.sheet"])
+@pytest.mark.parametrize("part", ["numeric", "derive.calculus", "derive.compiler", "derive.sheet"])
 def test_what_checks_the_derivation_does_not_use_sympy(part):
-    assert [name for _, name in imports(part) if name.startswith("sympy")] == []
+    assert [pair for pair in imported_by(part) if pair[1].startswith("sympy")] == []
 
 
 @pytest.mark.parametrize(

@@ -87,7 +87,11 @@ def expectation(term: Term, error: Matrix, covariance: Term) -> Term:
         if len(places) == 2:
             first, last = places
             between = _product((*word[first + 1 : last], covariance))
-            word = (*word[:first], between if word[first] is error else Trace(between), *word[last + 1 :])
+            word = (
+                *word[:first],
+                between if word[first] is error else Trace(between),
+                *word[last + 1 :],
+            )
         if len(places) != 1:
             total += _number(number) * _product(word, term.shape)
     return expanded(total)
@@ -108,7 +112,9 @@ def _words(term: Term) -> Words:
         case t.Plus(terms):
             return _collected(item for part in terms for item in _words(part).items())
         case t.Times(left, right):
-            pairs = ((*one, *other) for one in _words(left).items() for other in _words(right).items())
+            pairs = (
+                (*one, *other) for one in _words(left).items() for other in _words(right).items()
+            )
             return _collected((first + second, a * b) for first, a, second, b in pairs)
         case t.Transposed(body):
             return _collected((_flipped(word), number) for word, number in _words(body).items())
@@ -129,7 +135,10 @@ def _inverse(words: Words, shape: Shape) -> Words:
     inverse: Word = ()
     for start, end in zip([0, *ends], ends, strict=False):
         square = _product(word[start:end])
-        inverse = (*(_letters(square.base) if isinstance(square, t.Power) else [square**-1]), *inverse)
+        inverse = (
+            *(_letters(square.base) if isinstance(square, t.Power) else [square**-1]),
+            *inverse,
+        )
     return {inverse: 1 / number}
 
 
@@ -209,10 +218,14 @@ def _number(number: Expr) -> Term:
     """A product of powers, with σ² before n − k − 1."""
     content, rest = sympy.factor_terms(number).as_coeff_Mul()
     factors: list[Term] = []
-    for base, power in sorted(rest.as_powers_dict().items(), key=lambda p: (p[0].is_Add, str(p[0]))):
+    for base, power in sorted(
+        rest.as_powers_dict().items(), key=lambda p: (p[0].is_Add, str(p[0]))
+    ):
         if base.is_Add:
             terms = sorted(base.args, key=lambda a: (a.could_extract_minus_sign(), a.is_number))
             factors += [t.Plus(tuple(map(_number, terms)))] * power
         elif base.is_Symbol:
-            factors += [t.Count(t.Axis(base.name)) if base.is_integer else Matrix(base.name)] * power
+            factors += [
+                t.Count(t.Axis(base.name)) if base.is_integer else Matrix(base.name)
+            ] * power
     return _product((t.lift(Fraction(content.p, content.q)), *factors))

@@ -3,15 +3,15 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from derive.calculus.term import SINGLE, Axis, Term, Tier
 from derive.derivation import matrix as md
 from derive.derivation.matrix import ERROR, ROWS, SIGMA, MatrixDerivation, Y
+from derive.derivation.matrix_algebra import Matrix, expanded
 from derive.formula import tree as t
 from derive.formula.tree import Node, Symbol
 from derive.handout.draft import Draft
 from derive.handout.matrix.scribe import MatrixScribe
 from derive.model.notation import hatted
-from derive.calculus.term import SINGLE, Axis, Term, Tier
-from derive.derivation.matrix_algebra import Matrix, expanded
 from derive.render.document import Line
 
 MARKS = {"weighted": "WLS", "ridge": "ridge", "restricted": "RLS", "instrumental": "IV"}

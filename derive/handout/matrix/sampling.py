@@ -2,6 +2,7 @@
 
 from derive.derivation import matrix as md
 from derive.derivation.matrix import ERROR, ROWS, SIGMA, Y
+from derive.derivation.matrix_algebra import Matrix, squared
 from derive.formula import tree as t
 from derive.formula.tree import Symbol
 from derive.handout.draft import ZERO, Blocks, Draft, display
@@ -9,7 +10,6 @@ from derive.handout.matrix.draft import MatrixDraft
 from derive.handout.matrix.sections import fit, projections
 from derive.handout.sections import summaries
 from derive.model.notation import hatted
-from derive.derivation.matrix_algebra import Matrix, squared
 from derive.render.document import Line
 
 

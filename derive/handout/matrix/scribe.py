@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from fractions import Fraction
 from itertools import groupby
 
-from derive.formula import tree as t
-from derive.formula.tree import Node, Number, Symbol
 from derive.calculus import term as c
 from derive.calculus.term import Term
 from derive.derivation import matrix_algebra as m
+from derive.formula import tree as t
+from derive.formula.tree import Node, Number, Symbol
 
 
 @dataclass(frozen=True)

@@ -3,8 +3,11 @@
 import math
 from dataclasses import replace
 
+from derive.calculus.term import Axis, Count, Tier
 from derive.derivation import matrix as md
+from derive.derivation import matrix_algebra as m
 from derive.derivation.matrix import ERROR, ROWS, Y
+from derive.derivation.matrix_algebra import expanded, squared
 from derive.formula import tree as t
 from derive.formula.tree import Symbol
 from derive.handout.draft import ZERO, Blocks, Draft, display, once
@@ -13,9 +16,6 @@ from derive.handout.sections import normal, solving
 from derive.handout.sections.conditions import multipliers
 from derive.model.lettering import N
 from derive.model.notation import hatted
-from derive.calculus.term import Axis, Count, Tier
-from derive.derivation import matrix_algebra as m
-from derive.derivation.matrix_algebra import expanded, squared
 from derive.render.document import Line
 
 
