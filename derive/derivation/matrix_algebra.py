@@ -217,15 +217,13 @@ def _written(words: Words, shape: Shape) -> Term:
 def _number(number: Expr) -> Term:
     """A product of powers, with σ² before n − k − 1."""
     content, rest = sympy.factor_terms(number).as_coeff_Mul()
-    factors: list[Term] = []
-    for base, power in sorted(
-        rest.as_powers_dict().items(), key=lambda p: (p[0].is_Add, str(p[0]))
-    ):
+    factors: list[Term] = [t.lift(Fraction(content.p, content.q))]
+    powers = {} if rest == 1 else rest.as_powers_dict()
+    for base in sorted(powers, key=lambda base: (base.is_Add, str(base))):
         if base.is_Add:
             terms = sorted(base.args, key=lambda a: (a.could_extract_minus_sign(), a.is_number))
-            factors += [t.Plus(tuple(map(_number, terms)))] * power
-        elif base.is_Symbol:
-            factors += [
-                t.Count(t.Axis(base.name)) if base.is_integer else Matrix(base.name)
-            ] * power
-    return _product((t.lift(Fraction(content.p, content.q)), *factors))
+            factor: Term = t.Plus(tuple(map(_number, terms)))
+        else:
+            factor = t.Count(t.Axis(base.name)) if base.is_integer else Matrix(base.name)
+        factors += [factor if powers[base] > 0 else factor**-1] * abs(powers[base])
+    return _product(tuple(factors))
