@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from derive.api.estimating import compile_model
 from derive.calculus.term import Term
 from derive.compiler.columns import GROUPING
 from derive.compiler.regression import OwnRegression
 from derive.compiler.source import compiled, function_source
+from derive.estimator.compiled import design_of
 from derive.model.model import Model, ModelError
 from derive.model.specification import read_model, refuse_effects
 
@@ -33,7 +33,7 @@ class Formula:
         if isinstance(data, str | os.PathLike):
             from numeric.tables import read_table
 
-            design = compile_model(read_model(self.model)).design
+            design = design_of(read_model(self.model))
             data = read_table(data, [*dict.fromkeys([*design.variables, *self.groups])])
         return self.function(data, y)
 
@@ -55,7 +55,7 @@ def compile_formula(formula: str, model: str = "y ~ x") -> Formula:
 def _compiled(formula: str, model: str) -> Formula:
     stated = read_model(model)
     term = read_formula(formula, stated)[1]
-    function = compiled(formula, term, OwnRegression(stated), compile_model(stated).design)
+    function = compiled(formula, term, OwnRegression(stated), design_of(stated))
     groups = (each.name.partition(GROUPING)[2] for each in term.variables)
     return Formula(formula, model, function, tuple(filter(None, groups)))
 

@@ -14,6 +14,7 @@ from numeric.kernel.design import Design, Factor, Formulas
 from numeric.kernel.double import Double
 
 
+@lru_cache(maxsize=256)
 def design_of(model: Model) -> Design:
     source = design_source(model)
     made = _run(source)

@@ -135,7 +135,9 @@ class FixedWorld(HeldWorld):
         y = np.random.default_rng(0).standard_normal(self.n)
 
         def value(moment: Statistic | None) -> float | None:
-            return moment and compiled("moment", moment, own, design_of(self.model))(self.X, y)
+            if moment is None:
+                return None
+            return float(compiled("moment", moment, own, design_of(self.model))(self.X, y))
 
         for name, mean in zip(self.names, self.coefficients, strict=True):
             found[name] = Derived(float(mean), found[name].variance)

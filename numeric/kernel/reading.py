@@ -61,9 +61,9 @@ def read_columns(
                     f"different text, such as {levels[0]!r}"
                 )
         effects = (labels[label_key(name)] for name in variables_of(*design.effects))
-        levels = levels_in_use(numbers, categories, shape, *effects)
+        in_use = levels_in_use(numbers, categories, shape, *effects)
         design = with_dummies(
-            design, levels, text, _constant_within_effects(design, numbers, categories, labels)
+            design, in_use, text, _constant_within_effects(design, numbers, categories, labels)
         )
     return Sample(design, numbers | coded(categories, design.levels) | labels, shape, place)
 
