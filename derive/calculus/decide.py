@@ -12,6 +12,7 @@ from derive.calculus.matrices import filled
 from derive.calculus.prover import prove
 from derive.calculus.term import ZERO, Determinant, Number, Power, Term, Tier
 from derive.calculus.walking import descend
+from derive.calculus.work import remembered
 
 FOLLOWS = "follows from its premises"
 UNDEFINED = "one side is defined on no data set"
@@ -129,7 +130,7 @@ def _subjects(statement: Claim | Premise) -> set[object]:
     return subjects | {axis.name for axis in found.axes if counts}
 
 
-@lru_cache(maxsize=4096)
+@remembered
 def _decided(claim: Relation, premises: tuple[Premise, ...], effort: int) -> Decision:
     refuted = Decision(Verdict.REFUTED, "false on a small data set")
     # One trial comes first: it is cheap, and a proof needs the claim to be defined somewhere.
@@ -162,6 +163,7 @@ def _trials(claim: Relation, premises: tuple[Premise, ...]) -> int:
     return evaluator.TRIALS * (1 if claim.sign == "=" else 2) // (2 if slow else 1)
 
 
+@remembered
 def _proved(
     claim: Relation, premises: tuple[Premise, ...], effort: int
 ) -> frozenset[Premise] | None:

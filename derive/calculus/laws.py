@@ -13,7 +13,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from functools import lru_cache, reduce
+from functools import reduce
 from math import inf
 from operator import mul
 
@@ -28,6 +28,7 @@ from derive.calculus.moments import covariance, variance
 from derive.calculus.prover import prove, simplified
 from derive.calculus.term import HALF, ONE, ZERO, Axis, Expectation, Term, Value, Variable
 from derive.calculus.walking import fresh_index, rewritten
+from derive.calculus.work import remembered
 
 PARAMETERS = {"normal": ("mean", "variance")}
 Factors = dict[Term, Fraction]
@@ -62,7 +63,7 @@ def law_of(
     return Law(found.law.name, tuple(simplified(p, found.premises) for p in found.law.parameters))
 
 
-@lru_cache(maxsize=512)
+@remembered
 def reduced(
     term: Term, premises: tuple[Premise, ...], given: tuple[Term, ...], growing: Axis | None
 ) -> Reduction:
@@ -175,6 +176,7 @@ class _Forms:
     premises: tuple[Premise, ...]
     given: tuple[Term, ...]
     sources: dict[Variable, float] = field(default_factory=dict)
+    within_reach: bool = True
 
     def __post_init__(self) -> None:
         self.laws: dict[Normal | Distributed, frozenset[Variable]] = {}
@@ -241,10 +243,12 @@ class _Forms:
         return Expectation(body, self.given)
 
     def _worked_out(self, term: Term) -> Term:
-        with suppress(OutOfReach):
-            return simplified(
-                term, self.premises + tuple(r for p in self.premises for r in consequences(p))
-            )
+        """Once one is out of reach, so are those that are made of it."""
+        if self.within_reach:
+            known = self.premises + tuple(r for p in self.premises for r in consequences(p))
+            with suppress(OutOfReach):
+                return simplified(term, known)
+        self.within_reach = False
         return term
 
     def _leaf(self, variable: Variable, *avoided: Term) -> Value:

@@ -3,11 +3,14 @@
 Work is counted and never timed, so that a verdict is the same on every machine.
 """
 
-from collections.abc import Iterator
+import gc
+import sys
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, field
+from functools import wraps
+from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
 
 from derive.calculus.decision import OutOfReach
 
@@ -28,6 +31,16 @@ else:
             return found
 
 
+STRETCH = 7
+"""How many times its usual size a budget may be, while the account has a reserve."""
+MOST_REMEMBERED = 20_000
+SELDOM = 50_000
+"""New objects between two collections of garbage. Nearly all that is made here is kept."""
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+
 class TooMuch(OutOfReach):
     def __init__(self, reason: str = "it needs more than the fixed budget of work") -> None:
         super().__init__(reason)
@@ -44,18 +57,77 @@ class Budget:
             raise TooMuch
 
 
+@dataclass
+class Account:
+    """All the work that has been done for one sheet, and what came of it.
+
+    Work beyond the usual that comes to nothing is taken from the `reserve`. So a few hard lines get
+    all that they need, and a chapter of hopeless ones does not take minutes.
+    """
+
+    reserve: int
+    spent: int = 0
+    memory: dict[Hashable, Any] = field(default_factory=dict)
+
+
 _CURRENT: ContextVar[Budget] = ContextVar("budget")
+_ACCOUNT: ContextVar[Account] = ContextVar("account")
+_COMMON = Account(sys.maxsize)
 current_budget = _CURRENT.get
 
 
+def current_account() -> Account:
+    return _ACCOUNT.get(_COMMON)
+
+
 @contextmanager
-def budget(most: int) -> Iterator[Budget]:
+def own_account(reserve: int) -> Iterator[None]:
+    """What is done inside costs the same, whatever was done before."""
+    token, thresholds = _ACCOUNT.set(Account(reserve)), gc.get_threshold()
+    gc.set_threshold(thresholds[0] and max(thresholds[0], SELDOM))
+    try:
+        yield
+    finally:
+        _ACCOUNT.reset(token)
+        if thresholds[0] != SELDOM:  # or another thread will put them back
+            gc.set_threshold(*thresholds)
+
+
+def remembered(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """Worked out once in an account, even if it is out of reach."""
+
+    @wraps(function)
+    def recalled(*arguments: Arguments.args, **named: Arguments.kwargs) -> Result:
+        memory, key = current_account().memory, (function, *arguments, *named.items())
+        if (known := memory.get(key)) is None:
+            try:
+                known = function(*arguments, **named), None
+            except OutOfReach as limit:
+                known = None, (type(limit), limit.args)
+            if len(memory) == MOST_REMEMBERED:
+                memory.clear()
+            memory[key] = known
+        found: Result = known[0]
+        if known[1]:
+            raise known[1][0](*known[1][1])
+        return found
+
+    return recalled
+
+
+@contextmanager
+def budget(usual: int, stretch: int = STRETCH) -> Iterator[Budget]:
     """What is spent inside is not charged to any budget around it."""
+    account = current_account()
+    most = min(usual * stretch, usual + account.reserve)
     token = _CURRENT.set(own := Budget(most))
     try:
         yield own
     finally:
         _CURRENT.reset(token)
+        account.spent += (spent := min(own.spent, most))
+        if own.spent > own.most:
+            account.reserve = max(account.reserve - max(spent - usual, 0), 0)
 
 
 def spend(work: int) -> None:

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from derive.calculus.work import own_account
 from derive.formula import tree as t
 from derive.formula.latex import to_latex
 from derive.formula.plain import to_plain
@@ -18,6 +19,8 @@ from derive.sheet.declare.outline import outline_of
 from derive.sheet.ruling import Edit, Ruling, edited
 from derive.sheet.statement import Statement
 from derive.sheet.writing import tidied
+
+RESERVE = 2_500_000
 
 
 def judge(
@@ -34,7 +37,8 @@ def judge(
     outline = outline_of(statements, given)
     settled = {notation.count.name: int(not notation.count_includes_intercept)} if notation else {}
     decider = Decider(outline, settled, effort)
-    rulings = decider.rulings()
+    with own_account(RESERVE * effort):
+        rulings = decider.rulings()
     values: dict[tuple[int, int], tuple[float, float]] = {}
     notes = decider.notes()
     if data is not None:

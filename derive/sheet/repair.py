@@ -6,6 +6,7 @@ from itertools import combinations, islice
 
 from derive.calculus.decide import decide, holds_in_trials
 from derive.calculus.decision import Verdict
+from derive.calculus.work import current_account
 from derive.formula import tree as t
 from derive.formula.tree import Node, Symbol
 from derive.sheet.meaning.claims import Meaning
@@ -17,6 +18,7 @@ from derive.sheet.writing import ONE, TWO, opened, signed_terms, symbols
 MOST_EDITS = 160
 MOST_WORK = 9_000
 """Edits times the size of the link."""
+MOST_TRIAL_WORK = 400_000
 
 REVERSED = {"≤": "≥", "<": "≥", "≥": "≤", ">": "≤"}
 INVERSE = t.Minus(ONE)
@@ -49,7 +51,10 @@ def repairs(
         return
     size = sum(1 for side in link.sides for _ in t.walk(side))
     idle = _idle_parts(link.sides)
+    allowed = current_account().spent + MOST_TRIAL_WORK * searcher.effort
     for edit in islice(_edits(failed, written), min(MOST_EDITS, MOST_WORK // size)):
+        if current_account().spent > allowed:
+            return
         left, right = sides = (edited(link.left, edit), edited(link.right, edit))
         if (
             not _is_vacuous(sides)

@@ -8,6 +8,7 @@ from itertools import count
 from derive.calculus.claims import Claim, Premise
 from derive.calculus.decide import decide, holds_in_trials
 from derive.calculus.decision import Decision, Verdict
+from derive.calculus.work import current_account
 from derive.sheet.claim import Ground
 from derive.sheet.declarations import Declared
 from derive.sheet.meaning.claims import Meaning, meaning_of
@@ -17,6 +18,10 @@ from derive.sheet.meaning.scope import Scope
 MOST_READINGS = 28
 MOST_UNSETTLED = 3
 """Readings that hold in trials and are not proved. More of them would hardly bring a proof."""
+MOST_WORK = 250_000
+"""Once a reading is unsettled, no other is begun after so much work."""
+EARNED = 3_000
+"""What each search adds to the sheet's reserve of work."""
 
 
 @dataclass
@@ -49,7 +54,12 @@ class Searcher:
         earlier: Sequence[tuple[Link, Declared]] = (), most: int = MOST_READINGS,
     ) -> Findings:  # fmt: skip
         found, tried = Findings(), set[tuple[Claim, tuple[Premise, ...]]]()
+        account = current_account()
+        allowed = account.spent + MOST_WORK * self.effort
+        account.reserve += EARNED
         for meaning in self._meanings(link, scope, layer, earlier, most, found):
+            if found.unsettled and account.spent > allowed:
+                break
             claim, premises, rivals = meaning.claim, tuple(meaning.premises), meaning.reading.rivals
             if claim is None:
                 if not rivals:

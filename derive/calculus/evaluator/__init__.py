@@ -11,11 +11,11 @@ from derive.calculus.evaluator.arithmetic import PRECISION, flat
 from derive.calculus.evaluator.counterexamples import shown, smallest
 from derive.calculus.evaluator.trials import prepared, run
 from derive.calculus.term import Term
-from derive.calculus.work import budget
+from derive.calculus.work import budget, remembered
 
 TRIALS = 12
-WORK = 500_000
-"""For a first trial, with its world. Further ones add half as much again."""
+WORK = 60_000
+"""For a first trial, with its world. Further ones add as much again."""
 TIES = 6
 """A strict inequality fails by equality only if it does so in this many trials."""
 
@@ -25,10 +25,11 @@ class Result(NamedTuple):
     trials: int
 
 
+@remembered
 def test(claim: Relation, premises: tuple[Premise, ...] = (), trials: int = TRIALS) -> Result:
     """Raises `OutOfReach` if no world was found that meets the premises and defines the claim."""
     count = ties = 0
-    with ctx.workprec(PRECISION), budget(WORK + WORK // 2 * (trials > 1)):
+    with ctx.workprec(PRECISION), budget(WORK * min(trials, 2)):
         for count, trial in enumerate(
             run(claim, premises, max(trials, TIES) if claim.sign == "<" else trials), 1
         ):

@@ -23,8 +23,8 @@ from derive.calculus.term import Domain, Value, Variable
 from derive.calculus.walking import descend
 from derive.calculus.work import TooMuch, budget
 
-SEARCH_WORK = 800_000
-SHRINKING_WORK = 200_000
+SEARCH_WORK = 100_000
+SHRINKING_WORK = 100_000
 MOST_SHRUNK = 60
 MOST_POINTS = 12
 """In a joint distribution that is shown in full. A larger one is shown by its moments."""
@@ -36,7 +36,7 @@ def smallest(claim: Relation, premises: tuple[Premise, ...]) -> Trial:
         with suppress(OutOfReach), budget(SEARCH_WORK):
             for found in run(claim, premises, 12 if small else 100, small):
                 if found.fails:
-                    with budget(SHRINKING_WORK):
+                    with budget(SHRINKING_WORK, 1):
                         return _shrunk(claim, premises, found, small)
                 tie = tie or (found if found.tied else None)
     if not tie:

@@ -6,7 +6,7 @@ However it was found, it is used only after every premise has been checked in it
 from collections.abc import Hashable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from functools import lru_cache, partial
+from functools import partial
 from itertools import product
 from typing import NamedTuple
 
@@ -25,7 +25,7 @@ from derive.calculus.evaluator.outline import outline_of, random_in, variables_o
 from derive.calculus.evaluator.setting import Setting, cleared
 from derive.calculus.evaluator.values import Positions, Scene, within
 from derive.calculus.term import Axis, Domain, Expectation, Index, Limit, Variable
-from derive.calculus.work import TooMuch, budget, spend
+from derive.calculus.work import TooMuch, budget, current_budget, remembered, spend
 
 
 class Preset(NamedTuple):
@@ -35,7 +35,7 @@ class Preset(NamedTuple):
     numbers: tuple[tuple[Cell, int], ...]
 
 
-MOST_WORK = 400_000
+MOST_WORK = 40_000
 """In finding one world."""
 FREE_ROWS = 8
 SEEDS = 1000
@@ -332,16 +332,17 @@ def world_for(
 ) -> World | Exception:
     """A world, or what stood in the way of one. It costs the same when it is remembered."""
     found, work = _remembered(setting, lengths, draws, preset)
-    spend(work)
+    current_budget().most -= work
+    spend(0)
     return found
 
 
-@lru_cache(maxsize=256)
+@remembered
 def _remembered(
     setting: Setting, lengths: Lengths, draws: Draws, preset: Preset | None
 ) -> tuple[World | Exception, int]:
     with budget(MOST_WORK) as used:
-        return _found(setting, lengths, draws, preset), used.spent
+        return _found(setting, lengths, draws, preset), min(used.spent, used.most)
 
 
 def _found(

@@ -31,7 +31,7 @@ from derive.calculus.prover.symbols import NoRoom
 from derive.calculus.regrouping import regrouped, regrouped_term
 from derive.calculus.term import Expectation, Limit, Power, Solution, Term
 from derive.calculus.walking import descend
-from derive.calculus.work import TooMuch, budget
+from derive.calculus.work import TooMuch, budget, remembered
 
 ROOMS = (64, 256, 1024, 4096)
 ATTEMPTS = 8
@@ -75,6 +75,7 @@ def _ways(
     yield claim, sources, False, ATTEMPTS * effort
 
 
+@remembered
 def simplified(term: Term, premises: tuple[Premise, ...] = ()) -> Term:
     """Its normal form, with expectations, limits, derivatives and solutions worked out."""
 
@@ -84,7 +85,7 @@ def simplified(term: Term, premises: tuple[Premise, ...] = ()) -> Term:
             return read_back(forms(term).map(lambda cell: gathered(a, a.refreshed(cell))))
 
     term, premises = regrouped_term(term), tuple(map(regrouped, premises))
-    with suppress(Unstackable, OutOfReach), budget(BUDGET // 10):
+    with suppress(Unstackable, OutOfReach), budget(BUDGET, 1):
         stacking = Stacking.of([term], premises)
         wider = partial(work, stacking.term(term))
         found = _with_room(wider, tuple(map(stacking.premise, premises)), False)

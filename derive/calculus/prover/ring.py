@@ -15,7 +15,7 @@ from derive.calculus.work import TooMuch, cached_property, current_budget
 
 Polynomial = fmpz_mpoly
 
-BUDGET = 1_500_000
+BUDGET = 200_000
 """For one claim, in all the rings that it is tried in."""
 
 LARGEST_DEGREE = 200

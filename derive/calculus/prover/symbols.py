@@ -23,7 +23,7 @@ from derive.calculus.prover.networks import (
     moved,
     plain,
 )
-from derive.calculus.prover.ring import BUDGET, Rational, Ring
+from derive.calculus.prover.ring import Rational, Ring
 from derive.calculus.term import Axis, Domain, Variable
 from derive.calculus.work import TooMuch
 
@@ -140,7 +140,8 @@ class Symbols(Ring):
         self._in_use, self._depth = self._in_use + len(names), self._depth + 1
         try:
             if self._depth > DEEPEST:
-                self.spend(BUDGET // 3)  # Rules that go round in a circle get few more tries.
+                # Rules that go round in a circle get few more tries.
+                self.spend(self._budget.most // 3)
                 raise TooMuch
             yield names
         finally:
