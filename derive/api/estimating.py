@@ -12,6 +12,7 @@ from derive.model.criterion import Texts
 from derive.model.model import Model
 from derive.model.specification import read_criterion
 from numeric.kernel.cells import DataError, columns_of, places_in
+from numeric.kernel.design import sources_of
 from numeric.kernel.estimator import Estimator, fit_source
 from numeric.kernel.groups import Groups, fit_groups
 from numeric.kernel.reading import read_columns
@@ -55,7 +56,8 @@ class CompiledEstimator(Estimator):
         with ThreadPoolExecutor(1) as other_core:
             # Loading SymPy and deriving take as long as reading a million rows.
             other_core.submit(lambda: design.derived)
-            labels = [*design.categorical, *design.labels, *groups]
+            times = set(design.panel[1:]).difference(sources_of(*design.terms))
+            labels = [*design.categorical, *design.labels, *times, *groups]
             return read_table(data, [*design.variables, *groups], labels)
 
     def sample(self, data: Any) -> Sample:

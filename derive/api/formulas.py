@@ -26,6 +26,7 @@ class Formula:
 
     text: str
     model: str
+    stated: Model
     function: Callable[..., Any]
     groups: tuple[str, ...] = ()
 
@@ -33,7 +34,7 @@ class Formula:
         if isinstance(data, str | os.PathLike):
             from numeric.tables import read_table
 
-            design = design_of(read_model(self.model))
+            design = design_of(self.stated)
             data = read_table(data, [*dict.fromkeys([*design.variables, *self.groups])])
         return self.function(data, y)
 
@@ -41,23 +42,24 @@ class Formula:
         return f"<formula {self.text}>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return compile_formula, (self.text, self.model)
+        return _compiled, (self.text, self.model, self.stated)
 
 
-def compile_formula(formula: str, model: str = "y ~ x") -> Formula:
-    """The model says what the letters mean."""
-    # What is not text may be no key of the cache either, and the readers say why.
-    texts = isinstance(formula, str) and isinstance(model, str)
-    return (_compiled if texts else _compiled.__wrapped__)(formula, model)
+def compile_formula(formula: str, model: str = "y ~ x", **criterion: Any) -> Formula:
+    """The model says what the letters mean. The `criterion` is as for `fit`."""
+    stated = read_model(model, **criterion, absorbing=False)
+    # What is not text may be no key of the cache either, and the reader says why.
+    return (_compiled if isinstance(formula, str) else _compiled.__wrapped__)(
+        formula, model, stated
+    )
 
 
 @lru_cache(maxsize=256)
-def _compiled(formula: str, model: str) -> Formula:
-    stated = read_model(model)
+def _compiled(formula: str, model: str, stated: Model) -> Formula:
     term = read_formula(formula, stated)[1]
     function = compiled(formula, term, OwnRegression(stated), design_of(stated))
     groups = (each.name.partition(GROUPING)[2] for each in term.variables)
-    return Formula(formula, model, function, tuple(filter(None, groups)))
+    return Formula(formula, model, stated, function, tuple(filter(None, groups)))
 
 
 def function_sources(formulas: Iterable[str], model: Model) -> list[str]:

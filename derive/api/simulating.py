@@ -242,7 +242,7 @@ def _model_of(rival: Rival, simulated: Model) -> Model:
     """A compiled formula keeps its own model's meaning. Only y and x stand for other names."""
     if not isinstance(rival, Formula):
         return simulated
-    own = read_model(rival.model)
+    own = rival.stated
     plain = all(isinstance(term.column, Observed) for term in simulated.terms())
     simple = plain and simulated.intercept and len(simulated.regressors) == 1
     return simulated if simple and own == read_model("y ~ x") else own

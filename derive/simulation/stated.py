@@ -32,6 +32,7 @@ class Process:
 
     def __init__(self, population: Population, wanted: Mapping[str, Expr], n: int) -> None:
         self.population, self.truth, self.n = population, population.truth, n
+        self.truth.refuse_misnamed(wanted.values())
         self.wanted = {name: self._compiled(each) for name, each in wanted.items()}
         steps = self.truth.steps().items()
         self.steps = {self.truth.dated[v][0]: self._compiled(step) for v, step in steps}

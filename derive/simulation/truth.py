@@ -163,8 +163,22 @@ class Truth:
             raise SimulationError(f"the equations for {names} have no single solution")
         return list(matrix.inv() * right)
 
+    def refuse_misnamed(self, wanted: Iterable[Expr]) -> None:
+        """A slip in a name would make noise of a variable, and leave its equation idle."""
+        used = set[Symbol]().union(*map(self._sources, wanted))
+        shocks = sorted(self.dated[shock][0] for shock in used - self.equations.keys())
+        for name in (self.dated[idle][0] for idle in self.equations if idle not in used):
+            if len(shocks) == len(used) or name.casefold() in map(str.casefold, shocks):
+                raise SimulationError(
+                    f"the truth defines {name}, which the model never uses; "
+                    f"it leaves {', '.join(shocks)} undefined"
+                )
+
     def ancestors(self, expression: Expr) -> set[Symbol]:
         """The shocks that reach it, at any date."""
+        return self._sources(expression) - self.equations.keys()
+
+    def _sources(self, expression: Expr) -> set[Symbol]:
         found: set[Symbol] = set()
         pending = set(expression.free_symbols)
         while pending:
@@ -172,4 +186,4 @@ class Truth:
             if now in self.equations:
                 parents = self.equations[now].free_symbols
                 pending |= {s for s in parents if self.symbol(self.dated[s][0]) not in found}
-        return found - self.equations.keys()
+        return found

@@ -1,6 +1,7 @@
 """Columns that only say where a row belongs: its clusters, its effects' levels and its time."""
 
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -14,6 +15,9 @@ from numeric.kernel.sample import Sample
 TIME, EFFECTS_LEVERAGE = "\0\0time", "\0\0leverage"
 """Keys among a sample's variables."""
 LONGEST_SPAN = 10**9
+_NUMBER_THEM = "number the periods, as in 2019, 2020 or 1, 2, 3"
+_QUARTER = re.compile(r"^(\d{4})[- ]?[Qq]([1-4])$")
+_DAY = re.compile(r"(\d{4}(?:-\d\d){0,2})(?:[ T]00:00(?::00)?)?")
 
 
 def label_key(name: str) -> str:
@@ -120,14 +124,38 @@ def refuse_long_lag(lag: int, periods: int) -> None:
 
 def _periods(cells: Column, name: str, place: Place) -> Array:
     """Counted from the first, with -1 where one is missing."""
-    advice = "number the periods, as in 2019, 2020 or 1, 2, 3"
     dated = not isinstance(cells, Categories) and cells.dtype.kind in "Mm"
-    if dated or isinstance(numbers := read_cells(cells, name, place), Categories):
-        raise DataError(f'column "{name}" holds dates or text, but lags count periods; {advice}')
-    times = np.asarray(numbers, float)
+    times = as_categories(cells) if dated else read_cells(cells, name, place)
+    if isinstance(times, Categories):
+        times = np.append(_on_calendar(times.levels, name), np.nan)[times.codes]
+    times = np.asarray(times, float)
     known = ~np.isnan(times)
     with np.errstate(invalid="ignore"):
         steps = times - times[known].min(initial=np.inf)
     for row in np.flatnonzero(known & ~((times == times.round()) & (steps < LONGEST_SPAN)))[:1]:
-        raise DataError(f"{place((row,), name)}: {times[row]:.15g} is no period; {advice}")
+        raise DataError(f"{place((row,), name)}: {times[row]:.15g} is no period; {_NUMBER_THEM}")
     return np.where(known, steps, -1).astype(int)
+
+
+def _on_calendar(levels: Sequence[object], name: str) -> Array:
+    """Dates as years, quarters, months or weeks: the longest step that leads to them all."""
+    dates = []
+    for level in levels:
+        text = _QUARTER.sub(lambda q: f"{q[1]}-{3 * int(q[2]):02}", str(level))
+        try:
+            dates.append(np.datetime64(found[1] if (found := _DAY.fullmatch(text)) else "?", "D"))
+        except ValueError:
+            raise DataError(
+                f'column "{name}" has {level!r}, which is no period; write dates as 2019-03-31 or '
+                f"2019Q1, or {_NUMBER_THEM}"
+            ) from None
+    days = np.array(dates, "M8[D]")
+    months = days.astype("M8[M]")
+    counts, steps = (months, (12, 3, 1)) if len({*months}) == len({*days}) else (days, (7,))
+    for step in steps:
+        if len({*counts.astype(int) % step}) <= 1:
+            return counts.astype(int) // step
+    # Whether Friday comes just before Monday is for the user to say.
+    raise DataError(
+        f'the dates in column "{name}" are not years, quarters, months or weeks; {_NUMBER_THEM}'
+    )

@@ -15,11 +15,11 @@ from numeric.tables.table import Table
 TOTALS = (
     *("total", "totals", "totale", "totaal", "subtotal", "subtotals", "subtotale", "subtotaal"),
     *("gesamt", "insgesamt", "summe", "zwischensumme", "gesamtsumme", "ergebnis", "gesamtergebnis"),
-    *("итого", "合计", "合計", "小计", "小計"),
+    *("subtot", "итого", "всего", "razem", "合计", "合計", "小计", "小計"),
 )
 """Words that hardly name anything else."""
 DOUBTFUL = (
-    *("sum", "suma", "somme", "σ", "all", "overall"),
+    *("tot", "sum", "suma", "somme", "σ", "all", "overall"),
     *("mean", "means", "average", "averages", "avg", "mittelwert", "moyenne", "promedio"),
 )
 """Words that may as well name a category."""

@@ -35,6 +35,26 @@ def test_in_a_panel_they_go_by_time_and_a_gap_is_missing(frame):
     same_fit(derive.fit("diff(y) ~ lag(x, 2)", shuffled, panel="i,t"), derive.fit("d ~ a", made))
 
 
+@pytest.mark.parametrize(
+    "times",
+    [
+        pd.date_range("1968", periods=8, freq="YS"),
+        pd.date_range("1999-08", periods=8, freq="BQE"),
+        pd.date_range("1999-08", periods=8, freq="ME").date,
+        pd.date_range("1999-12", periods=8, freq="W"),
+        pd.period_range("1999", periods=8, freq="Q"),
+        pd.period_range("1999-08", periods=8, freq="M"),
+    ],
+)
+def test_dates_count_as_years_quarters_months_or_weeks(frame, times, tmp_path):
+    frame = frame[frame.t != 1993]
+    numbered = derive.fit("y ~ lag(x)", frame, panel="i,t")
+    dated = frame.assign(t=times[frame.t - 1990])
+    dated.to_csv(tmp_path / "dated.csv")
+    for data in (dated, tmp_path / "dated.csv"):
+        same_fit(derive.fit("y ~ lag(x)", data, panel="i,t"), numbered)
+
+
 def test_each_group_has_its_own_lags(frame):
     groups = derive.fit("y ~ lag(y)", frame.sort_values("t"), by="i")
     same_fit(groups["c"], derive.fit("y ~ lag(y)", frame[frame.i == "c"]))
@@ -56,7 +76,9 @@ def test_a_column_may_be_named_like_a_lag():
         ("y ~ lag(x)", [1, 2, 2, 3], 'row 3, column "t": an earlier row has the same i and t'),
         ("y ~ lag(x)", [1, 2, 2.5, 3], "2.5 is no period"),
         ("y ~ lag(x)", [80, 85, 90, 95], "no i has two rows that are 1 apart in t"),
-        ("y ~ lag(x)", [*"abcd"], "holds dates or text"),
+        ("y ~ lag(x)", [*"abcd"], "'a', which is no period"),
+        ("y ~ lag(x)", [f"2020-01-0{day}" for day in (2, 3, 6, 7)], "not years, quarters"),
+        ("y ~ lag(x)", [f"0{month}/01/2020" for month in (1, 2, 3, 4)], "write dates as"),
         ("y ~ lag(x, 4)", [1, 2, 3, 4], "reaches past all 4 periods"),
         ("y ~ lag(x, -1)", [1, 2, 3, 4], "a positive whole number"),
         ("y ~ log(lag(x))", [1, 2, 3, 4], 'row 2, column "x": lag'),

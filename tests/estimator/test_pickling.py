@@ -29,3 +29,9 @@ def test_stacks_and_groups_survive_pickling(survey, rng):
     assert np.array_equal(restored(groups)["b"].residuals, groups["b"].residuals)
     stack = derive.fit("y ~ x", {"x": range(5), "y": rng.normal(size=(2, 3, 5))})
     assert np.array_equal(restored(stack).residuals, stack.residuals)
+
+
+def test_a_compiled_formula_keeps_its_criterion():
+    formula = pickle.loads(pickle.dumps(derive.compile_formula("(Z'X)^{-1}Z'y", instruments="z")))
+    data = {"x": [1, 2, 3, 4], "y": [2, 4, 3, 6], "z": [0, 0, 1, 1]}
+    assert formula(data) == pytest.approx([1.875, 0.75])  # Wald: (4.5 − 3) / (3.5 − 1.5)

@@ -132,6 +132,7 @@ def grouped(label, closing=("a,6,9", "b,15,21")):
     "text",
     [
         *map(grouped, ["Subtotal", "Sub-total:", "TOTAL", "{} Total", "Total of run {}", "All"]),
+        *map(grouped, ["Subtot.", "Tot."]),
         grouped("Zwischensumme", ("a,2,3.1", "b,5,7.2")),
         grouped("{} Average", ("a,2,3", "b,5,7")),
         grouped("mean", ("a,2,3", "b,5,7")),

@@ -203,6 +203,8 @@ def test_progress_counts_the_samples():
     ("model", "truth", "options", "cause"),
     [
         ("y ~ x", ["y = u", "y = v"], {}, "y is defined twice"),
+        ("y ~ x", ["x = w + v", "Y = w + u"], {}, "defines Y, which the model never uses"),
+        ("wage ~ educ", "y = 1 + x + u", {}, "leaves educ, wage undefined"),
         ("y ~ x", "log(y) = x", {}, r"write y = exp"),
         ("y ~ x", "y = 2 x u", {}, r"\* in a product"),
         ("y ~ x", "y = sin(x)", {}, "not a known function"),

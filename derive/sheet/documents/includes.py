@@ -13,7 +13,7 @@ CHILDREN = frozenset({"SweaveInput", "child@"})
 INCLUDERS = frozenset({"input", "include", "includestandalone"}).union(
     FROM_THE_TOP, FROM_HERE, SUBFILES, OPTIONAL, CHILDREN
 )
-UNFOLLOWED = frozenset({"markdownInput", "ExecuteMetaData", "CatchFileBetweenTags"})
+UNFOLLOWED = frozenset({"markdownInput", "ExecuteMetaData", "CatchFileBetweenTags", "CatchFileDef"})
 """They print another file, or a part of one, in ways that are not read here."""
 INSTALLED = frozenset({"glyphtounicode", "xy", "xypic", "epsf", "amssym", "amssym.def", "pdfcolor"})
 """Files that come with TeX, and hold nobody's formulas."""
