@@ -125,6 +125,13 @@ class Definition:
     left: Node
     body: Node
 
+    def __hash__(self) -> int:
+        return hash(self.text)
+
+    @cached_property
+    def text(self) -> str:
+        return to_plain(t.equation(self.left, self.body))
+
     def __str__(self) -> str:
         return f"define {to_latex(t.equation(self.left, self.body))}"
 
@@ -134,6 +141,10 @@ class Assumption:
     """A condition on the data, a moment, a law (∼), independence (⊥) or a recurrence."""
 
     relation: Chain
+
+    @cached_property
+    def text(self) -> str:
+        return to_plain(self.relation)
 
     def __str__(self) -> str:
         return f"assume {to_latex(self.relation)}"

@@ -6,14 +6,17 @@ from itertools import combinations, islice
 
 from derive.calculus.decide import decide, holds_in_trials
 from derive.calculus.decision import Verdict
+from derive.calculus.evaluator.outline import variables_of
+from derive.calculus.term import Misfit, Variable
 from derive.calculus.work import current_account
 from derive.formula import tree as t
 from derive.formula.tree import Node, Symbol
-from derive.sheet.meaning.claims import Meaning
-from derive.sheet.meaning.reading import Link
+from derive.sheet.meaning.claims import Meaning, claim_like
+from derive.sheet.meaning.reading import Link, Restart, Typical, Unknown
 from derive.sheet.ruling import Edit, edited
 from derive.sheet.search import Searcher
 from derive.sheet.writing import ONE, TWO, opened, signed_terms, symbols
+from numeric.errors import Error
 
 MOST_EDITS = 160
 MOST_WORK = 9_000
@@ -46,6 +49,26 @@ def repairs(
             return decide(claim, premises, searcher.effort).verdict is Verdict.PROVED
         return False
 
+    scratch = searcher.meaning(link, reading.scope, reading.picks).reading
+    premises = tuple(failed.premises)
+    said = (failed.claim, *premises) if failed.claim else ()
+    variables = frozenset[Variable]().union(*map(variables_of, said))
+
+    def may_mend(mended: Link) -> bool:
+        """Most edits are ruled out without reading the symbols and the premises again."""
+        scratch.strangers = dict(reading.strangers)
+        try:
+            claim = claim_like(scratch, mended)
+        except Misfit as misfit:
+            return misfit.open or bool(scratch.learned.sizes)
+        except (Unknown, Typical, Error):
+            return False
+        except Restart:
+            return True
+        if failed.claim and scratch.strangers.keys() != reading.strangers.keys():
+            return False
+        return not variables_of(claim) <= variables or bool(holds_in_trials(claim, premises))
+
     if link.sign in REVERSED and mends(replace(link, sign=REVERSED[link.sign])):
         yield Edit(relation, t.Relation(REVERSED[link.sign]))
         return
@@ -56,11 +79,8 @@ def repairs(
         if current_account().spent > allowed:
             return
         left, right = sides = (edited(link.left, edit), edited(link.right, edit))
-        if (
-            not _is_vacuous(sides)
-            and _idle_parts(sides) <= idle
-            and mends(replace(link, left=left, right=right))
-        ):
+        mended = replace(link, left=left, right=right)
+        if may_mend(mended) and not _is_vacuous(sides) and _idle_parts(sides) <= idle and mends(mended):
             yield edit
 
 

@@ -43,10 +43,12 @@ class Name(NamedTuple):
         return _family(self) if self.tags else self
 
     def __str__(self) -> str:
-        return spelled(Symbol(self.letter, self.tags, self.accents, self.mark))
+        return _spelled_name(self)
 
 
-spelled = lru_cache(maxsize=4096)(to_plain)
+@lru_cache(maxsize=8192)
+def _spelled_name(name: Name) -> str:
+    return to_plain(Symbol(*name))
 
 
 @lru_cache(maxsize=8192)

@@ -15,7 +15,7 @@ from derive.calculus.work import budget, remembered
 
 TRIALS = 12
 WORK = 60_000
-"""For a first trial, with its world. Further ones add as much again."""
+"""For a first trial, with its world. Further ones add twice as much again."""
 TIES = 6
 """A strict inequality fails by equality only if it does so in this many trials."""
 
@@ -29,7 +29,7 @@ class Result(NamedTuple):
 def test(claim: Relation, premises: tuple[Premise, ...] = (), trials: int = TRIALS) -> Result:
     """Raises `OutOfReach` if no world was found that meets the premises and defines the claim."""
     count = ties = 0
-    with ctx.workprec(PRECISION), budget(WORK * min(trials, 2)):
+    with ctx.workprec(PRECISION), budget(WORK * min(trials, 3)):
         for count, trial in enumerate(
             run(claim, premises, max(trials, TIES) if claim.sign == "<" else trials), 1
         ):

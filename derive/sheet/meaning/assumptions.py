@@ -110,7 +110,7 @@ def _adopt(stated: Stated, declared: Declared) -> None:
             premises = list(stated.of_trait(what))
         else:
             assert isinstance(what, Assumption)
-            text, premises = to_plain(what.relation), list(stated.of_relation(what.relation))
+            text, premises = what.text, list(stated.of_relation(what.relation))
     except (Unknown, Typical, Misfit) as fault:
         reading.learned.retry_if_open(fault)
         reading.unused.append(declared)

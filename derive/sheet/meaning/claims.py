@@ -98,6 +98,17 @@ def meaning_of(
     return Meaning(reading, fault=Unknown("the shapes of its matrices could not be worked out"))
 
 
+def claim_like(reading: Translation, link: Link) -> Claim:
+    """Of a link much like the reading's own, whose symbols keep their meanings. The reading is
+    of no other use afterwards."""
+    frame = _frame(reading)
+    own, reading.link = reading.link, link
+    try:
+        return _claim(reading, frame)
+    finally:
+        reading.link = own
+
+
 def _frame(reading: Translation) -> Frame:
     """Is a bare y the whole column, or its value in one row?"""
     link, model = reading.link, reading.fit.model

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from derive.calculus import matrices as m
-from derive.calculus.term import ZERO, Count, Index, Table, Term, Value, lift
+from derive.calculus.term import ZERO, Count, Index, Term, Value, lift
 from derive.calculus.walking import descend, placed, rewritten
 from derive.formula import tree as t
 from derive.formula.tree import Node

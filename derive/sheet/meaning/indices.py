@@ -19,7 +19,8 @@ from derive.calculus.term import (
 )
 from derive.formula import tree as t
 from derive.formula.tree import Symbol
-from derive.sheet.meaning.reading import PERIODS, ROWS, Frame, Position, Reading, Typical, Unknown
+from derive.sheet.meaning.reading import PERIODS, ROWS, Frame, Link, Position, Reading, Typical, Unknown
+from derive.sheet.meaning.scope import Scope
 from derive.sheet.writing import Name, is_counter, name_of
 
 _PARTS = re.compile(r"([-+]?)([^-+]+)")
@@ -29,8 +30,12 @@ ENTRIES = frozenset("hδHPMΩωσρAaSs")
 
 def panel_letters(reading: Reading) -> tuple[str, ...]:
     """The two indices of the link's y_it or y_ij, if it has such a variable."""
-    for name in reading.link.names:
-        letters = reading.scope.indexed.get(name.family._replace(accents=(), tags=()), ())
+    return reading.scope.recalled(_panel_letters, reading.link)
+
+
+def _panel_letters(link: Link, scope: Scope) -> tuple[str, ...]:
+    for name in link.names:
+        letters = scope.indexed.get(Name(name.letter, mark=name.mark), ())
         if len(set(letters)) == 2 and name.letter not in ENTRIES:
             if "t" in letters or name.letter not in "xXzZ":
                 return letters
@@ -46,6 +51,8 @@ def axis_of(reading: Reading, letter: str) -> Axis:
 def counted_axis(reading: Reading, name: Name) -> Axis | None:
     """The rows or the periods, if this symbol is their number."""
     if name.tags or name.accents or name.mark:
+        return None
+    if name.letter not in reading.scope.counts:
         return None
     uppers = {
         letter: upper.name

@@ -18,7 +18,6 @@ from derive.calculus.term import (
 )
 from derive.calculus.walking import placed
 from derive.formula import tree as t
-from derive.formula.plain import to_plain
 from derive.formula.reader import read
 from derive.formula.tree import Node, Symbol
 from derive.sheet.declarations import Cue, Declared, Definition, Trait
@@ -168,7 +167,7 @@ def _unfolded(
             value = placed(value, {row: frame.row})
     if tags and (value.scalar or not any(map(is_counter, tags))) and value.rows != (ROWS,):
         return None
-    reading.rest(to_plain(t.equation(definition.left, definition.body)), declared)
+    reading.rest(definition.text, declared)
     return (
         value if letters and not value.rows == (ROWS,) else subscripted(reading, value, tags, frame)
     )

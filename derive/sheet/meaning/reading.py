@@ -143,6 +143,11 @@ class Frame:
     averaged: bool = False
     summed: bool = False
 
+    @cached_property
+    def key(self) -> tuple[object, ...]:
+        bound = tuple(self.letters.items()), tuple(self.values.items())
+        return self.stacked, self.row, *bound, self.free, self.averaged, self.summed
+
     def binding(self, letter: str, position: Position | str) -> Frame:
         return replace(self, letters={**self.letters, letter: position})
 

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from derive.formula import tree as t
 from derive.formula.tree import Node
@@ -23,6 +23,7 @@ from derive.sheet.declarations import (
 from derive.sheet.writing import Name, head_of, is_counter, name_of, names
 
 D = TypeVar("D")
+L = TypeVar("L")
 
 OBJECTIVE = Unread("objective")
 
@@ -94,6 +95,17 @@ class Scope:
     def admitting(self, declared: Declared) -> Scope:
         return replace(self, declared=(declared, *self.declared))
 
+    def recalled(self, work: Callable[[L, Scope], D], link: L) -> D:
+        """What depends on no answer to a doubt is worked out once for all a link's readings."""
+        if (key := (work, id(link))) not in self._worked:
+            self._worked[key] = work(link, self), link
+        found: D = self._worked[key][0]
+        return found
+
+    @cached_property
+    def _worked(self) -> dict[object, Any]:
+        return {}
+
     @cached_property
     def _by_kind(self) -> dict[type, list[Declared]]:
         found: dict[type, list[Declared]] = {}
@@ -117,6 +129,11 @@ class Scope:
         return found
 
     @cached_property
+    def counts(self) -> set[str]:
+        """The letters that may count rows or periods."""
+        return {*"nNT", *(upper.name for upper in self.uppers.values() if isinstance(upper, t.Symbol))}
+
+    @cached_property
     def criteria(self) -> list[Declared]:
         return [
             d
@@ -134,8 +151,10 @@ class Scope:
 
     def trait(self, name: Name, *qualities: str) -> tuple[Trait, Declared] | None:
         """The latest that has one of these qualities."""
-        traits = self._traits.get(name.family, ())
-        return next((found for found in traits if found[0].quality in qualities), None)
+        for found in self._traits.get(name.family, ()):
+            if found[0].quality in qualities:
+                return found
+        return None
 
     def unread(self, *subjects: str, faded: bool = False) -> Declared | None:
         return next(filter(None, (self._unread.get((each, faded)) for each in subjects)), None)

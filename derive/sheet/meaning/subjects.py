@@ -122,6 +122,10 @@ def _usual(written: frozenset[Name], matrices: bool, letter: str) -> dict[Model,
 
 def spoken_of(link: Link, scope: Scope) -> list[Name]:
     """Its symbols, with those of their definitions."""
+    return scope.recalled(_spoken_of, link)
+
+
+def _spoken_of(link: Link, scope: Scope) -> list[Name]:
     found = dict.fromkeys(link.names)
     for _ in range(2):
         for name in list(found):

@@ -8,13 +8,11 @@ from derive.calculus.term import (
     UNIT,
     Axis,
     Count,
-    Domain,
     Indicator,
     Product,
     Size,
     Term,
     Total,
-    Variable,
     lift,
 )
 from derive.formula import tree as t
@@ -24,7 +22,7 @@ from derive.formula.tree import Node, Symbol
 from derive.sheet.declarations import Assumption
 from derive.sheet.meaning.fits import Fit
 from derive.sheet.meaning.indices import axis_of, counted_axis, position_of, summing_letter, within
-from derive.sheet.meaning.reading import FAIR, PERIODS, ROWS, Frame, Option, Reading, Unknown
+from derive.sheet.meaning.reading import Frame, Reading, Unknown
 from derive.sheet.writing import name_of, names, symbols
 
 MOST_LISTED = 24

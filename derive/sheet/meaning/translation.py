@@ -53,7 +53,7 @@ class Translation(Reading):
 
     @cached_property
     def subjects(self) -> list[tuple[Candidate, Option]]:
-        return subjects_of(self.link, self.scope)
+        return self.scope.recalled(subjects_of, self.link)
 
     @cached_property
     def fit(self) -> Fit:
@@ -62,6 +62,10 @@ class Translation(Reading):
     @cached_property
     def likeliest(self) -> Fit:
         return Fit(self, *self.subjects[0][0]) if self.picks.get("model") else self.fit
+
+    @cached_property
+    def _is_general(self) -> bool:
+        return self.choose("general", *randomness.generality(self, self.likeliest))
 
     @cached_property
     def side_fits(self) -> list[Fit]:
@@ -182,7 +186,7 @@ class Translation(Reading):
             if not self.scope.definitions.get(name.letter) or name.letter in frame.letters:
                 if value := names.structural(self, symbol, name, frame):
                     return value
-            value = self._meaning(symbol, name, frame)
+            value = self._recalled(symbol, name, frame)
         except Unknown as unknown:
             unknown.node = symbol if not self.unfolding else unknown.node
             raise
@@ -196,6 +200,20 @@ class Translation(Reading):
         if self.layer is Layer.FORMAL and not self.unfolding and not _is_plain(value, name):
             return strangers.stranger(self, symbol, name, frame, like=value)
         return value
+
+    @cached_property
+    def _meanings(self) -> dict[object, Term | None]:
+        return {}
+
+    def _recalled(self, symbol: Symbol, name: Name, frame: Frame) -> Term | None:
+        """Half of all symbols are repeats. A mean must note its strangers, and an s may be squared."""
+        if "bar" in name.accents:
+            return self._meaning(symbol, name, frame)
+        place = symbol.span if name.letter in "sSσIJ" else None
+        key = name, symbol.bold, place, frame.key, self.matrices, frozenset(self.unfolding)
+        if key not in self._meanings:
+            self._meanings[key] = self._meaning(symbol, name, frame)
+        return self._meanings[key]
 
     def _meaning(self, symbol: Symbol, name: Name, frame: Frame) -> Term | None:
         if not self.general:
@@ -212,7 +230,7 @@ class Translation(Reading):
             if value := value or names.by_name(other, found[1], usual, frame):
                 self.mean_by(name, Sureness.FIRM)
                 return value
-        if self.choose("general", *randomness.generality(self, self.likeliest)):
+        if self._is_general:
             self.general, self.modelled = True, []
             return likelihoods.named(self, self.fit, name, frame)
         if value := randomness.multiplier(self.fit, symbol, frame):
