@@ -33,8 +33,8 @@ class CompiledCriterion(CriterionEstimator):
         from numeric.tables import read_table
 
         order, groups = panel_columns(panel), [] if by is None else [by]
-        times = set(order[1:]).difference(self.equations.variables)
-        labels = [*variance_asked(**asked).clusters, *order[:1], *times, *groups]
+        named = {*order[1:], *self.equations.groups}.difference(self.equations.variables)
+        labels = [*variance_asked(**asked).clusters, *order[:1], *named, *groups]
         return read_table(data, [*self.equations.variables, *labels, *order], labels)
 
     def source(self, formulas: Iterable[str] = ()) -> str:

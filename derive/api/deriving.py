@@ -122,12 +122,9 @@ class OwnCriterion(LeastSquares):
     def handout(self, **options: Any) -> Handout:
         from derive.handout.criteria.compose import Choices, compose_criterion
 
-        for name in ("lesson", "se", "cluster", "hac"):
-            if options.pop(name, None) is not None:
-                raise ModelError(f"{name} goes with a model, such as y ~ x, not with a criterion")
-        return compose_criterion(
-            self._stated, Choices(**options), lambda data: self.compile()(data)
-        )
+        if options.pop("lesson", None) is not None:
+            raise ModelError("a lesson goes with a model, such as y ~ x, not with a criterion")
+        return compose_criterion(self._stated, Choices(**options), self.compile)
 
     def compile(self) -> Any:
         from derive.api.estimating import compile_criterion

@@ -17,6 +17,7 @@ from sympy import Add, Dummy, Expr, Mul, Poly, S, Symbol, expand, factor, factor
 from derive.derivation.criterion import Criterion, degree
 from derive.derivation.functions import Indicator
 from derive.derivation.structure import Structure, symbol_for
+from derive.derivation.symbols import ROW, Mean, i
 from derive.derivation.system import WRITTEN_OUT, determinant
 
 HIGHEST_POWER = 4
@@ -176,7 +177,8 @@ class ClosedForm:
     def holds(self, expression: Expr, *unknowns: Expr) -> bool:
         """Whether any of them is in it, or in its totals."""
         structure = self.structure
-        return bool(structure.in_unknowns(expression.xreplace(structure.totals)).has(*unknowns))
+        bodies = (body for total, body in structure.totals.items() if expression.has(total))
+        return any(structure.in_unknowns(part).has(*unknowns) for part in (expression, *bodies))
 
     def in_sums(self, expression: Expr, total: Callable[[Expr], Expr]) -> Expr:
         """With each symbol written out. `total` sums over the rows."""
@@ -238,9 +240,15 @@ class ClosedForm:
             if own.has(Indicator) and expand(own**2 - own) == 0:
                 columns /= column ** (power - 1)
         value = columns.xreplace(meanings)
-        return (
-            S.Zero if value.has(Indicator) and not expand(value) else self.structure.total(columns)
-        )
+        if (value.has(Indicator) and not expand(value)) or self.is_deviation(columns):
+            return S.Zero
+        return self.structure.total(columns)
+
+    def is_deviation(self, column: Expr) -> bool:
+        """From the mean of the rows that are summed, so that its sum is zero."""
+        value = column.xreplace(self.structure.columns)
+        own, mean = value.as_independent(Mean, as_Add=True)
+        return not self.structure.skipped and mean == -Mean(own.xreplace({i: ROW}))
 
     # Intercepts, means and S-notation
 
@@ -258,7 +266,14 @@ class ClosedForm:
                     case (column,):
                         means[total] = self._moment(totals[size], column)
             in_means = expand(equation.xreplace({t: size * m for t, m in means.items()}) / size)
-            if not in_means.has(*totals):
+            # A lone unknown is Σ(y/x)/n, and needs no letter for what it is the mean of.
+            columns = (
+                self.structure.columns[c]
+                for m in means.values()
+                if m != 1
+                for c in self.moments[m].columns
+            )
+            if not in_means.has(*totals) and (unknowns[1:] or all(c.is_Indexed for c in columns)):
                 return Level(unknown, place, unknown - in_means / number)
         return None
 

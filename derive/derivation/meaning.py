@@ -6,10 +6,11 @@ from functools import cached_property
 
 import sympy
 from sympy import Expr, IndexedBase, Rational, Sum
+from sympy.core.symbol import Str
 
 from derive.derivation.criterion import Criterion, degree
 from derive.derivation.functions import AtMost, Equal, Indicator, Less, Phi, density, smooth
-from derive.derivation.symbols import ROW, Mean, i, n
+from derive.derivation.symbols import ROW, GroupMean, Mean, i, n
 from derive.formula import tree as t
 from derive.formula.plain import to_plain
 from derive.formula.tree import Node, Symbol
@@ -134,6 +135,10 @@ class Meaning:
                 return n * self._mean(self.of(body, True))
             case t.Sum(body):
                 return self.total(self.of(body, True))
+            case t.Call("mean", (body,), Symbol(labels)):
+                if (column := of(body)).has(*self.unknowns):
+                    raise ModelError(f"take the unknowns outside the mean in {to_plain(node)}")
+                return GroupMean(column, Str(labels)) if column.has(i) else column
             case t.Call("mean", (body,)):
                 inside = self.of(body, True)
                 return self._mean(inside) if summed else self.total(inside) / self.count
@@ -201,8 +206,8 @@ def _checked(criterion: Criterion) -> Criterion:
     for kink, name in KINKS.items():
         if any(part.has(*unknowns) for part in parts.atoms(kink)):
             raise ModelError(
-                f"the criterion has no derivative to set to zero: an unknown stands in {name}, "
-                "which is not smooth"
+                f"the criterion is not smooth: an unknown stands in {name}, which has no "
+                "derivative where it turns or jumps"
             )
     if moments and len(moments) != len(unknowns):
         advice = "; to weigh spare conditions, minimise a sum of their squares"

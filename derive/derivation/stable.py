@@ -1,6 +1,6 @@
 """The same expression, in a form in which nothing overflows and no probability rounds to 1."""
 
-from sympy import Add, Expr, Mul, S, cosh, exp, gamma, log, loggamma, together
+from sympy import Add, Expr, Mul, Pow, S, cosh, exp, gamma, log, loggamma, together
 
 from derive.derivation.functions import Logistic, LogPhi, Phi, Softplus
 
@@ -39,8 +39,8 @@ def _parted(total: Expr) -> tuple[Expr, Expr]:
 
 def _logarithm(argument: Expr) -> Expr:
     """Of a product, the sum of its factors' logarithms, as far as they are known to be positive."""
-    if argument.is_Add and not _of_exponentials(argument) and argument.has(exp):
-        argument = together(argument)
+    if argument.is_Add and any(p.exp.is_negative and p.base.is_Add for p in argument.atoms(Pow)):
+        argument = together(argument) if argument.has(exp) else argument
     terms, rest = [], S.One
     for part in Mul.make_args(argument):
         base, exponent = part.as_base_exp()

@@ -79,7 +79,11 @@ class Structure:
             by_unknowns[S.One if self.undivided else unknown] += term
         sums = []
         for terms in by_unknowns.values():
-            factors = Mul.make_args(factor_terms(terms).replace(lambda e: e.is_Add, self._shortest))
+            whole = factor_terms(terms).replace(lambda e: e.is_Add, self._shortest)
+            signed = (
+                (S.NegativeOne, -f) if self._is_squared(-f) else (f,) for f in Mul.make_args(whole)
+            )
+            factors = [factor for pair in signed for factor in pair]
             outside = Mul(*(factor for factor in factors if not self.varies(factor)))
             sums.append(outside and outside * self.total(Mul(*filter(self.varies, factors))))
         return Add(*sums)
@@ -90,9 +94,13 @@ class Structure:
         sums = {symbol: v.xreplace(plain) for symbol, v in self.columns.items() if v.is_Add}
         return body.xreplace({symbol: v for symbol, v in sums.items() if not v.has(i)})
 
+    def _is_squared(self, part: Expr) -> bool:
+        """As a residual is."""
+        return part.is_Add and any(body.has(part**2) for body in self.totals.values())
+
     def _shortest(self, total: Expr) -> Expr:
         """y(1 − p) − (1 − y)p is y − p. A residual stays as it was written."""
-        if any(body.has(total**2) for body in self.totals.values()):
+        if self._is_squared(total) or self._is_squared(-total):
             return total
         shares = (
             share for share in total.atoms(Logistic) if share.args[0].could_extract_minus_sign()
@@ -109,7 +117,9 @@ class Structure:
 
         held = [total for total in self.totals if expression.has(total)]
         moves = (expression.diff(total) * self.summed(slope(self.totals[total])) for total in held)
-        return Add(*map(factor_terms, Add.make_args(expression.diff(unknown))), *moves)
+        direct = expression.diff(unknown)
+        parts = Add.make_args(direct) if direct.has(*self.totals) else [direct]
+        return Add(*map(factor_terms, parts), *moves)
 
     def column(self, known: Expr) -> Expr:
         """A number, times a symbol for what varies from row to row, times one for what does not."""

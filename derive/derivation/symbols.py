@@ -59,6 +59,10 @@ class Mean(Function):  # type: ignore[misc]
     """The mean of a column, under the criterion's weights."""
 
 
+class GroupMean(Function):  # type: ignore[misc]
+    """The mean of a column among the rows that share this row's label in the column named."""
+
+
 class S(Function):  # type: ignore[misc]
     """The weighted sum of products of two columns: about their means, if there is an intercept."""
 

@@ -16,7 +16,7 @@ from derive.derivation.criterion import Criterion
 from derive.derivation.functions import Indicator
 from derive.derivation.meaning import Meaning
 from derive.derivation.structure import Structure, paired, unconstrained
-from derive.derivation.symbols import ROW, i, n
+from derive.derivation.symbols import ROW, GroupMean, i, n
 from derive.model.roles import columns_in, lag_of
 from derive.model.spelling import name_of
 from derive.model.stated import Stated
@@ -60,6 +60,7 @@ def equations_source(stated: Stated) -> str:
     solved = None if linear or len(free) > MOST_SOLVED else _closed_form(criterion, structure)
 
     columns = columns_in(*filter(None, [stated.objective]), *stated.conditions)
+    means = Tuple(*structure.columns.values()).atoms(GroupMean)
     places = [whole.unknowns.index(unknown) for unknown in free]
     values = [tied.get(unknown, unknown) for unknown in whole.unknowns]
     zeros = dict.fromkeys(free, S.Zero)
@@ -68,6 +69,7 @@ def equations_source(stated: Stated) -> str:
         "text": stated.text,
         "names": stated.names,
         "variables": tuple(dict.fromkeys(map(name_of, columns))),
+        "groups": tuple(sorted({mean.args[1].name for mean in means})),
         "goal": goal or "solution",
         "linear": linear,
         "delicate": any(map(_adds_rounded_values, structure.columns.values())),
@@ -206,6 +208,9 @@ class _Numpy(StrPrinter):  # type: ignore[misc]
         if isinstance(call, Indicator):
             return f"np.where({_FUNCTIONS[name]}({arguments}), 1.0, 0.0)"
         return f"{_FUNCTIONS[name]}({arguments})"
+
+    def _print_GroupMean(self, mean: Expr) -> str:
+        return f"data.group_mean({self._print(mean.args[0])}, {mean.args[1].name!r})"
 
     def _print_MinMaxBase(self, call: Expr) -> str:
         first, *others = call.args

@@ -126,7 +126,7 @@ class Calls(Enclosures):
     def of_variables(self, head: Symbol) -> Symbol | None:
         """SSR(X₂ | X₁) or Dev(X) is one symbol, whose bracket says which variables it is about."""
         first, after = self.at + 1, self.past(self.at)
-        if self.token.kind != "(" or head.subscript or head.name in ("abs", "inv", "solve"):
+        if self.token.kind != "(" or head.subscript or head.name in spellings.CODED:
             return None
         spelled = "".join(
             t.text or t.kind for t in self.tokens[first : after - 1] if t.kind not in "{}"

@@ -33,6 +33,8 @@ from derive.formula.tree import (
     walk,
 )
 
+_EVERY_ROW = re.compile("1≤[ijst]≤[nNT]")
+
 
 class Parser(Sums):
     def member(self, first: int, last: int) -> Node:
@@ -226,6 +228,11 @@ class Parser(Sums):
         first, _, after = self.script()
         if first == self.at:
             return (self.argument(),)
+        if _EVERY_ROW.fullmatch("".join(token.text for token in self.tokens[first : after - 1])):
+            self.go(first + 2)
+            index = self.primary()
+            self.go(after)
+            return (index,)
         self.go(first)
         node = self.items()
         if self.at != after - 1 and self.token.text != "∈":

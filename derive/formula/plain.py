@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import ClassVar
 
 from derive.formula.printer import CLOSING, Printer, changed_near
-from derive.formula.tree import Bracket, Derivative, Node, Number, Product, Ratio, Symbol
+from derive.formula.tree import Bracket, Derivative, Node, Number, Product, Ratio, Symbol, Transpose
 
 # Unicode has no subscript y, so x is left out too: S_xx then matches S_xy.
 LOWERED = dict(zip("0123456789+-=ijklmnpt", "₀₁₂₃₄₅₆₇₈₉₊₋₌ᵢⱼₖₗₘₙₚₜ", strict=True))
@@ -19,6 +19,7 @@ ACCENTS = {
     "ddot": "\u0308",
     "check": "\u030c",
 }
+_FUNCTIONS = tuple(map(Symbol, "ΦφΓ"))
 
 
 class Plain(Printer):
@@ -40,7 +41,10 @@ class Plain(Printer):
         return f"{sign}^{mark}" if len(mark) == 1 else f"{sign}^{{{mark}}}"
 
     def space(self, left: Node, right: Node) -> str:
-        return "" if isinstance(right, Bracket) and isinstance(left, Bracket | Number) else " "
+        if isinstance(left, Transpose) and left.body in _FUNCTIONS:
+            left = left.body
+        touches = isinstance(left, Bracket | Number) or left in _FUNCTIONS
+        return "" if touches and isinstance(right, Bracket) else " "
 
     def run(self, parts: list[str]) -> str:
         text = "".join(parts)

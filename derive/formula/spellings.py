@@ -46,6 +46,8 @@ UNCONDITIONAL = _set("log exp sign tr det rank diag min max")
 # Letters that a bracket after them is the argument of, as it is not in log x (y - 1).
 DENSITIES = _set("L f F g P Φ φ Λ Γ")
 FUNCTIONS = DENSITIES | _set("l G h H p q Q m M S λ Ψ ψ π σ μ lik Lik pdf")
+# Functions as programs spell them.
+CODED = _set("abs inv solve lag diff cumsum")
 # Before a bracket that holds a relation.
 EVENTS = _rows({"P": "P p Pr Prob prob", "indicator": "1 I"})
 # The token of kind "min" that each word is.

@@ -19,6 +19,7 @@ from derive.model.spelling import letter_of, name_of, same_name
 MOST_PARTS = 4000
 COUNT = Symbol("n")
 PI = Symbol("π")
+GROUP_MEANS = "within a sum, mean(y | firm) is the mean in each row's firm, and mean(y) that of all"
 
 
 def lag_of(symbol: Symbol) -> int | None:
@@ -67,8 +68,8 @@ class Roles:
             self.definitions[key] = body
         self.unused = dict.fromkeys(self.definitions)
         rows = {split_subscript(symbol)[1][0] for symbol in columns_in(*bodies, *definitions)}
-        if len(rows) > 1:
-            raise ModelError("the criterion has the indices i and t; write one for all the rows")
+        if len(rows) > 1 or any(set(ROWS) <= set(s.subscript) for s in columns_in(*bodies)):
+            raise ModelError(f"the criterion may have one index, i or t; {GROUP_MEANS}")
         self.row, self.size, self.indexed = min(rows, default=ROWS[0]), 0, False
         self.weights = weights and self.resolved(weights, Scope(summed=True))
         self.indexed = bool(rows)
@@ -83,6 +84,8 @@ class Roles:
         summed = replace(scope, summed=True)
         match node:
             case Symbol(accents=(*others, "bar")):
+                if lag_of(node) is not None:
+                    raise ModelError(f"{to_plain(node)} may be a group's mean; {GROUP_MEANS}")
                 column = self._in_row(replace(node, accents=tuple(others)), 0)
                 return inner(t.Accent(column, "bar"))
             case Symbol():
@@ -91,6 +94,16 @@ class Roles:
                 if self.weights and not scope.summed:
                     return t.Ratio(inner(t.Sum(body)), inner(COUNT))
                 return t.Call("mean", (self.resolved(body, summed),))
+            case t.Call("mean", (body,), Symbol() as labels) if scope.summed:
+                return t.Call("mean", (inner(body),), Symbol(name_of(labels)))
+            case t.Call("mean"):
+                raise ModelError(f"{to_plain(node)} is not read here; {GROUP_MEANS}")
+            case t.Call("E", (body,), None) if not scope.summed:
+                return inner(t.Call("mean", (body,)))
+            case t.Entry(body, ("+",)):
+                return inner(t.Call("max", (Number("0"), opened(body))))
+            case t.Bracket(Chain() as condition, "["):
+                return inner(t.Call("indicator", (condition,)))
             case t.Sum(body, index, skipping=None) if index in (None, *ROWS):
                 body = self.resolved(body, summed)
                 weighed = (

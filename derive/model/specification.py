@@ -13,8 +13,9 @@ if TYPE_CHECKING:
     from derive.model.stated import Stated
 
 _OWN = re.compile(
-    r"""\\(?:arg)?m(?:in|ax)(?![a-z])
-    |^[\s$]*(?:(?:arg\ ?)?m(?:in|ax)_[{(]|(?:max|min)?\s*(?:sum\(|\\sum|[Σ∑]))[^~]*$""",
+    r"""\\(?:operatorname\*?\{(?:arg\W*)?|arg)?m(?:in|ax)(?![a-z])
+    |^[\s$]*(?:(?:arg\ ?)?m(?:in|ax)_[{(]
+    |(?:m(?:ax|in)(?:imi[sz]e)?)?\s*(?:sum\(|\\sum|[Σ∑]))[^~]*$""",
     re.VERBOSE,
 )
 """How an objective shows itself, so that it names its unknowns or is asked for them."""

@@ -27,10 +27,11 @@ FUNCTIONS = {
     **dict.fromkeys(("lgamma", "gammaln"), "lgamma"),
 }
 """By spelling, the functions that the formula reader does not know."""
-_READ = {"sum", "sqrt", "abs", "log", "ln", "exp", "mean", "sign", "max", "prod", "I", *EXTREMA}
+_READ = {"sum", "sqrt", "abs", "log", "ln", "exp", "mean", "sign", "max", "prod", "I", "cov", "Cov"}
+_READ |= set(EXTREMA)
 _CARRIER = "Cov"
 """An operator of two arguments, whose first takes another function's number through the reader."""
-_CARRIED = {str(place): name for place, name in enumerate(FUNCTIONS.values())}
+_CARRIED = {f"00{place}": name for place, name in enumerate(FUNCTIONS.values())}
 
 _PIECE = re.compile(
     rf"""`[^`]*`|\\(?:text\w*|mathrm|mathit|mbox)\{{[^}}]*\}}|_\{{[^}}]*\}}
@@ -79,7 +80,7 @@ def read_clause(text: str, own: Iterable[str], whole: str) -> Chain:
 
     def respelled(found: re.Match[str]) -> str:
         if found["function"] and same_name(found["function"]) not in keys:
-            return f" {_CARRIER}{found['bracket']}{list(FUNCTIONS).index(found['function'])} ,"
+            return f" {_CARRIER}{found['bracket']}00{list(FUNCTIONS).index(found['function'])} ,"
         if found["number"]:  # In notes 5e2 may be five times the second residual.
             return re.sub(r"\.?[eE](?=\d)", "e+", found[0])
         if not (name := found["name"]):
@@ -104,7 +105,9 @@ def read_clause(text: str, own: Iterable[str], whole: str) -> Chain:
             for factor in (factor for factor in unseen if stem.startswith(factor)):
                 return _PIECE.sub(respelled, f"{factor}*{name.removeprefix(factor)}") + call
             if call:
-                raise ModelError(f"{name} is not a known function; write {name}*( for a product")
+                raise ModelError(
+                    f"{name} is not a known function; write it out, or {name}*( for a product"
+                )
         return f"`{stem}`{'_' + name[-1] if stem != name else ''}{call}"
 
     spelled = _PIECE.sub(respelled, re.sub(r"(?<=\w)\[([it](?: ?[-+] ?\d+)?)\]", r"_{\1}", text))

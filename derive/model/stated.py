@@ -6,16 +6,21 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from typing import TypeVar, cast
 
 from derive.formula import tree as t
 from derive.formula.plain import to_plain
+from derive.formula.series import labelled
 from derive.formula.tree import Chain, Node, Number, Symbol
-from derive.model.linear import opened
+from derive.model.linear import ROWS, opened
 from derive.model.model import ModelError
 from derive.model.roles import Roles, Scope, columns_in, lag_of
 from derive.model.spelling import name_of, read_clause, same_name
 
 MOST_UNKNOWNS = 60
+ZERO = Number("0")
+
+N = TypeVar("N", bound=Node)
 
 _JOINT = re.compile(
     r"""`[^`]*`|(?P<open>[(\[{])|(?P<close>[)\]}])
@@ -59,7 +64,10 @@ def read_stated(text: str, unknowns: object, constraints: str = "", weights: str
     if not clauses or clauses[0][0]:
         raise ModelError("the criterion has no objective and no conditions")
     own = [*listed, *(found[1] for _, clause in clauses[1:] if (found := _HEAD.match(clause)))]
-    chains = [(kind, read_clause(clause, own, text)) for kind, clause in clauses]
+    chains = [(kind, _listing(read_clause(clause, own, text))) for kind, clause in clauses]
+    several = len(chains) > 1 and not any(kind or c.relations for kind, c in chains[:2])
+    if several and not isinstance(chains[0][1].members[0], t.Minimum):
+        chains = [(k, c if c.relations else t.equation(*c.members, ZERO)) for k, c in chains]
     if objective := _objective(chains[0][1]):
         del chains[0]
         listed = _with_those_beneath(objective, listed)
@@ -74,7 +82,7 @@ def read_stated(text: str, unknowns: object, constraints: str = "", weights: str
             definitions.append(chain)
         else:
             equations = restrictions if kind or objective else conditions
-            equations += (t.equation(*pair) for pair in pairwise(chain.members))
+            equations += (_in_means(*pair) for pair in pairwise(chain.members))
 
     weight = read_clause(weights, own, weights).members[0] if weights else None
     roles = Roles(listed, definitions, [objective] if objective else [*conditions], weight)
@@ -143,6 +151,34 @@ def _clauses(text: str, kind: str = "") -> Iterator[tuple[str, str]]:
                 kind = "where" if joint["word"][0] == "w" else "subject"
     if clause := _SPACING.sub("", text[start:]):
         yield kind, clause
+
+
+def _listing(node: N, room: int = MOST_UNKNOWNS) -> N:
+    """With the terms of each short sum such as Σ_{j=1}^3 β_j x_{ij} listed."""
+    match node:
+        case t.Sum(body, str(index), Number(first), Number(last), None) if index not in ROWS:
+            labels = range(int(first), int(last) + 1) if (first + last).isdecimal() else range(0)
+            if labels and not labels[room:]:
+                inside = _listing(body, room // len(labels))
+                terms = tuple(_numbered(labelled(inside, str(j), index), index, j) for j in labels)
+                return cast(N, t.Bracket(t.Add(terms)) if terms[1:] else terms[0])
+    return cast(N, t.map_children(node, lambda part: _listing(part, room)))
+
+
+def _numbered(node: Node, index: str, value: int) -> Node:
+    if node == Symbol(index):
+        return Number(str(value))
+    return t.map_children(node, lambda part: _numbered(part, index, value))
+
+
+def _in_means(left: Node, right: Node) -> Chain:
+    """That a covariance is zero is the same whatever its divisor."""
+    match left, right:
+        case t.Call("Cov", (first, second), None), Number("0"):
+            pair = tuple(t.Bracket(c) if t.children(c) else c for c in (first, second))
+            means = tuple(t.Call("mean", (column,)) for column in (first, second))
+            return t.equation(t.Call("mean", (t.Product(pair),)), t.Product(means))
+    return t.equation(left, right)
 
 
 def _objective(chain: Chain) -> t.Minimum | None:

@@ -16,6 +16,9 @@ from numeric.kernel.double import Array, Double
 from numeric.kernel.labels import Timeline
 from numeric.newton.equations import Equations
 
+GROUP = "the group of "
+"""Before a column's name, among the cells: a number for each of its labels."""
+
 
 @dataclass(frozen=True)
 class Readings:
@@ -48,6 +51,20 @@ class Readings:
         """Taken twice, the second time of what rounding left."""
         rough = Double.of(np.nanmean(np.asarray(column), -1, keepdims=True))
         return rough + np.nanmean(np.asarray(column - rough), -1, keepdims=True)
+
+    def group_mean(self, column: Numbers, labels: str) -> Numbers:
+        """In each row, and taken twice in the same way."""
+
+        def once(values: Array) -> Array:
+            values, codes = np.broadcast_arrays(values, np.nan_to_num(self.cells[GROUP + labels]))
+            codes = (codes + (codes.max() + 1) * np.arange(len(codes))[:, None]).astype(int)
+            parts = np.nan_to_num(values), ~np.isnan(values)
+            sums, counts = (np.bincount(codes.ravel(), part.ravel()) for part in parts)
+            return np.divide(sums, counts)[codes]
+
+        rough = Double.of(once(np.asarray(column)))
+        mean = rough + once(np.asarray(column - rough))
+        return mean if self.exact else np.asarray(mean)
 
 
 @dataclass(frozen=True)

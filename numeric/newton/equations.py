@@ -12,6 +12,7 @@ class Equations:
     A total's terms depend on the unknowns through indices, which are linear in them. Conditions g
     are the function t′g, with a further unknown in t for each. A maximum has its sign changed.
 
+    groups       the columns of labels by which it takes means
     goal         "minimum", "maximum" or "solution"
     linear       whether the conditions are, so that one step of Newton's method solves them
     margins      how many rows the totals leave out, at the start and at the end
@@ -30,6 +31,7 @@ class Equations:
     text: str
     names: tuple[str, ...]
     variables: tuple[str, ...]
+    groups: tuple[str, ...]
     goal: str
     linear: bool
     delicate: bool

@@ -26,7 +26,7 @@ from numeric.kernel.precision import quietly
 from numeric.kernel.products import gram
 from numeric.kernel.reading import common_shape
 from numeric.kernel.variance import Variance, panel_columns
-from numeric.newton.columns import columns_from
+from numeric.newton.columns import GROUP, columns_from
 from numeric.newton.equations import Equations
 from numeric.newton.estimates import Estimates, EstimatesByGroup, title_of
 from numeric.newton.inspection import Inspection
@@ -81,7 +81,7 @@ class CriterionEstimator:
         self, data: Any, variance: Variance, panel: tuple[str, ...]
     ) -> tuple[Cases, Sequence[int]]:
         names, place = self.equations.variables, places_in(data)
-        columns = columns_of(data, [*names, *variance.clusters, *panel])
+        columns = columns_of(data, [*names, *self.equations.groups, *variance.clusters, *panel])
         *stack, n = common_shape(columns)
 
         def flat(values: Array) -> Array:
@@ -93,6 +93,9 @@ class CriterionEstimator:
             if isinstance(values := read_cells(columns[name], name, place), Categories):
                 raise DataError(f'column "{name}" must hold numbers, but all its cells are text')
             cells[name] = values.each(flat) if isinstance(values, Double) else flat(values)
+        for name in self.equations.groups:
+            codes = as_categories(columns[name]).codes
+            cells[GROUP + name] = flat(np.where(codes < 0, np.nan, codes))
         clusters = {name: as_categories(columns[name]).codes for name in variance.clusters}
         if any(codes.ndim > 1 for codes in clusters.values()):
             raise DataError("the samples of a stack must share their clusters")

@@ -13,7 +13,7 @@ from numeric.newton.equations import Equations
 from numeric.newton.frame import SPAN, Frame, Point
 from numeric.newton.inspection import Inspection, inspect
 from numeric.newton.iteration import iterate
-from numeric.newton.starts import known_start, searched_start
+from numeric.newton.starts import known_start, local_optimum, searched_start
 
 ROUNDS = 5
 """How many frames are tried, each centred on the last one's estimates."""
@@ -25,9 +25,13 @@ THINNING = 32
 def optimum(equations: Equations, columns: Columns, leverages: bool = False) -> Inspection:
     """Of one sample, which is refused if it has none."""
     frame, point, found = _refined(*_beginning(equations, columns), leverages)
-    if not found.sound[0]:
-        raise DataError(failure(frame, point, found))
-    return found
+    if found.sound[0]:
+        return found
+    cause = failure(frame, point, found)
+    searched = not (equations.linear or equations.paired) and columns.shape[1] <= 10 * SEARCHED
+    if searched and (start := local_optimum(Frame.of(equations, columns))):
+        cause += f"\nIt has a local {equations.goal}; to take that, start there: --for {start}"
+    raise DataError(cause)
 
 
 def optima(equations: Equations, columns: Columns, leverages: bool = False) -> Inspection:

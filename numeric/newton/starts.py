@@ -33,16 +33,31 @@ def searched_start(frame: Frame, widely: bool) -> Array:
     finite = probed.take(probed.finite)
     if len(finite.value) and not (widely and _may_have_rivals(finite, frame.equations.paired)):
         return finite.position[:1]
-    if not widely:
+    if not (widely and (ends := _runs(frame, candidates))):
         return candidates[:1]
+    return _only_root(frame, ends) if frame.equations.paired else _lowest(frame, ends)
+
+
+def local_optimum(frame: Frame) -> str | None:
+    """The best that a search finds, as the user would give it for a start."""
+    if ends := _runs(frame, _candidates(frame)):
+        found = inspect(frame, ends)
+        for place in np.flatnonzero(found.sound)[ends.value[found.sound].argsort()][:1]:
+            return _as_start(frame, found.estimates[place])
+    return None
+
+
+def _runs(frame: Frame, candidates: Array) -> Point | None:
+    """Where the iteration ends from the first candidates, and from the best."""
     tried = frame.at(candidates)
     usable = np.flatnonzero(tried.finite)
-    if not len(usable):
-        return candidates[:1]
     merit = np.abs(tried.score).sum(1) if frame.equations.paired else tried.value
     chosen = np.union1d(usable[:RUN], usable[merit[usable].argsort()[:RUN]])
-    ends = iterate(frame, candidates[chosen])
-    return _only_root(frame, ends) if frame.equations.paired else _lowest(frame, ends)
+    return iterate(frame, candidates[chosen]) if len(chosen) else None
+
+
+def _as_start(frame: Frame, estimates: Array) -> str:
+    return ",".join(map("{}={:.6g}".format, frame.equations.free_names, estimates))
 
 
 def _may_have_rivals(probed: Point, paired: bool) -> bool:
@@ -69,11 +84,11 @@ def _candidates(frame: Frame) -> Array:
 
 
 def _lowest(frame: Frame, ends: Point) -> Array:
-    """Of those equally low, as σ and −σ may be, a sound one with the fewest minus signs."""
+    """Of those equally low, as σ and −σ may be, a sound one with few minus signs, near zero."""
     least = ends.value.min()
     equal = ends.take(ends.value <= least + 1e-9 * abs(least) + 1e-24 * np.median(abs(ends.value)))
     faults = (equal.position < 0).mean(1) + 2 * ~inspect(frame, equal).sound
-    return equal.position[[faults.argmin()]]
+    return equal.position[np.lexsort([np.abs(equal.position).sum(1), faults])[:1]]
 
 
 def _only_root(frame: Frame, ends: Point) -> Array:
@@ -85,10 +100,7 @@ def _only_root(frame: Frame, ends: Point) -> Array:
     best = (roots < 0).sum(1).argmin()
     apart = np.abs(np.abs(roots) - np.abs(roots[best])) > 1e-4 * (np.abs(roots) + errors + 1e-9)
     for other in roots[apart.any(1)][:1]:
-        one, two = (
-            ",".join(map("{}={:.6g}".format, frame.equations.free_names, root))
-            for root in (roots[best], other)
-        )
+        one, two = _as_start(frame, roots[best]), _as_start(frame, other)
         raise DataError(
             f"the conditions have more than one solution, near {one} and near {two}; "
             f"to choose one, give it as the start: --for {one}"

@@ -74,8 +74,47 @@ def test_moment_conditions_with_an_instrument(data):
     assert fit.covariance == pytest.approx(built_in.covariance, rel=1e-12)
 
 
-def test_a_common_slope_for_two_groups(data):
-    text = "sum(d*(y - a - b*x)^2) + sum((1 - d)*(y - c - b*x)^2)"
+@pytest.mark.parametrize(
+    "text",
+    [
+        "E[y - a - b*x] = 0, E[z*(y - a - b*x)] = 0",
+        "mean(e) = 0, cov(z, e) = 0 where e = y - a - b*x",
+        "sum(y - a - b*x), sum(z*(y - a - b*x))",
+    ],
+)
+def test_moment_conditions_as_books_state_them(data, text):
+    fit, peer = (
+        derive.fit(text, data, unknowns="a,b"),
+        derive.fit("y ~ x", data, instruments="z", se="hc0"),
+    )
+    assert fit.coefficients == pytest.approx(peer.coefficients, rel=1e-12)
+    assert fit.covariance == pytest.approx(peer.covariance, rel=1e-10)
+
+
+def test_a_distributed_lag_under_one_sign(data):
+    text = r"\operatorname*{argmin}_{b_0,b_1} \sum_t (y_t - \sum_{j=0}^1 b_j x_{t-j}/(j + 1))^2"
+    x, y = data["x"], data["y"]
+    assert list(derive.fit(text, data).coefficients) == exactly([x[1:], x[:-1] / 2], y[1:])
+
+
+def test_the_within_estimator(data):
+    text = "sum((y - mean(y | firm) - b*(x - mean(x | firm)))^2)"
+    labels = [None, *(f"firm {code}" for code in data["firm"][1:])]
+    data = data | {"firm": labels, "x": np.where(np.arange(N) == 9, np.nan, data["x"] + 1e9)}
+    fit, peer = derive.fit(text, data, unknowns="b"), derive.fit("y ~ x | firm", data, se="hc0")
+    assert fit.n == peer.n == N - 2
+    assert fit.coefficients == pytest.approx(peer.coefficients, rel=1e-13)
+    assert fit.standard_errors == pytest.approx(peer.standard_errors, rel=1e-11)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "sum(d*(y - a - b*x)^2) + sum((1 - d)*(y - c - b*x)^2)",
+        r"\sum_{i: d_i = 1} (y_i - a - b x_i)^2 + \sum_{i: d_i = 0} (y_i - c - b x_i)^2",
+    ],
+)
+def test_a_common_slope_for_two_groups(data, text):
     fit, d = derive.fit(text, data, unknowns="b,a,c"), data["d"] * 1
     assert fit.names == ("b", "a", "c")
     assert list(fit.coefficients) == exactly([data["x"], d, 1 - d], data["y"])
@@ -318,6 +357,25 @@ def test_a_start_chooses_among_roots(data):
     assert found == pytest.approx(roots, rel=1e-12)
 
 
+def test_a_local_minimum_is_offered_and_not_taken(data):
+    """Pearson's chi-squared falls without limit where the line is just below zero."""
+    text, x, y = "sum((y - a - b*x)^2/(a + b*x))", data["x"], data["y"]
+    with pytest.raises(derive.Error, match="local minimum") as refusal:
+        derive.fit(text, data, unknowns="a,b")
+    fit = derive.fit(text, data, unknowns=str(refusal.value).rpartition("--for ")[2])
+    peer = optimize.least_squares(
+        lambda b: (y - b[0] - b[1] * x) / (b[0] + b[1] * x) ** 0.5, [1, 2]
+    )
+    assert fit.coefficients == pytest.approx(peer.x, rel=1e-4)
+
+
+def test_of_angles_that_fit_alike_the_smallest_is_taken(data):
+    fit = derive.fit("sum((x*cos(h) + y*sin(h) - r)^2)", data, unknowns="h,r")
+    across, up = np.linalg.eigh(np.cov(data["x"], data["y"])).eigenvectors[:, 0]
+    assert abs(fit.coefficients[0]) < np.pi
+    assert np.tan(fit.coefficients[0]) == pytest.approx(up / across)
+
+
 # Refusals
 
 
@@ -334,9 +392,9 @@ def test_a_start_chooses_among_roots(data):
         ("sum((y - a)^2) = 0", "a", "no convergence"),
         (LOGIT.removeprefix("max"), "a,b", "no minimum.*put max before it"),
         ("max sum((y - a)^2)", "a", "no maximum"),
-        ("sum(abs(y - a - b*x))", "a,b", "no derivative.*absolute value"),
+        ("sum(abs(y - a - b*x))", "a,b", "absolute value, which has no derivative"),
         ("sum(sqrt((y - a)^2))", "a", "no derivative"),
-        ("sum(max(0, 1 - y*b*x))", "b", "no derivative.*maximum"),
+        ("sum(max(0, 1 - y*b*x))", "b", "maximum, which has no derivative"),
         ("sum(y - a)", "a", "linear, so it has no optimum"),
         ("sum(y - a - b*x) = 0", "a,b", "a condition for each unknown"),
         ("sum((y - a)^2)", "a,b", "b does not appear"),
@@ -353,6 +411,10 @@ def test_a_start_chooses_among_roots(data):
         ("sum((log(u) - a)^2)", "a", r"row \d+: u is -.*no value"),
         ("sum((y - a - b*x)^2) subject to a*b = 1", "a,b", "must be linear"),
         ("sum((y - a*9^9999)^2)", "a", "at most 100"),
+        (r"\sum (y_i - \bar y_i - a x_i)^2", "a", "may be a group's mean"),
+        (r"\sum_i \sum_t (y_{it} - a x_{it})^2", "a", "one index"),
+        ("sum((y - mean(y | d = 1) - a)^2)", "a", "not read here"),
+        ("sum(mean(y - a | firm)^2)", "a", "outside the mean"),
         ("y ~ x", "a", "no unknowns to name"),
     ],
 )

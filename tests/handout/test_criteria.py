@@ -57,6 +57,14 @@ def lines_of(text, unknowns, **options):
             "a,c,b",
             "b̂ = (S_{xy,1} + S_{xy,2}) / (S_{xx,1} + S_{xx,2})",
         ),
+        (r"\sum (y_i - a - b (x_i - \bar x))^2", "a,b", "â = ȳ"),
+        ("sum((y/x - b)^2)", "b", "b̂ = (∑ (yᵢ / xᵢ)) / n"),
+        ("sum((y - m)^2) + 10*(m - 3)^2", "m", "∂Q/∂m = 20(m − 3) − 2 ∑ (yᵢ − m)"),
+        ("E(y - a - b*x) = 0, cov(z, y - a - b*x) = 0", "a,b", "b̂ = S_zy / S_zx"),
+        ("sum((y - b*mean(x | g))^2)", "b", "b̂ = (∑ yᵢ mean(xᵢ | g)) / (∑ (mean(xᵢ | g))²)"),
+        ("sum((y - a - b*x^c)^2)", "a,b,c", "∂Q/∂a = −2 ∑ eᵢ"),
+        ("sum(log(1 + (y - m)^2))", "m", "m ← m − H⁻¹ (∂Q/∂m)"),
+        ("max sum(log(p*phi(y - m) + (1 - p)*phi(y)))", "p,m", "θ ← θ − H⁻¹ g"),
         ("sum((y - a - b*x)^2)/b", "a,b", "b̂ = √(S_xx S_yy) / S_xx"),
         ("sum(y - exp(a + b*x)) = 0, sum(z*(y - exp(a + b*x))) = 0", "a,b", "θ ← θ − A⁻¹ g"),
     ],
@@ -78,6 +86,13 @@ def test_the_data_says_whether_a_column_is_a_dummy(d, dummy):
     data = {"y": [1, 4, 2, 8, 5], "d": d}
     lines = lines_of("sum((y - a*d - c*(1 - d))^2)", "a,c", data=data)
     assert (normalize("NFD", "â = ȳ₁") in lines) == dummy
+
+
+def test_the_example_has_the_standard_errors_that_are_asked_for():
+    data = {"x": [1, 2, 3, 5, 6, 9], "y": [2, 4, 3, 7, 9, 8], "g": [*"aabbcc"]}
+    lines = lines_of("sum((y - b*x)^2)", "b", data=data, cluster="g")
+    (error,) = derive.fit("y ~ 0 + x", data, cluster="g").standard_errors
+    assert "Clustered" in " ".join(lines) and any(line.endswith(f"{error:.4g}") for line in lines)
 
 
 def test_the_solution_as_sympy_gives_the_fit():

@@ -19,6 +19,7 @@ from derive.model.settings import unknown
 from derive.model.stated import Stated
 from derive.render.document import Document, Section
 from numeric.kernel.cells import columns_of, places_in, read_cells
+from numeric.newton.estimator import variance_asked
 from numeric.tables import read_table
 
 MOST_UNKNOWNS = 10
@@ -29,6 +30,9 @@ class Choices:
     """As for any handout. The letters are always the user's own."""
 
     data: Any = None
+    se: str | None = None
+    cluster: str | Iterable[str] | None = None
+    hac: int | None = None
     sections: str | Iterable[str] | None = None
     steps: str = "standard"
     blanks: bool = False
@@ -39,8 +43,8 @@ class Choices:
     author: str = ""
 
 
-def compose_criterion(stated: Stated, choices: Choices, fit: Callable[[Any], Any]) -> Handout:
-    """`fit` gives the estimates on some data."""
+def compose_criterion(stated: Stated, choices: Choices, compiled: Callable[[], Any]) -> Handout:
+    """`compiled` gives the estimator, if there are data for it."""
     if len(stated.names) > MOST_UNKNOWNS:
         raise ModelError(f"the handout for a criterion has at most {MOST_UNKNOWNS} unknowns")
     if choices.steps not in STEPS:
@@ -56,9 +60,11 @@ def compose_criterion(stated: Stated, choices: Choices, fit: Callable[[Any], Any
         parts["solution"] = "solution", solving.solution
     else:
         parts["solution"] = "newton", sections.newton
-    parts["sampling"] = "sampling", sections.sampling
+    asked = {"se": choices.se, "cluster": choices.cluster, "hac": choices.hac}
+    parts["sampling"] = "sampling", partial(sections.sampling, variance=variance_asked(**asked))
     if choices.data is not None:
-        parts["example"] = "example", lambda page: sections.example(page, fit(choices.data))
+        fit = compiled()(choices.data, **asked)
+        parts["example"] = "example", partial(sections.example, fit=fit)
 
     # Each section uses the letters of those before it, so they stay.
     chosen = parts if choices.sections is None else listed_sections(choices.sections, parts)

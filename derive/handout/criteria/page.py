@@ -76,7 +76,7 @@ class Page:
 
     @cached_property
     def objective(self) -> Symbol:
-        return self.write.name(self.criterion.objective, "ℓQL" if self.sign < 0 else "QJC")
+        return self.write.name("objective", "ℓQL" if self.sign < 0 else "QJC")
 
     @cached_property
     def linear(self) -> bool:

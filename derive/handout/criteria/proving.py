@@ -15,6 +15,7 @@ from derive.calculus.decide import holds_in_trials
 from derive.calculus.matrices import entry, stacked
 from derive.calculus.prover import prove
 from derive.calculus.term import Term, Variable
+from derive.calculus.walking import descend
 from derive.formula import tree as t
 from derive.formula.latex import to_latex
 from derive.formula.plain import to_plain
@@ -67,7 +68,8 @@ class Glossary:
             claim = Relation(left, "=", right)
             if holds_in_trials(claim) is False:
                 raise UnprovedError(line, "refuted: false on a small data set")
-            if prove(claim, (), EFFORT) is None:
+            by_row = Relation(_summand(left), "=", _summand(right))
+            if all(prove(each, (), EFFORT) is None for each in (claim, by_row)):
                 raise ModelError(
                     "no handout was written, because this line of it is beyond the prover; "
                     f"the criterion can still be fitted:\n    {to_plain(line)}"
@@ -111,6 +113,8 @@ class Glossary:
                 return reduce(c.Derivative, map(of, variables), of(body))  # type: ignore[arg-type]
             case t.Grid(rows, "|"):
                 return c.Determinant(c.Blocks(tuple(tuple(map(of, row)) for row in rows)))
+            case t.Call("mean", (body,), Symbol(labels)):  # no line needs to know what it is
+                return c.Function(f"mean by {labels}", (of(body),))
             case t.Call("mean", (body,)):
                 return _mean(of(body))
             case t.Call("indicator", (Chain((left, right), (t.Relation(sign),)),)):
@@ -148,6 +152,22 @@ class Glossary:
                     yield c.At(body, place, self.of(argument)) ** self.of(exponent)
                 case argument:
                     yield c.At(body, place, self.of(argument))
+
+
+def _summand(term: Term) -> Term:
+    """What it is the sum of. Fractions come to one form in a row, as under a Σ they may not."""
+    match term:
+        case c.Total(index, body, None, None) if index is ROW:
+            return body
+        case c.Plus(terms):
+            return c.Plus(tuple(map(_summand, terms)))
+        case c.Times(left, right) if any(isinstance(part, c.Total) for part in descend(right)):
+            return left * _summand(right)
+        case c.Times(left, right):
+            return _summand(left) * right
+        case c.Derivative(body, unknown):
+            return c.Derivative(_summand(body), unknown)
+    return term / c.Count(ROWS)
 
 
 def _mean(column: Term) -> Term:

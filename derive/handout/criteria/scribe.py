@@ -10,7 +10,7 @@ from sympy import Expr, Indexed, S
 
 from derive.derivation.closed_form import ClosedForm, Moment
 from derive.derivation.functions import Indicator, Logistic, Smooth, Softplus
-from derive.derivation.symbols import ROW, Mean, i, n
+from derive.derivation.symbols import ROW, GroupMean, Mean, i, n
 from derive.formula import tree as t
 from derive.formula.spellings import OPERATORS
 from derive.formula.tree import Node, Number, Symbol
@@ -32,7 +32,7 @@ class Scribe:
     stated: Stated
     form: ClosedForm
     unknowns: tuple[Expr, ...]
-    names: dict[Expr, Any] = field(default_factory=dict)
+    names: dict[Expr | str, Any] = field(default_factory=dict)
     hatted: bool = False
 
     @cached_property
@@ -48,7 +48,7 @@ class Scribe:
         spare = [*letters, *"ABCDFGHJKLMPRUVWZ", *(f"{letters[0]}{k}" for k in range(99))]
         return Symbol(next(letter for letter in spare if letter not in taken), subscript)
 
-    def name(self, part: Expr, letters: str, *subscript: str) -> Symbol:
+    def name(self, part: Expr | str, letters: str, *subscript: str) -> Symbol:
         letter: Symbol = self.names.setdefault(part, self.free(letters, *subscript))
         return letter
 
@@ -80,7 +80,7 @@ class Scribe:
         match node:
             case Symbol():
                 return self.as_written(node)
-            case t.Call("mean", (body,)):
+            case t.Call("mean", (body,), None):
                 return self._mean(self._within(body))
         return self._restyled(t.map_children(node, self._within))
 
@@ -179,6 +179,8 @@ class Scribe:
                 return replace(own, subscript=(*split_subscript(own)[0], *row))
             case Mean(args=(body,)):
                 return self._mean(self(body))
+            case GroupMean(args=(body, labels)):
+                return t.Call("mean", (self(body),), Symbol(labels.name))
             case Logistic(args=(u,)) if Logistic(-u) in self.names:
                 return t.Add((ONE, t.Minus(self.names[Logistic(-u)])))
             case Logistic(args=(u,)):

@@ -6,7 +6,7 @@ from itertools import combinations_with_replacement, product
 from typing import Any
 
 import sympy
-from sympy import Expr, S
+from sympy import Expr
 
 from derive.derivation.functions import Logistic, smooth
 from derive.formula import tree as t
@@ -14,7 +14,9 @@ from derive.formula.tree import Node, Number, Symbol
 from derive.handout.criteria.page import Page
 from derive.handout.draft import ZERO, Blocks, display
 from derive.handout.worked.arithmetic import float_cell
+from derive.model.linear import opened
 from derive.render.document import Display, Line, Table, Text
+from numeric.kernel.variance import Variance
 
 
 def model(page: Page) -> Blocks:
@@ -22,10 +24,11 @@ def model(page: Page) -> Blocks:
     unknowns = listed([write.letter(unknown) for unknown in write.unknowns])
     yield page.say("lead", n=Symbol("n"), unknowns=unknowns)
     if stated.objective:
-        yield display(page.define(page.objective, write.as_written(stated.objective.body)))
+        yield display(page.define(page.objective, opened(write.as_written(stated.objective.body))))
     else:
         equations = (*stated.conditions, *stated.constraints)
-        yield display(page.state(*map(write.as_written, c.members)) for c in equations)
+        sides = (map(write.as_written, equation.members) for equation in equations)
+        yield display(page.state(*map(opened, pair)) for pair in sides)
     if page.criterion.objective.has(smooth("Φ")) or any(
         m.has(smooth("Φ")) for m in page.criterion.moments
     ):
@@ -70,6 +73,7 @@ def conditions(page: Page) -> Blocks:
 def newton(page: Page) -> Blocks:
     yield page.say("hessian")
     yield display(hessian_lines(page))
+    gradient: Node
     theta, gradient, hessian = _vectors(page)
     letters = [page.write.letter(unknown) for unknown in page.free]
     if page.stated.objective:
@@ -77,18 +81,21 @@ def newton(page: Page) -> Blocks:
     else:
         entries = [*_moment_names(page)]
     yield page.say("vectors", H=hessian)
-    yield abreast(page.state(theta, _column(letters)), page.state(gradient, _column(entries)))
+    if letters[1:]:
+        yield abreast(page.state(theta, _column(letters)), page.state(gradient, _column(entries)))
+    else:
+        theta, gradient = letters[0], entries[0]
     step = t.Add((theta, t.Minus(t.Product((_inverse(hessian), gradient)))))
     yield page.say("step", g=gradient)
     yield display(Line(t.Chain((theta, step), (t.Relation("←"),))))
     yield page.say("checks", H=hessian)
 
 
-def sampling(page: Page) -> Blocks:
+def sampling(page: Page, variance: Variance) -> Blocks:
     """A row's score is how the conditions move with its weight in every sum."""
     form, write = page.form, page.write
     structure, (_, _, hessian) = form.structure, _vectors(page)
-    letter, meat, variance = write.free("sψm"), write.free("BM"), write.free("VΩ")
+    letter, meat, covariance = write.free("sψm"), write.free("BM"), write.free("VΩ")
     lines = []
     for place, condition in enumerate(form.conditions):
         totals = [total for total in structure.totals if condition.has(total)]
@@ -99,17 +106,23 @@ def sampling(page: Page) -> Blocks:
     yield display(lines)
     row = Symbol(letter.name, (page.stated.row,), bold=True)
     bread = _inverse(hessian)
-    yield page.say("sandwich", s=row, H=hessian, V=variance)
+    yield page.say("sandwich", s=row, H=hessian, V=covariance)
     yield abreast(
         page.state(meat, write.total(t.Product((row, t.Transpose(row))))),
         page.state(
-            variance,
+            covariance,
             t.Product(
                 (bread, meat, bread if page.stated.objective else t.Transpose(t.Bracket(bread)))
             ),
         ),
     )
-    yield page.say("errors", V=variance)
+    yield page.say("errors", V=covariance)
+    if variance.clusters:
+        yield page.say("clustered", B=meat, columns=" and ".join(variance.clusters))
+    elif variance.lags is not None:
+        yield page.say("serial", B=meat, count=variance.lags)
+    elif variance.kind != "hc0":
+        yield page.say(variance.kind, B=meat, H=hessian)
 
 
 def example(page: Page, fit: Any) -> Blocks:
@@ -162,18 +175,18 @@ def named(page: Page, part: Expr, letters: str) -> Line:
 
 
 def _moment_names(page: Page) -> list[Symbol]:
-    letter = page.write.name(S.Infinity, "gmh")
+    letter = page.write.name("conditions", "gmh")
     return [Symbol(letter.name, (str(place + 1),)) for place in range(len(page.free))]
 
 
 def _vectors(page: Page) -> tuple[Symbol, Symbol, Symbol]:
     write = page.write
-    theta, gradient = write.name(S.NaN, "θϑψ"), write.name(S.Infinity, "gmh")
-    return theta, gradient, write.name(S.NegativeInfinity, "HA" if page.stated.objective else "AJ")
+    theta, gradient = write.name("unknowns", "θϑψ"), write.name("conditions", "gmh")
+    return theta, gradient, write.name("Hessian", "HA" if page.stated.objective else "AJ")
 
 
 def _column(entries: list[Node] | list[Symbol]) -> Node:
-    return t.Grid(tuple((entry,) for entry in entries), "(") if entries[1:] else entries[0]
+    return t.Grid(tuple((entry,) for entry in entries), "(")
 
 
 def _inverse(matrix: Node) -> Node:

@@ -26,6 +26,8 @@ def normal_equations(page: Page) -> Blocks:
     linear = [equation for equation in form.normal_equations if degree(equation, [*page.free]) == 1]
     if linear and not page.brief:
         yield page.say("distribute" if linear == form.normal_equations else "distribute_some")
+        if any(map(form.is_deviation, form.structure.columns)):
+            yield page.say("deviations")
         yield display(_balanced(page, equation) for equation in linear)
     if not form.levels:
         return
@@ -55,11 +57,8 @@ def normal_equations(page: Page) -> Blocks:
         )
         for w, c in means
     )
-    yield page.say(
-        "levels" if form.levels[1:] else "level",
-        unknowns=listed([write.letter(level.unknown) for level in form.levels]),
-    )
-    yield display(_solved(page, level.unknown, level.value) for level in form.levels)
+    if form.steps:
+        yield from _levels(page)
     if spreads := {symbol: moment for symbol, moment in moments.items() if moment.columns[1:]}:
         yield page.say("spreads")
         lines = []
@@ -87,8 +86,7 @@ def solution(page: Page) -> Blocks:
                 yield page.say("square", unknown=letter)
                 yield display(_solved(page, unknown, sympy.sqrt(square, evaluate=False)))
     if not form.steps:
-        yield page.say("solved")
-        yield display(page.claim(level.unknown, level.value, hatted=True) for level in form.levels)
+        yield from _levels(page)
     if page.tied:
         yield page.say("untied")
         yield display(page.define(u, value, hatted=True) for u, value in page.tied.items())
@@ -97,6 +95,13 @@ def solution(page: Page) -> Blocks:
         yield page.say("second_order")
         yield display(hessian_lines(page))
         yield page.say("constant_hessian" if page.linear else "varying_hessian")
+
+
+def _levels(page: Page) -> Blocks:
+    levels = page.form.levels
+    unknowns = listed([page.write.letter(level.unknown) for level in levels])
+    yield page.say("levels" if levels[1:] else "level", unknowns=unknowns)
+    yield display(_solved(page, level.unknown, level.value) for level in levels)
 
 
 def _balanced(page: Page, zero: Expr) -> Line:

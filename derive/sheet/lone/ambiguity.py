@@ -30,6 +30,8 @@ def doubts_in(text: str, node: Node, columns: Collection[str], matrices: bool) -
         yield "LaTeX takes only the first digit here; put the number in braces", found.start()
     totals = (p for p in t.walk(node) if isinstance(p, t.Sum | t.Call | t.Accent | t.Minimum))
     summed = {symbol.span for symbol in symbols(*totals)}
+    powers = (part for part in t.walk(node) if isinstance(part, t.Power))
+    summed |= {power.base.span for power in powers if t.children(power.exponent)}
     for part in t.walk(node):
         if cause := _doubt(part, bare, columns, matrices or part.span in summed):
             yield cause, part.span[0]
@@ -47,6 +49,8 @@ def _doubt(node: Node, text: str, columns: Collection[str], summed: bool) -> str
         case Symbol(name, ("2",), ()) if summed and name in columns:
             if text[slice(*node.span)] == f"{name}2":
                 return f"write {name}^2 for the square, or {name}_2 for the second row"
+        case t.Power(Symbol("e", (), ()), Symbol(name, (), ())) if name not in columns:
+            return f"write exp({name}), or e_i^{name} for a power of the residual"
         case t.Power(t.Power()):
             return "brackets must show which power comes first"
         case t.Call("log", (t.Product() as body,)) if body.span[1] == node.span[1]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from derive.compiler.columns import FormulaError
@@ -69,7 +69,8 @@ def clauses_of(formula: str, columns: frozenset[str]) -> Clauses:
     barred = {tag for name in names(whole.body) if "bar" in name.accents for tag in name.tags}
     groups = {letter: letter for letter in barred & {"g", *columns} - {"w"}} | groups
     for head, clause in given.items():
-        if head.letter in (*columns, *"nNi") and not head.accents:
+        another = head.accents or head.mark or head.tags == ("0",)
+        if head.letter in (*columns, *"nNi") and not another:
             raise FormulaError(f"{clause.name} comes from the data, so it cannot be given a value")
     bodies = [clause.body for clause in (whole, *given.values())]
     taken = {*columns, *(head.letter for head in given)}
@@ -164,7 +165,23 @@ def _clause(name: str | None, text: str, words: frozenset[str]) -> Clause:
         if isinstance(part, t.Minimum) and (operand := _operand(part)) is not part.body:
             start, end = part.span[0], operand.span[1]
             return _clause(name, f"{text[:start]}({text[start:end]}){text[end:]}", words)
-    return Clause(name, text, tidied(chain.members[0]))
+    return Clause(name, text, _with_changes(tidied(chain.members[0])))
+
+
+def _with_changes(node: Node) -> Node:
+    """With a bracket round what each Δ applies to: Δx² is the square of the change."""
+
+    def enclosed(operand: Node) -> Node:
+        if isinstance(operand, t.Power):
+            return replace(operand, base=enclosed(operand.base))
+        return operand if isinstance(operand, t.Bracket) else t.Bracket(operand, span=operand.span)
+
+    if isinstance(node := t.map_children(node, _with_changes), t.Product):
+        pairs = pairwise((None, *node.factors))
+        return replace(
+            node, factors=tuple(enclosed(f) if d == Symbol("Δ") else f for d, f in pairs)
+        )
+    return node
 
 
 def _operand(extreme: t.Minimum) -> Node:

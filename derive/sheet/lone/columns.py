@@ -4,8 +4,8 @@ import re
 from dataclasses import replace
 
 from derive.calculus import matrices as m
-from derive.calculus.term import SINGLE, Size, Term
-from derive.compiler.columns import ROWS, column
+from derive.calculus.term import SINGLE, Size, Table, Term
+from derive.compiler.columns import ROWS, N, column, same_group
 from derive.compiler.regression import ONES
 from derive.formula.tree import Symbol
 from derive.sheet.lone.rows import COUNTS, RowReading
@@ -19,7 +19,11 @@ def data(reading: RowReading, symbol: Symbol, name: Name, frame: Frame) -> Term 
     if name.accents or name.mark:
         return None
     if reading.matrices and (whole := _matrix(reading, symbol, name)):
-        return picked(reading, whole, name.tags, frame)
+        value = picked(reading, whole, name.tags, frame)
+        if name.tags and value.shape == (whole.columns, SINGLE) != (SINGLE, SINGLE):
+            reading.vectors = True
+            return value.T if reading.across else value
+        return value
     found = _numbered(reading, name) or _lettered(reading, name, frame)
     return found and picked(reading, column(found[0]), found[1], frame)
 
@@ -97,6 +101,8 @@ def picked(reading: RowReading, whole: Term, tags: tuple[str, ...], frame: Frame
     """The row or the entry that the tags name. With none, a column is in the frame's row."""
     if not tags and (frame.stacked or whole.shape != ((ROWS,), SINGLE)):
         return whole
+    if reading.matrices and len(tags) == 1 and tags[0] in reading.groups:
+        return _of_group(reading, whole, tags[0], frame)
     if len(tags) == 2 and not reading.groups.keys().isdisjoint(tags) and whole.rows == (ROWS,):
         if not all(map(str.isalpha, tags)):
             raise Unknown("a lag or a single row within a group is not read")
@@ -108,6 +114,12 @@ def picked(reading: RowReading, whole: Term, tags: tuple[str, ...], frame: Frame
     first, *others = places or [(0, frame.row)]
     whole = whole.T if whole.rows == SINGLE else whole
     return m.entry(whole, first, *others) if others or not sides[1:] else m.row_of(whole, first)
+
+
+def _of_group(reading: RowReading, whole: Term, letter: str, frame: Frame) -> Term:
+    """X_g, with zeros in the rows of the other groups."""
+    index, row = reading.at_row(frame)[0], reading.bound(letter, frame) or frame.row
+    return m.diagonal(Table(same_group(reading.groups[letter], index, row), index)) * whole
 
 
 def _place(reading: RowReading, size: Size, tag: str, frame: Frame) -> m.Place:
@@ -135,7 +147,13 @@ def barred(reading: RowReading, symbol: Symbol, frame: Frame) -> Term | None:
         accents = tuple(accent for accent in symbol.accents if accent != "bar")
         return replace(symbol, subscript=(*labels, "i") if labels else (), accents=accents)
 
+    by_rows = any(name.letter == "x" and name.tags for name in reading.link.names)
     match tags:
+        case [] if symbol.name == "x" and (
+            symbol.bold or (by_rows and reading.matrices and _is_vector(reading, "x"))
+        ):
+            means = reading.own.design.T * ONES / N
+            return means.T if reading.across else means
         case ["w"] if reading.own.model.weights:
             weights = column(reading.own.model.weights.name)
             return weights.T * reading.column(each(), frame) / (weights.T * ONES)

@@ -92,6 +92,8 @@ class LoneStatistics(glossary.Statistics):
             raise Unknown("under this criterion it is not defined; write it out")
         if (auxiliary or name.letter == "b") and not stated.intercept:
             raise Unknown("without an intercept books differ on it; write it out")
+        if name.letter in ("H", "P", "M") and name.label.isdecimal() and name.label != "0":
+            raise Unknown("books differ on which columns this is of; define it in a clause")
         if name.letter == "VIF":
             self.columns(name.tags)
         match name.letter, name.tags:

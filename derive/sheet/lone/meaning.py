@@ -3,7 +3,8 @@
 from derive.calculus.claims import Relation
 from derive.calculus.decision import OutOfReach
 from derive.calculus.prover import prove, simplified
-from derive.calculus.term import Index, Misfit, Term
+from derive.calculus.term import Index, Misfit, Power, Term, Times, Total, Transposed
+from derive.calculus.walking import descend
 from derive.compiler.columns import ROWS, FormulaError
 from derive.compiler.regression import OwnRegression
 from derive.sheet.lone.ambiguity import doubts_in
@@ -21,7 +22,7 @@ def meaning_of(formula: str, own: OwnRegression) -> tuple[str | None, Term]:
     for clause in (clauses.whole, *clauses.given.values()):
         for cause, offset in doubts_in(clause.text, clause.body, columns, clauses.matrices):
             raise _refusal(clause, cause, offset)
-    reading, value = _read(clauses, own, 0)
+    reading, value = _oriented(clauses, own, 0)
     for head in clauses.given.keys() - reading.used:
         unused, text = clauses.given[head].name, clauses.whole.text
         raise FormulaError(f"{unused} is given a value, but {text} has no use for it")
@@ -31,18 +32,56 @@ def meaning_of(formula: str, own: OwnRegression) -> tuple[str | None, Term]:
                 f"no sum runs over {index.name}; add \\sum_{index.name}, or call each row i"
             )
     # Where books differ, the choice may cancel, as the divisor does in cov(x, y) / var(x).
-    if reading.doubts and not _are_equal(value, _read(clauses, own, 1)[1]):
+    if reading.doubts and not _are_equal(value, _oriented(clauses, own, 1)[1]):
         doubt = min(reading.doubts).removesuffix(" is")
         raise FormulaError(f"books differ on {doubt}; write it out")
     return clauses.whole.name, _without_parameters(value, own)
 
 
-def _read(clauses: Clauses, own: OwnRegression, pick: int) -> tuple[LoneReading, Term]:
+def _oriented(clauses: Clauses, own: OwnRegression, pick: int) -> tuple[LoneReading, Term]:
+    """Most books make x_i a column. Those that leave it a row write Σx_i′x_i for X′X."""
+    try:
+        reading, value = _read(clauses, own, pick, across=False)
+    except FormulaError as refusal:
+        try:
+            return _read(clauses, own, pick, across=True)
+        except FormulaError:
+            raise refusal from None
+    if not (reading.vectors and any(_is_inner_product(part) for part in descend(value))):
+        return reading, value
+    if not any(map(_is_inverse, descend(turned := _read(clauses, own, pick, across=True)[1]))):
+        raise FormulaError("books differ on whether x_i'x_i is a number or a matrix; write X'X")
+    return reading, turned
+
+
+def _is_inner_product(term: Term) -> bool:
+    """Of rows of the data, with no matrix and no coefficients between them."""
+    if not isinstance(term, Times) or not term.scalar or term.left.scalar:
+        return False
+    sides = [_vectors_in(term.left), _vectors_in(term.right)]
+    return all(len(side) == 1 and side[0].indices for side in sides)
+
+
+def _vectors_in(term: Term) -> list[Term]:
+    """The factors and the summed terms that are no numbers."""
+    if isinstance(term, Times | Total | Transposed):
+        return [vector for part in term.parts for vector in _vectors_in(part)]
+    return [] if term.scalar else [term]
+
+
+def _is_inverse(term: Term) -> bool:
+    return isinstance(term, Power) and not term.scalar
+
+
+def _read(
+    clauses: Clauses, own: OwnRegression, pick: int, across: bool
+) -> tuple[LoneReading, Term]:
     tags = (tag[0] for name in names(clauses.whole.body) for tag in name.tags)
     row = Index(next((tag for tag in tags if tag in "it" and tag not in clauses.groups), "i"), ROWS)
 
     def attempt(learned: Learned) -> tuple[LoneReading, Term]:
         reading = LoneReading(clauses, own, pick, learned)
+        reading.across = across
         try:
             return reading, reading.term(clauses.whole.body, Frame(reading.matrices, row))
         except Unknown as unknown:

@@ -2,20 +2,33 @@
 
 import re
 from dataclasses import replace
+from fractions import Fraction
 from typing import TypeVar
 
 from derive.calculus import matrices as m
-from derive.calculus.term import HALF, SINGLE, Domain, Index, Table, Term, Total, Variable, lift
+from derive.calculus.term import (
+    HALF,
+    ONE,
+    SINGLE,
+    Domain,
+    Index,
+    Table,
+    Term,
+    Total,
+    Variable,
+    lift,
+)
 from derive.compiler.columns import ROWS, N
-from derive.compiler.regression import OwnRegression
+from derive.compiler.regression import ONES, OwnRegression
 from derive.formula import tree as t
 from derive.formula.plain import to_plain
+from derive.formula.series import folded
 from derive.formula.tree import Node, Symbol
 from derive.sheet.lone import columns, spreads
 from derive.sheet.lone.clauses import Clause, Clauses
 from derive.sheet.lone.columns import picked
 from derive.sheet.lone.fit import LoneStatistics
-from derive.sheet.lone.rows import COUNTS, INDICES, RowReading
+from derive.sheet.lone.rows import COUNTS, RowReading
 from derive.sheet.meaning import operators
 from derive.sheet.meaning.indices import resolved
 from derive.sheet.meaning.names import structural
@@ -26,6 +39,7 @@ V = TypeVar("V")
 
 SETTLED = frozenset({"S_xy", "t is against", "ones are"})
 """Where a sheet may be read in several ways, but a lone formula always takes the first."""
+PI = Fraction("3.14159265358979323846264338327950288419716939937510")
 RESIDUALS = (Name("e"), *(Name(letter, (), ("hat",)) for letter in "euε"))
 _WITH_INTERCEPT = re.compile(r"[nNT] - #|# - 1")
 _WITHOUT_INTERCEPT = re.compile(r"[nNT] - # - 1|[nNT] - 1 - #|# \+ 1")
@@ -65,6 +79,22 @@ class LoneReading(RowReading):
                 raise Unknown("a product over the rows is not computed; write exp of a sum of logs")
             case t.Derivative() | t.Call("plim" | "lim" | "P" | "AVar" | "Bias" | "rank"):
                 raise Unknown("this is not computed; work it out first")
+            case t.Entry(body, ("+",)):
+                return self.term(t.Call("max", (t.Number("0"), body)), frame)
+            case t.Bracket(t.Items(items), "(" | "[") if self.matrices or node is self.clause.body:
+                cells = [self.term(item, frame) for item in items]
+                tall = any(cell.rows == (ROWS,) for cell in cells)
+                return m.joined([[ONES if tall and cell is ONE else cell for cell in cells]])
+            case t.Root(body) if self.matrices:
+                if (vector := self.term(body, frame)).shape.count(SINGLE) == 1:
+                    return m.tabulated(
+                        vector.shape, lambda *at: m.entry(vector, *at) ** HALF, vector
+                    )
+            case t.Call("diag", items) if t.Dots() in items:
+                match folded(t.Add(items)):
+                    case t.Sum(body, str(letter), t.Number("1"), Symbol(last)) if last in COUNTS:
+                        index, inner = self.at_row(frame, letter)
+                        return m.diagonal(Table(self.term(body, inner), index))
             case t.Entry(body, subscript):
                 tags = resolved(Symbol("", subscript), frame).tags
                 return picked(self, self.term(body, replace(frame, stacked=True)), tags, frame)
@@ -104,8 +134,12 @@ class LoneReading(RowReading):
                     raise Unknown("a vector has no power; write e'e, or diag(e^2)")
         return None
 
-    def _function(self, head: Symbol, inside: Node, frame: Frame) -> None:
-        """A letter before a bracket multiplies it."""
+    def _function(self, head: Symbol, inside: Node, frame: Frame) -> Term | None:
+        """Any other letter before a bracket multiplies it."""
+        own = head.name in self.columns or self.is_given(head.name)
+        if head in map(Symbol, ("lag", "diff", "Δ", "cumsum")) and not own:
+            return self.in_time(head.name, inside, frame)
+        return None
 
     def _symbol(self, symbol: Symbol, frame: Frame) -> Term:
         name = resolved(symbol, frame)
@@ -186,8 +220,10 @@ class LoneReading(RowReading):
             if self.groups and letter != "n":
                 raise Unknown(f"among groups {letter} may count several things; the rows are n")
             return N
-        if letter in INDICES and any(tag[0] == letter for n in self.link.names for tag in n.tags):
+        if self.is_index(name):
             return Index(letter, ROWS)
+        if letter == "t" and frame.summed:
+            raise Unknown("to sum over the rows' numbers, write \\sum_t")
         return self._coefficients_counted(letter) if letter in ("k", "K", "p") else None
 
     def _coefficients_counted(self, letter: str) -> Term:
@@ -206,6 +242,8 @@ class LoneReading(RowReading):
         of = LoneStatistics(self.fit, symbol, name, frame)
         if name.letter in ("I", "1", "ι", "J") or (symbol.bold and name.letter == "i"):
             return structural(self, symbol, name, frame)
+        if name == Name("π"):
+            return lift(PI)
         if name == Name("s"):
             self._refuse_scaling_by_s()
             return of.variance**HALF

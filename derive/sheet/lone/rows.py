@@ -7,7 +7,7 @@ from itertools import count
 
 from derive.calculus import matrices as m
 from derive.calculus.term import Index, Indicator, Table, Term, Total, lift
-from derive.calculus.walking import rewritten
+from derive.calculus.walking import placed, rewritten
 from derive.compiler.columns import (
     EVERY,
     ROWS,
@@ -42,9 +42,13 @@ class RowReading(Translation):
     """`groups` has each letter that stands for a group, with the column of its labels.
 
     Such a letter is bound to any one row of its group.
+
+    across   whether x_i is a row of X as it lies, and not turned into a column
+    vectors  whether it has met such a row
     """
 
     fit: LoneFit
+    across = vectors = False
 
     def __init__(self, clauses: Clauses, own: OwnRegression, learned: Learned) -> None:
         bodies = t.Items(tuple(clause.body for clause in (clauses.whole, *clauses.given.values())))
@@ -56,6 +60,13 @@ class RowReading(Translation):
 
     def is_given(self, letter: str) -> bool:
         return Name(letter) in self.clauses.given
+
+    def is_index(self, name: Name) -> bool:
+        """A bare t is a row's number if a subscript or a sum's limit has it."""
+        sums = (part for part in t.walk(self.link.left) if isinstance(part, t.Sum))
+        limits = names(*(end for total in sums for end in (total.lower, total.upper) if end))
+        tags = (Name(tag[0]) for each in self.link.names for tag in each.tags)
+        return name.letter in INDICES and name in (*limits, *tags)
 
     def is_row(self, tag: str, frame: Frame) -> bool:
         """i, 3, n or t − 1."""
@@ -94,6 +105,7 @@ class RowReading(Translation):
     def running_letters(self, node: Node, frame: Frame) -> list[str]:
         """Those that run over the rows, where no index is written."""
         used = [tag[0] for name in names(node) for tag in name.tags if tag[0] in INDICES]
+        used = used or [name.letter for name in names(node) if self.is_index(name)]
         used = [letter for letter in used if letter not in self.groups]
         first = min(
             used, key=lambda letter: (letter in frame.letters, letter not in "it"), default="i"
@@ -103,6 +115,21 @@ class RowReading(Translation):
     def column(self, node: Node, frame: Frame) -> Term:
         index, inner = self.at_row(frame, *self.running_letters(node, frame))
         return Table(self.term(node, inner), index)
+
+    def in_time(self, function: str, inside: Node, frame: Frame) -> Term:
+        """lag(x), lag(x, 2), diff(x) and cumsum(x)."""
+        body, *periods = inside.items if isinstance(inside, t.Items) else [inside]
+        if self.groups or any(term.lags for term in self.own.model.terms()):
+            raise Unknown(f"{function} is not read beside groups, or under a model that has lags")
+        value = self.term(body, frame)
+        if periods[function == "lag" :] or len(value.indices) != 1:
+            raise Unknown(f"{function} takes a number in each row, as in {function}(y_t)")
+        (row,), index = value.indices, self.at_row(frame)[0]
+        if function == "cumsum":
+            return Total(index, placed(value, {row: index}), lift(1), row)
+        steps = self.counting(periods[0], frame) if periods else lift(1)
+        earlier = placed(value, {row: row_at(row - steps).term})
+        return earlier if function == "lag" else value - earlier
 
     def greatest(self, node: t.Minimum, frame: Frame) -> Term:
         written = [symbol.name for symbol in symbols(*node.variables)]
