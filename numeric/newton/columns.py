@@ -55,7 +55,7 @@ class Readings:
     def group_mean(self, column: Numbers, labels: str) -> Numbers:
         """In each row, and taken twice in the same way."""
 
-        def once(values: Array) -> Array:
+        def once(values: Array) -> Any:
             values, codes = np.broadcast_arrays(values, np.nan_to_num(self.cells[GROUP + labels]))
             codes = (codes + (codes.max() + 1) * np.arange(len(codes))[:, None]).astype(int)
             parts = np.nan_to_num(values), ~np.isnan(values)

@@ -177,7 +177,7 @@ def _with_changes(node: Node) -> Node:
         return operand if isinstance(operand, t.Bracket) else t.Bracket(operand, span=operand.span)
 
     if isinstance(node := t.map_children(node, _with_changes), t.Product):
-        pairs = pairwise((None, *node.factors))
+        pairs = pairwise((node, *node.factors))
         return replace(
             node, factors=tuple(enclosed(f) if d == Symbol("Δ") else f for d, f in pairs)
         )
