@@ -7,13 +7,15 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
 
+from derive.calculus.term import SINGLE, Misfit
 from derive.formula import tree as t
 from derive.formula.tree import Node
-from derive.sheet.declarations import Cue, Line, Trait
+from derive.sheet.declarations import Assumption, Cue, Line, Trait, letters_of
 from derive.sheet.declare.criteria import is_sum_of_squares
 from derive.sheet.declare.models import GREEK
 from derive.sheet.meaning.claims import Meaning
 from derive.sheet.meaning.reading import Link, Sureness, lapsed
+from derive.sheet.meaning.scope import Standing
 from derive.sheet.writing import (
     ZERO,
     Name,
@@ -30,6 +32,8 @@ CERTAIN, LIKELY, PLAUSIBLE, POSSIBLE, UNLIKELY = 0.0, 1.5, 2.9, 3.9, 6.0
 IN_A_CHAIN, DISPLAYED, INLINE = 1.0, 2.0, 2.5
 UNMENDED = 2.0
 MISSHAPEN = 0.3
+SHORT, LONG = 4, 6
+"""Numbers of symbols. The shorter a formula, the more often it is one edit from a truth by chance."""
 
 
 class Role(Enum):
@@ -54,10 +58,12 @@ class Explanation:
 class Neighbours:
     """`vouched` are the names in lines nearby that were proved, and `failures` the latest run.
 
-    `supposing` says that a line of its paragraph was taken for a condition.
+    `familiar` are those of them that its own section has vouched for. `supposing` says that a line
+    of its paragraph was taken for a condition, or needed one.
     """
 
     vouched: Collection[Name]
+    familiar: Collection[Name]
     failures: int = 0
     supposing: bool = False
 
@@ -67,18 +73,34 @@ class Neighbours:
         return bool(link.cues & Cue.WORDY) and (self.supposing or self.failures > 0 or not trusted)
 
 
-def cost_of_slip(line: Line, meaning: Meaning, mended: bool = True) -> float:
-    """`mended` is by one edit. A long formula is seldom one edit from the truth by chance."""
+def cost_of_slip(line: Line, meaning: Meaning, mended: bool) -> float:
+    """`mended` is by one edit."""
     link = meaning.reading.link
     layout = INLINE if not line.display else IN_A_CHAIN if link.above else DISPLAYED
     if not mended:
-        guessed = meaning.fault and link.cues & Cue.WORDY
-        return layout + UNMENDED * (3 if guessed else 1)
-    return layout + MISSHAPEN * bool(meaning.fault) - 0.3 * (len([*symbols(*link.sides)]) >= 6)
+        if _is_surely_misshapen(meaning):
+            return layout + UNMENDED / 2
+        return layout + UNMENDED * (3 if meaning.fault and link.cues & Cue.WORDY else 1)
+    length = len([*symbols(*link.sides)])
+    return layout + MISSHAPEN * bool(meaning.fault) + 0.45 * (length < SHORT) - 0.3 * (length >= LONG)
+
+
+def _is_surely_misshapen(meaning: Meaning) -> bool:
+    """Its shapes come from a model in matrices that the sheet has stated."""
+    fault, reading = meaning.fault, meaning.reading
+    if not isinstance(fault, Misfit) or fault.open or reading.free:
+        return False
+    return bool(reading.fit.declared) and reading.fit.model.in_matrices and reading.matrices
 
 
 def best_explanation(meaning: Meaning, neighbours: Neighbours) -> Explanation:
-    found = (*_no_claim(meaning, neighbours), *_misread(meaning, neighbours))
+    found = [*_no_claim(meaning, neighbours), *_misread(meaning, neighbours)]
+    if isinstance(meaning.fault, Misfit):
+        found += _of_shapes(meaning, meaning.fault)
+    if _is_surely_misshapen(meaning):  # no condition on the data makes shapes fit
+        found = [each for each in found if each.reason != "a condition"]
+    else:
+        found += _unread_condition(meaning, neighbours)
     return min(found, key=lambda each: each.cost, default=Explanation(UNLIKELY, ""))
 
 
@@ -139,6 +161,8 @@ def _no_claim(meaning: Meaning, neighbours: Neighbours) -> Iterator[Explanation]
     passing = link.cues & Cue.HEDGED or neighbours.leave_doubt(link) or len(link.names) < 3
     if link.cues & Cue.WORDY and passing and not link.above and _is_like_a_condition(link):
         yield Explanation(LIKELY + 0.9, "a condition", Role.EQUATION)
+    if reading.free and not link.random and (numbers or getattr(link.right, "name", "") == "I"):
+        yield Explanation(LIKELY, "a condition", Role.EQUATION)
     if link.cues & Cue.SOLVING and not estimates:
         yield Explanation(PLAUSIBLE, "an equation to be solved", Role.EQUATION)
 
@@ -176,7 +200,7 @@ def _is_new(meaning: Meaning, name: Name) -> bool:
     known = name.family in reading.explained or _is_described(meaning, name)
     if name.label.isdecimal() or name.label in ("n", "T"):  # one of a sample
         known |= name._replace(tags=()) in reading.explained
-    return name.family in reading.strangers and not known
+    return name.family in reading.strangers and not (known or name.family in reading.scope.mentioned)
 
 
 def _of_naming(meaning: Meaning, name: Name, body: Node, neighbours: Neighbours) -> float:
@@ -199,8 +223,10 @@ def _of_naming(meaning: Meaning, name: Name, body: Node, neighbours: Neighbours)
     ]
     if name.letter in "Ft" or reading.link.sign == ":=":
         cost = LIKELY + 1
+    if isinstance(reading.link.left, t.Transpose) and meaning.fault:  # the prime marks another one
+        return LIKELY
     defining = reading.link.cues & Cue.DEFINING or reading.link.sign != "="
-    return cost + 1.4 * (name.family in neighbours.vouched) - bool(defining) / 2
+    return cost + 1.4 * (name.family in neighbours.familiar) - bool(defining) / 2
 
 
 def _is_like_a_model(link: Link) -> bool:
@@ -246,7 +272,7 @@ def _misread(meaning: Meaning, neighbours: Neighbours) -> Iterator[Explanation]:
         cost = POSSIBLE + 1 if data else PLAUSIBLE if both else LIKELY + 0.1
         yield Explanation(cost, f"nothing says what {name} is (derive: define {name} = ...)")
     for name, sureness in reading.sureness.items():
-        if sureness < Sureness.FIRM and name not in neighbours.vouched:
+        if sureness < Sureness.FIRM and name not in neighbours.familiar:
             cost = PLAUSIBLE if sureness is Sureness.GUESSED else POSSIBLE + 0.5
             yield Explanation(
                 cost, f"{name} may mean something else here (derive: define {name} = ...)"
@@ -277,9 +303,46 @@ def _misread(meaning: Meaning, neighbours: Neighbours) -> Iterator[Explanation]:
             yield Explanation(cost, lapsed(lapse))
     for declared in reading.unused:
         line = declared.place and declared.place.line
-        yield Explanation(PLAUSIBLE, f"the assumption of line {line} could not be used")
+        yield Explanation(PLAUSIBLE, f"what line {line} states could not be used")
     if neighbours.failures >= 2:
         yield Explanation(PLAUSIBLE, "the lines above it fail too, so they may all be misread")
+
+
+def _unread_condition(meaning: Meaning, neighbours: Neighbours) -> Iterator[Explanation]:
+    reading, link = meaning.reading, meaning.reading.link
+    special = "the words above may describe a special case (derive: assume ...)"
+    if neighbours.leave_doubt(link):
+        yield Explanation(POSSIBLE - 0.4, special)
+    if neighbours.supposing and ZERO in link.sides:
+        yield Explanation(LIKELY + 0.4, special)
+    if link.cues & Cue.HEDGED:
+        yield Explanation(PLAUSIBLE, "its sentence speaks of a condition (derive: assume ...)")
+    for declared, standing in reading.scope.standing.items():
+        what, line = declared.what, declared.place and declared.place.line
+        if standing is Standing.DOUBTED and isinstance(what, Assumption):
+            if declared.end > reading.scope.at and letters_of(what) & reading.letters:
+                yield Explanation(PLAUSIBLE, f"the condition of line {line} may be misread")
+
+
+def _of_shapes(meaning: Meaning, misfit: Misfit) -> Iterator[Explanation]:
+    """Why shapes that do not fit may be meant."""
+    reading, link = meaning.reading, meaning.reading.link
+    stated = (each.relation.members[0] for each, _ in reading.scope.each(Assumption))
+    if any(side in (t.Symbol("k"), t.Symbol("K"), t.Symbol("p")) for side in stated):
+        yield Explanation(LIKELY, "there may be only one regressor")
+    if any(axis.name[1:].isdecimal() for size in misfit.sizes for axis in size):
+        yield Explanation(LIKELY, "a block may be one column")
+    if t.holds(t.Grid, *link.sides):
+        yield Explanation(LIKELY, "its blocks may be meant otherwise")
+    if SINGLE in misfit.sizes and t.holds(t.Add, *link.sides):
+        yield Explanation(PLAUSIBLE, "a number may stand for a whole column")
+
+
+def _has_several_indices(side: Node) -> bool:
+    """As Σ(y_j − x_i) has."""
+    bare = (part.body for part in t.walk(side) if isinstance(part, t.Sum) and not part.index)
+    rows = ([n.tags for n in names(body) if n.letter in "xyXY"] for body in bare if not t.holds(t.Sum, body))
+    return any({("i",), ("j",)} <= {*tags} for tags in rows)
 
 
 def _conditions(link: Link) -> list[Name]:

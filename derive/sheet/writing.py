@@ -70,6 +70,8 @@ def name_of(symbol: Symbol) -> Name:
         tags = tags if set(word) & set("xyzXYZ") else [word]
     if left_out := re.fullmatch(r"(.*?) ?\( ?-?([ij]) \)", text):
         tags, mark = left_out[1].split(), f"(-{left_out[2]})"
+    if tags[:1] in (["*"], ["⋆"]) and not mark:
+        tags, mark = tags[1:], "*"
     if re.fullmatch(rf"\(([ijm{INDEX}]|\d|n)\)", mark):
         tags, mark = [*tags, mark[1]], ""
     return Name(symbol.name, tuple(tags), symbol.accents, mark)
@@ -202,6 +204,15 @@ def tidied(node: N) -> N:
             return tidied(cast(N, replace(node, factors=(*before, marked)) if before else marked))
         case Symbol("β" | "b" | "α" | "θ", ("o",)) as lettered:  # a letter o for the zero
             return cast(N, replace(lettered, subscript=("0",)))
+        case t.Entry(t.Number("1"), subscript):
+            return cast(N, Symbol("1", subscript, bold=True, span=node.span))
+        case t.Entry(t.Product((*before, Symbol(subscript=()) as last)), subscript):  # {Xβ}_0
+            labelled = replace(last, subscript=subscript)
+            return tidied(cast(N, t.Product((*before, labelled), span=node.span)))
+        case t.Chain((left, t.Product((Symbol("N", ()), t.Bracket(t.Items((_, _))))) as law), (sign,)):
+            if sign.sign in "=∝" and isinstance(left, Symbol):  # β̂ = N(β, σ²)
+                drawn = t.Relation("∼", span=sign.span)
+                return cast(N, t.Chain((tidied(left), tidied(law)), (drawn,), span=node.span))
         case t.Call("Cov", (t.Product((Symbol(), Symbol()) as pair, ""),)) as call:
             return cast(N, replace(call, arguments=tuple(map(tidied, pair))))
         case t.Accent(t.Power(Symbol() as base, t.Number("2") as two), kind) if (

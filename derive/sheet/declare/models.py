@@ -151,6 +151,16 @@ def models_within(node: Node) -> Iterator[Model]:
 def partition(design: Symbol, grid: Node, model: Model) -> Model | None:
     """X = [X₁ X₂] or [ι X₂] splits the coefficients too."""
     match grid, model.effects:
+        case t.Grid(((t.Number("1"), *first), *_) as rows), (Effect(slope, Symbol(name), True),):
+            if name != design.name or design.subscript or t.Dots() in first or not first:
+                return None
+            regressors = [_column_of(top, end) for top, end in zip(first, rows[-1][1:], strict=False)]
+            if len(regressors) < len(first) or not all(regressors):
+                return None
+            labelled = (replace(slope, subscript=(str(at),)) for at in range(1, len(first) + 1))
+            slopes = list(zip(labelled, filter(None, regressors), strict=True))
+            constant = replace(slope, subscript=("0",))
+            return regression(model.response, constant, slopes, model.error or U)
         case (
             t.Grid((row,)) | t.Bracket(t.Items(row) | t.Product(row), "[" | "("),
             (Effect(slope, Symbol(name), True),),
@@ -169,6 +179,14 @@ def partition(design: Symbol, grid: Node, model: Model) -> Model | None:
             )
             return replace(model, effects=tuple(effects), formula=t.equation(design, grid))
     return None
+
+
+def _column_of(top: Node, end: Node) -> Node | None:
+    """x_i, for a column that runs from x_1 to x_n."""
+    if not (isinstance(top, Symbol) and isinstance(end, Symbol) and top.name == end.name):
+        return None
+    tags = tuple("i" if tag in ("n", "N") else tag for tag in end.subscript)
+    return replace(end, subscript=tags) if "i" in tags else None
 
 
 def lettered(response: Node, regressors: tuple[Node, ...], intercept: bool) -> Iterator[Model]:
@@ -224,7 +242,7 @@ def solved_for_latest(left: Node, right: Node) -> t.Chain | None:
 def _assembled(
     formula: t.Chain, response: Node, found: list[Effect | None], error: Symbol | None
 ) -> Model | None:
-    if names(formula) == names(LINEAR_SYSTEM.formula):
+    if {*names(formula)} == {*names(LINEAR_SYSTEM.formula)}:
         return LINEAR_SYSTEM
     effects = tuple(effect for effect in found if effect)
     coefficients = {name_of(effect.coefficient) for effect in effects}

@@ -41,6 +41,7 @@ from derive.sheet.writing import (
     is_of_one_row,
     listed,
     name_of,
+    names,
     symbols,
 )
 from numeric.errors import Error
@@ -118,10 +119,8 @@ def _frame(reading: Translation) -> Frame:
             "matrices", *[True, False][:: 1 if len(rowless) == len(link.names) else -1]
         )
     elif not reading.matrices and any(name.letter in "HPMIA" for name in rowless):
-        products = [
-            p for side in link.sides for p in t.walk(side) if isinstance(p, t.Product | t.Power)
-        ]
-        reading.matrices = bool(products) and reading.either(
+        joined = t.holds((t.Product, t.Power), *link.sides) or any(n.letter == "I" for n in rowless)
+        reading.matrices = joined and reading.either(
             "matrices", *[True, False][:: -1 if link.random else 1]
         )
     reading.stacked = reading.matrices and (
@@ -180,7 +179,10 @@ def _is_solved(reading: Translation, symbol: Symbol, variant: Variant) -> bool:
     solved = name_of(symbol).family._replace(tags=()) in reading.scope.solved
     if variant == HAT or solved:
         return reading.either("the criterion is at its least", False, True)
-    return False
+    if reading.link.above or not variant.latin:
+        return False
+    rival = Option(f"it holds where {symbol.name} is the estimate")
+    return reading.choose("the criterion is at its least", (False, FAIR), (True, rival))
 
 
 def _claim(reading: Translation, frame: Frame) -> Claim:
@@ -196,11 +198,7 @@ def _claim(reading: Translation, frame: Frame) -> Claim:
             m.stacked(r.left for r in relations), "=", m.stacked(r.right for r in relations)
         )
     points = dict(reading.points)
-    if (
-        reading.solving
-        and frame.free is not None
-        and reading.either("at the solution", True, False)
-    ):
+    if frame.free is not None and _is_at_solution(reading, frame.free):
         fit = reading.fit
         points[fit.unknowns(frame.free)] = fit.solved(
             HAT if frame.free == Variant() else frame.free, frame
@@ -214,6 +212,20 @@ def _claim(reading: Translation, frame: Frame) -> Claim:
                     right=At(claim.right, unknowns, point),
                 )
     return claim
+
+
+def _is_at_solution(reading: Translation, free: Variant) -> bool:
+    """A derivative that is set to zero is, and one in β that comes out in β̂ may be."""
+    if reading.solving:
+        return reading.either("at the solution", True, False)
+    link = reading.link
+    found = (reading.fit.coefficient(name, Frame(True)) for name in names(link.right))
+    if free == HAT or {each[0] for each in found if each} != {HAT}:
+        return False
+    if not t.holds(t.Derivative, link.left):
+        return False
+    rival = Option("it holds at the solution, and not for all coefficients")
+    return reading.choose("at the solution", (False, FAIR), (True, rival))
 
 
 def _limiting_variance(reading: Translation, estimate: Node, variance: Node, frame: Frame) -> Claim:

@@ -97,7 +97,7 @@ class Fit:
                 Option("the model may keep its intercept (derive: model ...)"),
             )
         doubted = bool(self.declared) and origin not in scope.confirmed
-        self.reading.criterion = "origin", origin
+        self.reading.criterion = "origin", origin, True
         kept = self.reading.choose("origin", *options[: 1 + doubted])
         self.reading.rest("there is no intercept", origin)
         return kept
@@ -131,7 +131,8 @@ class Fit:
             return False
         if said := reading.scope.trait(Name("regressors"), "intercept"):
             return reading.layer > Layer.FORMAL and self._needs_ones(said[1])
-        return reading.default("constant") and self._needs_ones(None)
+        written_out = any(s.name in reading.scope.definitions for s in symbols(effect.regressor or ZERO))
+        return not written_out and reading.default("constant") and self._needs_ones(None)
 
     def _needs_ones(self, declared: Declared | None) -> bool:
         if needed := self.reading.either("constant", False, True):
@@ -282,6 +283,8 @@ class Fit:
             word = name.mark + "".join(tags)
             if (name.accents, word) == (own.accents, own.mark) and self.model.fitted and not mate:
                 variant = HAT
+            elif own.mark and (name.accents, word) == ((), own.mark) and not mate:
+                variant = Variant()  # the θ* of y = Xθ* + u
             else:
                 variant = Variant(
                     name.letter.islower()
@@ -391,7 +394,7 @@ class Fit:
         if (
             plain
             or isinstance(self._in_force()[0], Criterion)
-            or (not variant.word[1:] and self._in_force()[0] not in (None, Method.ORDINARY))
+            or (not variant.word[1:] and self.has_own_criterion)
         ):
             return True
         return variant.word in ("", "*") and not self._is_compared()
@@ -405,10 +408,16 @@ class Fit:
     def _in_force(self) -> tuple[Rule | None, Declared | None]:
         """The latest word on the criterion, which may be one that was not understood."""
         scope = self.reading.scope
-        stated = next((d for d in scope.criteria if d.end > scope.at and self._governs(d)), None)
-        return stated.what if stated and isinstance(
-            stated.what, Criterion | Method
-        ) else None, stated
+        governing = [d for d in scope.criteria if d.end > scope.at and self._governs(d)]
+        for stated in governing:  # a method named in the same breath is what was not understood
+            together = stated.start >= governing[0].start - 1 and stated.what is not Method.ORDINARY
+            if isinstance(stated.what, Criterion | Method) and (stated is governing[0] or together):
+                return stated.what, stated
+        return None, next(iter(governing), None)
+
+    @property
+    def has_own_criterion(self) -> bool:
+        return self._in_force()[0] not in (None, Method.ORDINARY)
 
     def rule(self, variant: Variant) -> Rule:
         """The criterion that a way of writing the estimates belongs to."""
@@ -445,13 +454,17 @@ class Fit:
                 if isinstance(rule, Criterion | Method)
             ]
             reading.rest("the estimates are those of least squares", stated)
+            if not self.declared and (other := next(scope.each(Criterion), None)):
+                line = other[1].place and other[1].place.line
+                if not stated or stated.start < other[1].start:
+                    reading.rivals.append(f"line {line} has another criterion (derive: method ordinary)")
             return reading.choose("criterion", (Method.ORDINARY, FAIR), *others[:2])
         if own is None:
             return reading.choose("criterion", (Method.ORDINARY, Option(lapsed(stated))))
-        if plain and self._is_compared():
+        if plain and (self._is_compared() or scope.confirmed.get(stated) is False):
             return Method.ORDINARY
         options: list[tuple[Rule, Option]] = [(own, FAIR)]
-        reading.criterion = "criterion", stated
+        reading.criterion = "criterion", stated, plain
         doubted = isinstance(own, Method) or not scope.is_near(stated)
         if plain and doubted and stated not in scope.confirmed:
             rival = Option(

@@ -68,6 +68,10 @@ class Statistics:
     name: Name
     frame: Frame
 
+    @property
+    def squared(self) -> bool:
+        return self.frame.squared is self.symbol
+
     @cached_property
     def residual(self) -> Term:
         return self.fit.response - self.fit.design * self.fit.estimate(self.frame)
@@ -211,7 +215,7 @@ def _spread(of: Statistics) -> Meaning:
         "mle",
         "ols",
     ):
-        if name.letter == "S" and not reading.link.squares(of.symbol):
+        if name.letter == "S" and not of.squared:
             return None
         options = [of.variance, of.squares(RESIDUAL) / N]
         options = options[:: -1 if "ml" in name.label.lower() else 1][: 1 + (name.letter == "σ")]
@@ -257,7 +261,7 @@ def _correlation(of: Statistics) -> Meaning:
         return None
     if any(tag[0] in "it" for tag in of.name.tags):
         return _partialled(of)
-    if fit.reading.matrices and not of.name.tags and not fit.reading.link.squares(of.symbol):
+    if (fit.reading.matrices or of.frame.stacked) and not (of.name.tags or of.squared):
         return None
     named, held = of.named_and_held()
     if not of.name.tags:
@@ -287,8 +291,7 @@ def _partialled(of: Statistics) -> Meaning:
 def _determination(of: Statistics) -> Meaning:
     """R², the adjusted R², R²_{y.12}, and the R²_j of one regressor on the others."""
     name, fit = of.name, of.fit
-    squared = fit.reading.link.squares(of.symbol) and of.symbol.span != (0, 0)
-    if not squared and (name.tags or (fit.reading.matrices and not fit.reading.unfolding) or of.symbol.span == (0, 0)):
+    if not of.squared and (name.tags or fit.reading.matrices or of.frame.stacked):
         return None
     label = (name.label + name.mark).lower()
     if name.accents in (("bar",), ()) and (name.accents or label in ("adj", "a", "adjusted")):
@@ -377,6 +380,15 @@ def _projection(of: Statistics) -> Meaning:
     ), Sureness.USUAL if label or name.letter == "H" else Sureness.GUESSED
 
 
+def _weights(of: Statistics) -> Meaning:
+    """W has the w_i on its diagonal."""
+    reading = of.fit.reading
+    if of.name != Name("W") or not reading.matrices or Name("w") not in reading.scope.indexed:
+        return None
+    reading.rest("W has the weights on its diagonal")
+    return m.diagonal(reading.column(Symbol("w"), of.frame)), Sureness.GUESSED
+
+
 def _count(of: Statistics) -> Meaning:
     fit, name = of.fit, of.name
     if name.accents or name.mark:
@@ -425,5 +437,6 @@ NAMES: dict[str, Callable[[Statistics], Meaning]] = {
     **dict.fromkeys("kKp", _count),
     **dict.fromkeys(("df", "DF"), _degrees_of_freedom),
     "b": _slope_of,
+    "W": _weights,
     **dict.fromkeys(("slope", "Slope", "intercept", "Intercept"), _in_words),
 }

@@ -206,6 +206,8 @@ def _row(reading: Reading, whole: Term, place: Place) -> Term:
     if whole.columns == SINGLE:
         return m.entry(whole, place)
     row = m.row_of(whole, place)
+    if reading.scope.rows_are_columns:
+        return row
     return row.T if reading.either("a row is", "a column", "a row") == "a row" else row
 
 

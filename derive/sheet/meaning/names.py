@@ -20,7 +20,7 @@ from derive.calculus.walking import placed
 from derive.formula import tree as t
 from derive.formula.reader import read
 from derive.formula.tree import Node, Symbol
-from derive.sheet.declarations import Cue, Declared, Definition, Trait
+from derive.sheet.declarations import Cue, Declared, Definition, Model, Trait
 from derive.sheet.meaning import glossary, strangers
 from derive.sheet.meaning.fits import HAT, MARKS, Fit, unindexed
 from derive.sheet.meaning.indices import (
@@ -36,6 +36,7 @@ from derive.sheet.meaning.reading import (
     ROWS,
     SPARE,
     Frame,
+    Link,
     Option,
     Position,
     Reading,
@@ -44,6 +45,7 @@ from derive.sheet.meaning.reading import (
     Variant,
     lapsed,
 )
+from derive.sheet.meaning.scope import Standing
 from derive.sheet.writing import (
     TWO,
     Name,
@@ -56,7 +58,7 @@ from derive.sheet.writing import (
     shows_matrices,
 )
 
-RESIDUALS = frozenset("euεr")
+RESIDUALS = frozenset("euεrU")
 
 
 def defined(
@@ -73,11 +75,11 @@ def defined(
             continue
         if own.tags and not name.tags and name.letter in strangers.PARAMETERS:
             continue
+        if matched[1] and (head[1] or name.letter.isupper() and any(map(str.isdecimal, matched[1]))):
+            continue  # g_n is no entry of a function g, nor X₁ of X
         near = reading.scope.is_near(declared)
         if not _still_holds(reading, name, declared):
             return None
-        if name.letter.isupper() and any(map(str.isdecimal, matched[1])):
-            continue
         try:
             with reading.unfolds(definition):
                 value = _unfolded(reading, definition, declared, *matched, frame, arguments)
@@ -93,14 +95,23 @@ def defined(
 
 def _still_holds(reading: Reading, name: Name, declared: Declared) -> bool:
     """A letter may be used afresh in a later section, or where its definition makes no sense."""
-    if not reading.scope.is_near(declared):
+    scope, line = reading.scope, declared.place and declared.place.line
+    standing, doubt = scope.standing.get(declared), f"{name.letter} as defined"
+    if standing in (Standing.DOUBTED, Standing.SUSPECT):
+        reading.doubted.append(declared)
+        rival = Option(f"it holds if line {line} defines {name} (derive: given)")
+        defined = FAIR if standing is Standing.DOUBTED else rival
+        return reading.choose(doubt, (False, FAIR), (True, defined))
+    if not scope.is_near(declared):
         return reading.either("earlier definitions", True, False)
-    older = declared.start < reading.scope.paragraph.start and not reading.unfolding
+    if standing is Standing.SPECIAL:
+        return reading.either(doubt, True, False)
+    older = declared.start < scope.paragraph.start and not reading.unfolding
     options = [(True, FAIR), *[(False, SPARE)] * older]
-    if name.letter in reading.scope.overridden:
-        line = declared.place and declared.place.line
-        options.append((False, Option(f"it holds for the usual {name}, and not that of line {line}")))
-    return reading.choose(f"{name.letter} as defined", *options)
+    if standing is Standing.OVERRIDING and declared.start < scope.paragraph.start:
+        usual = Option(f"it holds for the usual {name}, and not that of line {line}")
+        options.append((False, usual))
+    return reading.choose(doubt, *options)
 
 
 def _matched(
@@ -234,6 +245,7 @@ def in_model(fit: Fit, symbol: Symbol, name: Name, frame: Frame, own: bool) -> T
     reading = fit.reading
     if found := fit.coefficient(name, frame):
         variant, number, label = found
+        variant = Variant() if _is_starred_truth(fit, variant, frame) else variant
         if not fit.knows(variant, frame):
             return None
         fit.use()
@@ -245,6 +257,15 @@ def in_model(fit: Fit, symbol: Symbol, name: Name, frame: Frame, own: bool) -> T
         or _response(fit, name, frame, own)
         or _regressor(fit, symbol, name, frame, own)
     )
+
+
+def _is_starred_truth(fit: Fit, variant: Variant, frame: Frame) -> bool:
+    """β* beside β̂, with no plain β."""
+    if variant != Variant(word="*") or fit.has_own_criterion:
+        return False
+    link = fit.reading.link
+    found = (fit.coefficient(name, frame) for name in names(*link.above, *link.sides))
+    return {each[0] for each in found if each} == {HAT, variant}
 
 
 def _coefficients(fit: Fit, variant: Variant, frame: Frame) -> Term:
@@ -298,7 +319,8 @@ def _error(fit: Fit, name: Name, tags: tuple[str, ...], frame: Frame, own: bool)
     word = name.mark + "".join(
         tag for tag in name.tags if tag not in tags and tag not in error.tags
     )
-    said = reading.scope.trait(name, "residual") if own else None
+    data = name.letter.lower() in {each.letter.lower() for each in model.data}
+    said = reading.scope.trait(name, "residual") if own and not data else None
     if name.letter == "errors" and own:
         name = error
     stated = name.letter == error.letter and set(error.tags) <= set(name.tags)
@@ -338,7 +360,7 @@ def _error(fit: Fit, name: Name, tags: tuple[str, ...], frame: Frame, own: bool)
             reading, fit.response - fit.design * fit.estimate(frame, variant), tags, frame
         )
     if reading.learned.random:
-        return subscripted(reading, noise(fit), tags, frame)
+        return subscripted(reading, noise(reading, model), tags, frame)
     bare = (
         fit.parameters
         if frame.free or not reading.picks.get("bare")
@@ -347,13 +369,11 @@ def _error(fit: Fit, name: Name, tags: tuple[str, ...], frame: Frame, own: bool)
     return subscripted(reading, fit.response - fit.design * bare, tags, frame)
 
 
-def noise(fit: Fit) -> Term:
-    error = (
-        name_of(fit.model.error).family if fit.model.error and not fit.model.fitted else Name("u")
-    )
-    fit.reading.letters |= {"errors", error.letter}
-    fit.reading.explained |= {name for name in fit.reading.link.names if name.letter == "σ"}
-    fit.reading.errors[error] = column = m.matrix(str(error), ((ROWS,), SINGLE), random=True)
+def noise(reading: Reading, model: Model) -> Term:
+    error = name_of(model.error).family if model.error and not model.fitted else Name("u")
+    reading.letters |= {"errors", error.letter}
+    reading.explained |= {name for name in reading.link.names if name.letter == "σ"}
+    reading.errors[error] = column = m.matrix(str(error), ((ROWS,), SINGLE), random=True)
     return column
 
 
@@ -371,7 +391,7 @@ def _response(fit: Fit, name: Name, frame: Frame, own: bool) -> Term | None:
     word = "".join(tag for tag in rest if tag not in tags) + name.mark * (
         name.mark != response.mark
     )
-    if (shape := reading.scope.trait(response, "shape")) and shape[0].sides[1] != t.Number("1"):
+    if (shape := reading.scope.trait(response, "shape")) and t.Number("1") not in shape[0].sides:
         raise Unknown("a regression of several responses is not read")
     if not name.tags and not word and (point := _point_in(reading)):
         word = reading.either(f"{name} is at", point, "") if name.accents else word
@@ -395,7 +415,7 @@ def _response(fit: Fit, name: Name, frame: Frame, own: bool) -> Term | None:
         ):
             reading.rivals.append(lapsed(lapse))
         reading.mean_by(name, Sureness.GUESSED)
-        return _at_point(fit, word, fit.parameters, frame) + m.entry(noise(fit), (0, lift(0)))
+        return _at_point(fit, word, fit.parameters, frame) + m.entry(noise(reading, model), (0, lift(0)))
     if word:
         return None
     truth = reading.truth(response) if reading.learned.random else None
@@ -403,7 +423,7 @@ def _response(fit: Fit, name: Name, frame: Frame, own: bool) -> Term | None:
         value = strangers.column(reading, response, reading.varies(response, frame))
     else:
         with reading.unfolds(response):
-            value = truth.design * truth.true_parameters + noise(truth)
+            value = truth.design * truth.true_parameters + noise(reading, truth.model)
         if not isinstance(truth.model.response, Symbol):
             row = Index("·row", ROWS)
             value = Table(Function("exp", (m.entry(value, (0, row)),)), row)
@@ -634,11 +654,19 @@ def structural(reading: Reading, symbol: Symbol, name: Name, frame: Frame) -> Te
         size = strangers.side_named(reading, read(name.label, latex=True).members[0])
     if kind != "identity" and len(size) == 1 and size[0].name.startswith("?"):
         size = reading.either("ones are", (ROWS,), size)
+    elif not name.tags and _is_measured(reading.link, symbol):
+        size = reading.either("I is", (ROWS,), reading.columns_counted(Symbol("k")) or size)
     return (
         m.identity(size)
         if kind == "identity"
         else m.filled((size, SINGLE if kind == "ones" else size), 1)
     )
+
+
+def _is_measured(link: Link, symbol: Symbol) -> bool:
+    """In tr(I) nothing else gives the size."""
+    calls = (part for side in link.sides for part in t.walk(side) if isinstance(part, t.Call))
+    return any(opened(call.arguments[0]) is symbol for call in calls)
 
 
 SHAPED = {"I": "identity", "1": "ones", "ι": "ones", "J": "all_ones"}

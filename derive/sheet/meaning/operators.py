@@ -26,9 +26,11 @@ from derive.sheet.meaning import glossary
 from derive.sheet.meaning.fits import HAT, Fit
 from derive.sheet.meaning.grids import grid
 from derive.sheet.meaning.reading import (
+    FAIR,
     ROW,
     ROWS,
     Frame,
+    Option,
     Reading,
     Sureness,
     Unknown,
@@ -258,7 +260,8 @@ def derivative(reading: Reading, fit: Fit, node: t.Derivative, frame: Frame) -> 
         value = m.gradient(value, unknowns)
         value = value / (2 * unknowns) if squared else value
     if len(variables) == 1 and not value.scalar:
-        return reading.either("a gradient is", value, value.T)
+        layout = FAIR if SINGLE in unknowns.shape else Option("it holds in the other layout")
+        return reading.choose("a gradient is", (value, FAIR), (value.T, layout))
     return value
 
 

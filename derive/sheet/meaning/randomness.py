@@ -59,7 +59,7 @@ def varies(reading: Reading, fit: Fit, name: Name, frame: Frame) -> bool:
             or name.letter in "XYZ"
         )
     if (
-        name.letter in CONSTANTS
+        (name.letter in CONSTANTS or (reading.matrices and name.letter in "DFGSVW"))
         and not name.accents
         and not (
             name.letter in "abcd" and scope.indexed.get(name) == ("i",) and _is_effect(reading)

@@ -9,19 +9,16 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from enum import IntEnum, auto
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import NamedTuple, Protocol, TypeVar
 
 from derive.calculus.claims import Law
 from derive.calculus.matrices import Place
 from derive.calculus.term import SINGLE, Axis, Index, Misfit, Size, Table, Term, Tier, Variable
-from derive.formula.tree import Node, Power, Symbol, walk
+from derive.formula.tree import Node, Symbol
 from derive.sheet.claim import Ground
-from derive.sheet.declarations import SUBJECTS, Cue, Declared, Unread
+from derive.sheet.declarations import SUBJECTS, Cue, Declared, Model, Unread
 from derive.sheet.meaning.scope import Scope
-from derive.sheet.writing import Name, has_moments, names, shows_matrices, symbols
-
-if TYPE_CHECKING:
-    from derive.sheet.meaning.fits import Fit
+from derive.sheet.writing import Name, has_moments, names, shows_matrices
 
 V = TypeVar("V")
 
@@ -101,12 +98,6 @@ class Link:
     def matrices(self) -> bool:
         return shows_matrices(*self.sides)
 
-    def squares(self, symbol: Symbol) -> bool:
-        parts = (part for side in self.sides for part in walk(side))
-        return not any(each is symbol for each in symbols(*self.sides)) or any(
-            isinstance(part, Power) and part.base is symbol for part in parts
-        )
-
     @cached_property
     def random(self) -> bool:
         return has_moments(*self.sides) or self.sign in "∼→"
@@ -133,6 +124,7 @@ class Frame:
     letters   the indices that are bound, each to a position or to a label
     values    a function's parameters
     free      the coefficients that are not solved for, as in a criterion or its derivative
+    squared   the base of the power that is being read, since R² is not the square of any R
     """
 
     stacked: bool = False
@@ -142,6 +134,7 @@ class Frame:
     free: Variant | None = None
     averaged: bool = False
     summed: bool = False
+    squared: Node | None = None
 
     @cached_property
     def key(self) -> tuple[object, ...]:
@@ -198,6 +191,18 @@ class Learned:
         return False
 
 
+class Truth(Protocol):
+    """The model by which a response arises."""
+
+    model: Model
+
+    @property
+    def design(self) -> Term: ...
+
+    @property
+    def true_parameters(self) -> Term: ...
+
+
 class Reading(ABC):
     """`picks` answers some doubts, and each other doubt takes its first answer.
 
@@ -205,7 +210,9 @@ class Reading(ABC):
     rivals       why this reading may not be the one that was meant
     strangers    the symbols that nothing explains
     letters      those of the variables that it has met
-    criterion    a doubt about a criterion that only words have named, and those words
+    criterion    a doubt about a criterion that only words have named, those words, and whether
+                 the estimate has a plain hat
+    doubted      the definitions in doubt that bear on it
     drawn        the data whose likelihood it has taken, with their law
     points       the values that unknowns take once the derivatives are taken
     """
@@ -235,8 +242,14 @@ class Reading(ABC):
         self.unused: list[Declared] = []
         self.series: dict[Variable, Term] = {}
         self.drawn: dict[Term, Law] = {}
-        self.criterion: tuple[str, Declared] | None = None
+        self.criterion: tuple[str, Declared, bool] | None = None
+        self.doubted: list[Declared] = []
         self.points: dict[Term, Term] = {}
+
+    @property
+    def free(self) -> list[Name]:
+        """The strangers that a sheet may still put conditions on, such as weights."""
+        return [name for name in self.strangers if name.letter not in "σπxyXY"]
 
     @abstractmethod
     def term(self, node: Node, frame: Frame) -> Term: ...
@@ -246,8 +259,7 @@ class Reading(ABC):
         """Whether a plain variable is random."""
 
     @abstractmethod
-    def truth(self, response: Name) -> Fit | None:
-        """The model by which a response arises."""
+    def truth(self, response: Name) -> Truth | None: ...
 
     @abstractmethod
     def columns_counted(self, side: Node) -> Size | None:

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from enum import Enum, auto
 from functools import cached_property
 from typing import Any, TypeVar
 
 from derive.formula import tree as t
 from derive.formula.tree import Node
 from derive.sheet.declarations import (
+    Assumption,
     Criterion,
     Declaration,
     Declared,
@@ -28,6 +30,15 @@ L = TypeVar("L")
 OBJECTIVE = Unread("objective")
 
 
+class Standing(Enum):
+    """How far a line is believed that was taken for a definition or a condition."""
+
+    SPECIAL = auto()  # it gives the data a special form, so what holds without it still holds
+    OVERRIDING = auto()  # it replaces a standard meaning
+    DOUBTED = auto()  # it may be a slip, so it refutes nothing
+    SUSPECT = auto()  # it is as likely a slip, so it proves nothing either
+
+
 @dataclass(frozen=True)
 class Scope:
     """`declared` has the latest first, and those that have ended but not yet faded too.
@@ -37,8 +48,8 @@ class Scope:
     written   every family so far
     solved    the letters that have stood alone on the left of a proved line
     settled   the answers to sheet-wide doubts, such as what k counts
-    overridden  the letters that had a meaning before the sheet defined them
-    confirmed   the criteria that a proved line has needed
+    standing  that of each declaration which is not simply believed
+    confirmed the criteria that a proved line has needed, and whether its estimate had a plain hat
     """
 
     at: int = 0
@@ -50,8 +61,8 @@ class Scope:
     written: frozenset[Name] = frozenset()
     solved: frozenset[Name] = frozenset()
     settled: Mapping[str, int] = field(default_factory=dict)
-    overridden: frozenset[str] = frozenset()
-    confirmed: frozenset[Declared] = frozenset()
+    standing: Mapping[Declared, Standing] = field(default_factory=dict)
+    confirmed: Mapping[Declared, bool] = field(default_factory=dict)
 
     def reaching(self, at: int, line: Line, fresh: list[Declared]) -> Scope:
         settled = {subject for d in fresh for subject in _settled_by(d.what)}
@@ -92,8 +103,26 @@ class Scope:
             {n: own for n, own in self.indexed.items() if not own[1:]} if afresh else self.indexed
         )
 
-    def admitting(self, declared: Declared) -> Scope:
-        return replace(self, declared=(declared, *self.declared))
+    def admitting(self, declared: Declared, standing: Standing | None = None) -> Scope:
+        known = {**self.standing, declared: standing} if standing else self.standing
+        return replace(self, declared=(declared, *self.declared), standing=known)
+
+    @cached_property
+    def rows_are_columns(self) -> bool:
+        """As in y_i = x_i′β + u_i."""
+        for model, _ in self.each(Model):
+            own = names(*(effect.regressor for effect in model.effects if effect.vector and effect.regressor))
+            if any(is_counter(tag) for name in own for tag in name.tags):
+                return t.holds(t.Transpose, model.formula)
+        return False
+
+    @cached_property
+    def mentioned(self) -> frozenset[Name]:
+        """The symbols of the assumptions and the criteria in force."""
+        nodes: list[Node] = [each.relation for each, at in self.each(Assumption) if at not in self.standing]
+        for criterion, _ in self.each(Criterion):
+            nodes += (*criterion.conditions, *filter(None, [criterion.objective]))
+        return frozenset(name.family for name in names(*nodes))
 
     def recalled(self, work: Callable[[L, Scope], D], link: L) -> D:
         """What depends on no answer to a doubt is worked out once for all a link's readings."""

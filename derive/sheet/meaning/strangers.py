@@ -17,7 +17,7 @@ from derive.formula import tree as t
 from derive.formula.plain import to_plain
 from derive.formula.tree import Node, Symbol
 from derive.sheet.meaning.indices import axis_of, is_index, is_position, position_of, subscripted
-from derive.sheet.meaning.reading import FAIR, ROWS, Frame, Option, Reading
+from derive.sheet.meaning.reading import FAIR, ROWS, SPARE, Frame, Option, Reading
 from derive.sheet.writing import Name, name_of
 
 DATA = frozenset("xyzXYZ")
@@ -162,8 +162,10 @@ def _domain(reading: Reading, family: Name, shape: Shape) -> Domain:
 def _shape(reading: Reading, family: Name, symbol: Symbol, indexed: bool) -> Shape:
     rows, columns = (reading.learned.size(f"{side} of {family}") for side in ("rows", "columns"))
     if not indexed and (found := reading.scope.trait(family, "shape")):
-        down, across = (side_named(reading, side) for side in found[0].sides)
-        return down, across
+        far = [(False, SPARE)] * (not reading.scope.is_near(found[1]))
+        if reading.choose("earlier shapes", (True, FAIR), *far):
+            down, across = (side_named(reading, side) for side in found[0].sides)
+            return down, across
     square = reading.scope.trait(
         family, "symmetric", "definite", "idempotent", "diagonal", "square"
     )

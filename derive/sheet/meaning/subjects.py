@@ -29,7 +29,7 @@ def subjects_of(link: Link, scope: Scope) -> list[tuple[Candidate, Option]]:
     written = frozenset(map(_plain, spoken_of(link, scope)))
     matrices = link.matrices or (t.holds(t.Node, *link.above) and _above_shows(link))
     stated = stated_models(scope)
-    scores = dict(_usual(written, matrices, _slope_letter(scope)))
+    scores = dict(_usual(written, matrices, _slope_letter(link, scope)))
     usual: list[Candidate] = [(model, None) for model in scores]
     whole = not t.holds(t.Sum, *link.sides) and not any(map(_is_of_rows, link.names))
     for model, _ in stated:
@@ -51,7 +51,7 @@ def subjects_of(link: Link, scope: Scope) -> list[tuple[Candidate, Option]]:
         elif model.in_matrices in usual_ones or not (model.intercept or matrices):
             continue
         else:
-            option = _usual_instead(first, model, matrices, scope)
+            option = _usual_instead(first, model, written, matrices, scope)
         if option:
             seen.add(model.regression)
             options.append(((model, declared), option))
@@ -94,8 +94,12 @@ def _instead(
     return FAIR if alike and not (replaced and model.response == best.response) else rival
 
 
-def _usual_instead(first: Candidate, model: Model, matrices: bool, scope: Scope) -> Option:
+def _usual_instead(
+    first: Candidate, model: Model, written: frozenset[Name], matrices: bool, scope: Scope
+) -> Option:
     best, stated = first
+    if model.in_matrices and model.effects[1:] and any(map(_is_of_block, written)):
+        return FAIR
     if matrices and model.in_matrices and best.effects[1:] and (best.intercept or best.in_matrices):
         return FAIR  # X and β stand for all the columns
     if matrices or (stated and (scope.is_near(stated) or len(best.effects) == 2)):
@@ -103,9 +107,15 @@ def _usual_instead(first: Candidate, model: Model, matrices: bool, scope: Scope)
     return Option("it holds for another regression (derive: model ...)")
 
 
-def _slope_letter(scope: Scope) -> str:
+def _is_of_block(name: Name) -> bool:
+    """X₁, or M₁."""
+    return name.letter in "XMPH" and name.label in ("1", "2")
+
+
+def _slope_letter(link: Link, scope: Scope) -> str:
     """Where b wears the hats, it is no estimate but the parameter."""
     hatted = {name.letter for name in scope.written if name.accents == ("hat",)}
+    hatted |= {name.letter for name in link.names} & {"β"}
     return next((letter for letter in "βbB" if letter in hatted), "β")
 
 
@@ -146,7 +156,7 @@ def _above_shows(link: Link) -> bool:
 @lru_cache(maxsize=4096)
 def _explained(model: Model, written: frozenset[Name], matrices: bool) -> float:
     blocks = sum(effect.vector for effect in model.effects) > 1
-    awry = blocks / 10 + (matrices and not model.in_matrices) / 5
+    awry = blocks / 10 + (matrices and not model.in_matrices) / 2
     return round(sum(_explains(model, name, matrices) for name in written) - awry, 6)
 
 
@@ -172,6 +182,8 @@ def _explains(model: Model, name: Name, matrices: bool) -> float:
         return float(set(name.label.lower()) <= letters and not model.in_matrices)
     if model.error and name.letter == model.error.name:
         return 0.25
+    if name.letter != "X" and _is_of_block(name):
+        return 0.5 * (matrices and model.in_matrices and len(model.effects) > 1)
     return max(_as_data(model, name, matrices), _as_coefficient(model, name, matrices))
 
 

@@ -1,6 +1,6 @@
 """From a formula's tree to its term."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property, reduce
@@ -31,7 +31,7 @@ from derive.sheet.meaning import glossary, likelihoods, names, operators, random
 from derive.sheet.meaning.fits import Fit
 from derive.sheet.meaning.grids import grid
 from derive.sheet.meaning.indices import resolved, subscripted
-from derive.sheet.meaning.reading import Frame, Layer, Option, Reading, Sureness, Unknown
+from derive.sheet.meaning.reading import Frame, Layer, Option, Reading, Sureness, Unknown, Variant
 from derive.sheet.meaning.refits import refit
 from derive.sheet.meaning.series import autocovariance
 from derive.sheet.meaning.subjects import Candidate, spoken_of, stated_models, subjects_of
@@ -127,7 +127,8 @@ class Translation(Reading):
             ):
                 return Function("exp", (self.term(exponent, frame),))
             case t.Power(base, exponent):
-                return raised(self.term(base, frame), self.term(exponent, frame))
+                value = self.term(base, replace(frame, squared=base))
+                return raised(value, self.term(exponent, frame))
             case t.Root(body):
                 return self.term(body, frame) ** HALF
             case t.Bracket(body, "|" | "‖"):
@@ -238,13 +239,13 @@ class Translation(Reading):
         own = [
             fit for fit in self.side_fits if fit.model.fitted and name.family in fit.model.letters
         ]
-        for fit in (
-            *own * (name.accents != ("hat",) and name.letter in GREEK and frame.free is None),
-            self.fit,
-            *self.side_fits,
-        ):
+        own *= name.accents != ("hat",) and name.letter in GREEK and frame.free is None
+        for fit in (*own, self.fit, *self.side_fits):
             if value := names.in_model(fit, symbol, name, frame, fit is self.fit):
                 return value
+            if fit is self.fit and self.matrices:
+                if value := names.in_other_case(fit, symbol, name, frame):
+                    return value
         return (
             names.in_other_case(self.fit, symbol, name, frame)
             or likelihoods.named(self, self.fit, name, frame)
@@ -263,6 +264,8 @@ class Translation(Reading):
 
     def _product(self, node: t.Product, frame: Frame) -> Term:
         parts, terms = list(node.factors), list[Term]()
+        if parts[0] == t.Number("0") and not node.sign and isinstance(parts[1], Symbol | t.Transpose):
+            raise Unknown("two lines seem to have run together here", parts[0])
         while parts:
             head = parts.pop(0)
             applied = self._applied(head, parts[0], frame) if parts else None
@@ -293,6 +296,14 @@ class Translation(Reading):
                 return (value := self._function(head, inside, frame)) and outer(value)
         return None
 
+    def _at(self, arguments: Sequence[Node], frame: Frame) -> Frame:
+        """SSR(b) is at the estimates, even beside an SSR(β̃) that is at any value."""
+        found = (self.fit.coefficient(name_of(s), Frame(True)) for s in symbols(*arguments))
+        variant = next((each[0] for each in found if each), frame.free)
+        if frame.free is None or variant == frame.free:
+            return frame
+        return replace(frame, free=variant if variant == Variant() else None)
+
     def _function(self, head: Symbol, inside: Node, frame: Frame) -> Term | None:
         name = resolved(head, frame)
         arguments = (
@@ -316,7 +327,7 @@ class Translation(Reading):
             for s in symbols(*own or arguments)
         )
         if plain and unknowns and (len(head.name) > 1 or head.name in (*OBJECTIVES, "l")):
-            value = self.term(head, frame)
+            value = self.term(head, self._at(own or arguments, frame))
             if self.layer > Layer.FORMAL and name.family not in self.strangers:
                 return value
             self.opaque = True
@@ -326,6 +337,8 @@ class Translation(Reading):
                 return value
         if isinstance(inside, t.Number) and head.name in "Yy" and inside.text in "01":
             return self.term(replace(head, mark=f"[{inside.text}]"), frame)
+        if isinstance(inside, t.Number) and head.accents and not head.subscript:
+            raise Unknown(f"it is not clear what {name}({inside.text}) is", head)
         named = (
             head.name in FUNCTIONS
             or len(head.name) > 1
