@@ -55,7 +55,7 @@ def judge(
     unchecked = (*outline.faults, *[f"{file}: {late} of its claims: {OUT_OF_BUDGET}"] * bool(late))
     declarations = (
         f"{declared.place.file}:{declared.place.line}: derive: {declared.what}"
-        for declared in sorted((*outline.declared, *decider.admitted), key=lambda d: d.start)
+        for declared in sorted((*outline.declared, *decider.memory.admitted), key=lambda d: d.start)
         if declared.place and declared.end > declared.start
     )
     return Findings(file, notes, tuple(claims), unchecked, tuple(dict.fromkeys(declarations)))

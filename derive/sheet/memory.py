@@ -7,7 +7,8 @@ from derive.calculus.decide import holds_in_trials
 from derive.calculus.decision import Verdict
 from derive.formula import tree as t
 from derive.formula.tree import Node, Symbol
-from derive.sheet.declarations import Assumption, Cue, Declared, Definition, Line
+from derive.sheet.declarations import Assumption, Cue, Declaration, Declared, Definition, Line
+from derive.sheet.declare.models import factorisation
 from derive.sheet.meaning.claims import Meaning
 from derive.sheet.meaning.reading import Link, Reading, Sureness
 from derive.sheet.meaning.scope import Scope, Standing
@@ -98,10 +99,13 @@ class Memory:
         elif self._continues_definition(link, reading):
             self._define(link.above[0], link.right, reading, doubted=False)
         elif role is Role.DEFINITION:
-            self._define(*_named_side_first(link, reading), reading, doubted=False)
-            self.record(link)
-        elif found.failed and head_of(link.left) and not link.above and not is_numeric(link.right):
-            self._define(link.left, link.right, reading, doubted=True)
+            side, body = _named_side_first(link, reading)
+            self._define(side, body, reading, doubted=False)
+            if not isinstance(body, Symbol):
+                self.record(link)
+        elif head_of(link.left) and not link.above and not is_numeric(link.right):
+            if found.failed and not found.rival:
+                self._define(link.left, link.right, reading, doubted=True)
         elif role is Role.EQUATION:
             self._condition(link, reading)
 
@@ -159,12 +163,15 @@ class Memory:
             end = self.last if fresh else line.section.stop
         standing = Standing.SPECIAL if data else None
         if doubted:
-            standing = Standing.SUSPECT if sureness is Sureness.FIRM else Standing.DOUBTED
+            garbled = sureness is Sureness.FIRM and not _families(body) & reading.strangers.keys()
+            standing = Standing.SUSPECT if garbled else Standing.DOUBTED
         elif sureness is not None:
             standing = Standing.OVERRIDING
         self._admit(Definition(side, body), end, standing)
+        for trait in factorisation(body):
+            self._admit(trait, end, Standing.DOUBTED)
 
-    def _admit(self, what: Definition | Assumption, end: int, standing: Standing | None = None) -> None:
+    def _admit(self, what: Declaration, end: int, standing: Standing | None = None) -> None:
         self.admitted.append(declared := Declared(what, self.line.place, self.scope.at, end, end))
         self.scope = self.scope.admitting(declared, standing)
 

@@ -10,7 +10,7 @@ from enum import Enum, auto
 from derive.calculus.term import SINGLE, Misfit
 from derive.formula import tree as t
 from derive.formula.tree import Node
-from derive.sheet.declarations import Assumption, Cue, Line, Trait, letters_of
+from derive.sheet.declarations import Assumption, Cue, Definition, Line, Trait, letters_of
 from derive.sheet.declare.criteria import is_sum_of_squares
 from derive.sheet.declare.models import GREEK
 from derive.sheet.meaning.claims import Meaning
@@ -121,6 +121,8 @@ def _no_claim(meaning: Meaning, neighbours: Neighbours) -> Iterator[Explanation]
                 fresh = name_of(head[0]).family in reading.strangers.keys() - reading.explained
                 if side is link.left or (cost == CERTAIN and fresh and not has_moments(other)):
                     yield Explanation(cost, "a definition", Role.DEFINITION)
+    if {*link.sides} == {*reading.fit.model.formula.members}:
+        yield Explanation(CERTAIN, "a model", Role.REMARK)
     if _is_like_a_model(link) and not _is_derived(link.left, meaning):
         yield Explanation(LIKELY, "another model", Role.EQUATION)
     derived = link.random and _is_derived(link.left, meaning)
@@ -226,7 +228,7 @@ def _of_naming(meaning: Meaning, name: Name, body: Node, neighbours: Neighbours)
     if isinstance(reading.link.left, t.Transpose) and meaning.fault:  # the prime marks another one
         return LIKELY
     defining = reading.link.cues & Cue.DEFINING or reading.link.sign != "="
-    return cost + 1.4 * (name.family in neighbours.familiar) - bool(defining) / 2
+    return cost - 0.5 if defining else cost + 1.4 * (name.family in neighbours.familiar)
 
 
 def _is_like_a_model(link: Link) -> bool:
@@ -279,14 +281,18 @@ def _misread(meaning: Meaning, neighbours: Neighbours) -> Iterator[Explanation]:
             )
     for name in reading.functions:
         yield Explanation(LIKELY, f"nothing says what the function {name} is")
-    if neighbours.leave_doubt(link):
-        yield Explanation(
-            POSSIBLE - 0.4, "the words above may describe a special case (derive: assume ...)"
-        )
-    if link.cues & Cue.HEDGED:
-        yield Explanation(PLAUSIBLE, "its sentence speaks of a condition (derive: assume ...)")
-    subjects = ["data", "topic", *["objective", "constant"] * bool(reading.sureness and not reading.general)]
-    subjects += reading.defaults
+    for declared in reading.doubted:
+        line = declared.place and declared.place.line
+        cost = LIKELY + 0.9 if scope.standing[declared] is Standing.SUSPECT else 0.9
+        yield Explanation(cost, f"line {line} may define a symbol of it anew (derive: given)")
+    if link.random and "E" in scope.definitions:
+        yield Explanation(LIKELY, "E may be the sheet's own symbol")
+    if any(map(_has_several_indices, link.sides)):
+        yield Explanation(0.9, "it is not clear what its sum runs over")
+    subjects = ["topic"]
+    if not _is_surely_misshapen(meaning):
+        fitted = bool(reading.sureness and not reading.general)
+        subjects += ["data", *["objective", "constant"] * fitted, *reading.defaults]
     letters = [
         name.letter
         for name in link.names
@@ -303,7 +309,8 @@ def _misread(meaning: Meaning, neighbours: Neighbours) -> Iterator[Explanation]:
             yield Explanation(cost, lapsed(lapse))
     for declared in reading.unused:
         line = declared.place and declared.place.line
-        yield Explanation(PLAUSIBLE, f"what line {line} states could not be used")
+        cost = LIKELY if isinstance(declared.what, Definition) else PLAUSIBLE
+        yield Explanation(cost, f"what line {line} states could not be used")
     if neighbours.failures >= 2:
         yield Explanation(PLAUSIBLE, "the lines above it fail too, so they may all be misread")
 
@@ -319,9 +326,10 @@ def _unread_condition(meaning: Meaning, neighbours: Neighbours) -> Iterator[Expl
         yield Explanation(PLAUSIBLE, "its sentence speaks of a condition (derive: assume ...)")
     for declared, standing in reading.scope.standing.items():
         what, line = declared.what, declared.place and declared.place.line
-        if standing is Standing.DOUBTED and isinstance(what, Assumption):
+        if standing is Standing.DOUBTED and isinstance(what, Assumption | Trait):
             if declared.end > reading.scope.at and letters_of(what) & reading.letters:
-                yield Explanation(PLAUSIBLE, f"the condition of line {line} may be misread")
+                cost = LIKELY if isinstance(what, Trait) else PLAUSIBLE
+                yield Explanation(cost, f"what line {line} supposes may be misread")
 
 
 def _of_shapes(meaning: Meaning, misfit: Misfit) -> Iterator[Explanation]:
@@ -330,7 +338,7 @@ def _of_shapes(meaning: Meaning, misfit: Misfit) -> Iterator[Explanation]:
     stated = (each.relation.members[0] for each, _ in reading.scope.each(Assumption))
     if any(side in (t.Symbol("k"), t.Symbol("K"), t.Symbol("p")) for side in stated):
         yield Explanation(LIKELY, "there may be only one regressor")
-    if any(axis.name[1:].isdecimal() for size in misfit.sizes for axis in size):
+    if SINGLE in misfit.sizes and sum(effect.vector for effect in reading.fit.model.effects) > 1:
         yield Explanation(LIKELY, "a block may be one column")
     if t.holds(t.Grid, *link.sides):
         yield Explanation(LIKELY, "its blocks may be meant otherwise")

@@ -9,7 +9,7 @@ from derive.formula.plain import to_plain
 from derive.formula.reader import read
 from derive.formula.series import INDEX, labelled
 from derive.formula.tree import Node, Symbol
-from derive.sheet.declarations import Effect, Model
+from derive.sheet.declarations import Effect, Model, Trait
 from derive.sheet.writing import (
     factors,
     head_of,
@@ -187,6 +187,16 @@ def _column_of(top: Node, end: Node) -> Node | None:
         return None
     tags = tuple("i" if tag in ("n", "N") else tag for tag in end.subscript)
     return replace(end, subscript=tags) if "i" in tags else None
+
+
+def factorisation(product: Node) -> Iterator[Trait]:
+    """What the usual letters say of the factors in QR and in UDV′."""
+    match factors(product):
+        case [Symbol("Q") as columns, Symbol("R") as triangle]:
+            yield from (Trait("orthonormal", (columns,)), Trait("square", (triangle,)))
+        case [Symbol("U") as left, Symbol("D" | "Σ" | "S") as values, t.Transpose(Symbol("V") as right)]:
+            yield from (Trait("orthonormal", (left, right)), Trait("square", (right,)))
+            yield Trait("diagonal", (values,))
 
 
 def lettered(response: Node, regressors: tuple[Node, ...], intercept: bool) -> Iterator[Model]:

@@ -498,6 +498,7 @@ class Fit:
 
     def solution(self, rule: Rule) -> Term:
         """With any multipliers below the coefficients."""
+        self.reading.solved = True
         if rule not in self._solutions:
             with self.reading.unfolds(rule):
                 unknowns, conditions = (

@@ -375,9 +375,7 @@ def _projection(of: Statistics) -> Meaning:
         return None
     onto = projection(columns)
     value = m.identity(onto.rows) - onto if name.letter == "M" else onto
-    return subscripted(
-        reading, value, rows, whole
-    ), Sureness.USUAL if label or name.letter == "H" else Sureness.GUESSED
+    return subscripted(reading, value, rows, whole), Sureness.GUESSED
 
 
 def _weights(of: Statistics) -> Meaning:

@@ -97,11 +97,14 @@ def _still_holds(reading: Reading, name: Name, declared: Declared) -> bool:
     """A letter may be used afresh in a later section, or where its definition makes no sense."""
     scope, line = reading.scope, declared.place and declared.place.line
     standing, doubt = scope.standing.get(declared), f"{name.letter} as defined"
-    if standing in (Standing.DOUBTED, Standing.SUSPECT):
+    usual = Option(f"it holds for the usual {name}, and not that of line {line}")
+    if standing is Standing.SUSPECT:
         reading.doubted.append(declared)
         rival = Option(f"it holds if line {line} defines {name} (derive: given)")
-        defined = FAIR if standing is Standing.DOUBTED else rival
-        return reading.choose(doubt, (False, FAIR), (True, defined))
+        return reading.choose(doubt, (False, FAIR), (True, rival))
+    if standing is Standing.DOUBTED:
+        reading.doubted.append(declared)
+        return reading.choose(doubt, (True, FAIR), (False, usual if scope.is_near(declared) else FAIR))
     if not scope.is_near(declared):
         return reading.either("earlier definitions", True, False)
     if standing is Standing.SPECIAL:
@@ -109,7 +112,6 @@ def _still_holds(reading: Reading, name: Name, declared: Declared) -> bool:
     older = declared.start < scope.paragraph.start and not reading.unfolding
     options = [(True, FAIR), *[(False, SPARE)] * older]
     if standing is Standing.OVERRIDING and declared.start < scope.paragraph.start:
-        usual = Option(f"it holds for the usual {name}, and not that of line {line}")
         options.append((False, usual))
     return reading.choose(doubt, *options)
 

@@ -233,7 +233,7 @@ class Reading(ABC):
         self.matrices = link.matrices or shows_matrices(*link.above)
         self.modelled: list[Name] = []
         self.errors: dict[Name, Term] = {}
-        self.stacked = self.solving = self.sampled = self.general = False
+        self.stacked = self.solving = self.solved = self.sampled = self.general = False
         self.unfolding: set[object] = set()
         self.functions: list[Name] = []
         self.defaults: set[str] = set()
@@ -248,8 +248,8 @@ class Reading(ABC):
 
     @property
     def free(self) -> list[Name]:
-        """The strangers that a sheet may still put conditions on, such as weights."""
-        return [name for name in self.strangers if name.letter not in "σπxyXY"]
+        """The strangers that a sheet may still put conditions on, as on the C of β̃ = Cy."""
+        return [name for name in self.strangers if name.letter not in "σπxyXY" and not self.solved]
 
     @abstractmethod
     def term(self, node: Node, frame: Frame) -> Term: ...

@@ -36,7 +36,7 @@ class Standing(Enum):
     SPECIAL = auto()  # it gives the data a special form, so what holds without it still holds
     OVERRIDING = auto()  # it replaces a standard meaning
     DOUBTED = auto()  # it may be a slip, so it refutes nothing
-    SUSPECT = auto()  # it is as likely a slip, so it proves nothing either
+    SUSPECT = auto()  # it is most likely a slip, so it proves nothing either
 
 
 @dataclass(frozen=True)
