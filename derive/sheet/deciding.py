@@ -193,7 +193,7 @@ class Decider:
         if no_claim:
             return no_claim
         if may_define(meaning, neighbours):
-            return _given("a definition"), Role.DEFINITION
+            return _given("a definition"), Role.REDEFINITION
         doubt = best.reason or "its shapes were guessed"
         return _skipped(f"it fails as it was read, but {doubt}"), None
 

@@ -98,10 +98,10 @@ class Memory:
             return
         elif self._continues_definition(link, reading):
             self._define(link.above[0], link.right, reading, doubted=False)
-        elif role is Role.DEFINITION:
+        elif role in (Role.DEFINITION, Role.REDEFINITION):
             side, body = _named_side_first(link, reading)
-            self._define(side, body, reading, doubted=False)
-            if not isinstance(body, Symbol):
+            self._define(side, body, reading, doubted=role is Role.REDEFINITION)
+            if role is Role.DEFINITION and not isinstance(body, Symbol):
                 self.record(link)
         elif head_of(link.left) and not link.above and not is_numeric(link.right):
             if found.failed and not found.rival:

@@ -40,6 +40,7 @@ class Role(Enum):
     """What the line is instead of a claim."""
 
     DEFINITION = auto()
+    REDEFINITION = auto()
     ASSUMPTION = auto()
     EQUATION = auto()
     REMARK = auto()
@@ -82,7 +83,7 @@ def cost_of_slip(line: Line, meaning: Meaning, mended: bool) -> float:
             return layout + UNMENDED / 2
         return layout + UNMENDED * (3 if meaning.fault and link.cues & Cue.WORDY else 1)
     length = len([*symbols(*link.sides)])
-    return layout + MISSHAPEN * bool(meaning.fault) + 0.45 * (length < SHORT) - 0.3 * (length >= LONG)
+    return layout + MISSHAPEN * bool(meaning.fault) + 0.35 * (length < SHORT) - 0.3 * (length >= LONG)
 
 
 def _is_surely_misshapen(meaning: Meaning) -> bool:
@@ -106,7 +107,7 @@ def best_explanation(meaning: Meaning, neighbours: Neighbours) -> Explanation:
 
 def may_define(meaning: Meaning, neighbours: Neighbours) -> bool:
     found = _no_claim(meaning, neighbours)
-    return any(each.role is Role.DEFINITION and each.cost <= PLAUSIBLE for each in found)
+    return any(each.role is Role.REDEFINITION and each.cost <= PLAUSIBLE for each in found)
 
 
 def _no_claim(meaning: Meaning, neighbours: Neighbours) -> Iterator[Explanation]:
@@ -120,7 +121,9 @@ def _no_claim(meaning: Meaning, neighbours: Neighbours) -> Iterator[Explanation]
                 cost = _of_naming(meaning, name_of(head[0]), other, neighbours)
                 fresh = name_of(head[0]).family in reading.strangers.keys() - reading.explained
                 if side is link.left or (cost == CERTAIN and fresh and not has_moments(other)):
-                    yield Explanation(cost, "a definition", Role.DEFINITION)
+                    sure = cost <= LIKELY or (link.cues & Cue.DEFINING and cost < PLAUSIBLE)
+                    role = Role.DEFINITION if sure else Role.REDEFINITION
+                    yield Explanation(cost, "a definition", role)
     if {*link.sides} == {*reading.fit.model.formula.members}:
         yield Explanation(CERTAIN, "a model", Role.REMARK)
     if _is_like_a_model(link) and not _is_derived(link.left, meaning):
@@ -208,9 +211,11 @@ def _is_new(meaning: Meaning, name: Name) -> bool:
 def _of_naming(meaning: Meaning, name: Name, body: Node, neighbours: Neighbours) -> float:
     """The cost of taking the line to give this name a meaning."""
     reading = meaning.reading
+    circular = name.family in (other.family for other in names(body))
     if name.family not in reading.sureness:
-        circular = name.family in (other.family for other in names(body))
         return PLAUSIBLE if circular else CERTAIN
+    if circular and name in names(body):
+        return UNLIKELY
     if is_sum_of_squares(body) and (head := head_of(reading.link.left)) and head[1]:
         return CERTAIN  # an objective may be scaled afresh
     own = reading.scope.definitions.get(name.letter, ())
@@ -219,7 +224,8 @@ def _of_naming(meaning: Meaning, name: Name, body: Node, neighbours: Neighbours)
         far = own[0][1].start < reading.scope.section.start and name.family not in neighbours.vouched
         general = any(parameter.name in "xyXY" for parameter in parameters)
         again = name.letter in "Ftz" or general or (far and not parameters)
-        return LIKELY if again else PLAUSIBLE  # each hypothesis has its own statistic
+        restated = parameters and own[0][1].start >= reading.scope.paragraph.start
+        return LIKELY if again else UNLIKELY if restated else PLAUSIBLE  # each hypothesis has its own statistic
     cost = {Sureness.GUESSED: PLAUSIBLE, Sureness.USUAL: POSSIBLE, Sureness.FIRM: UNLIKELY}[
         reading.sureness[name.family]
     ]
@@ -349,7 +355,7 @@ def _of_shapes(meaning: Meaning, misfit: Misfit) -> Iterator[Explanation]:
 def _has_several_indices(side: Node) -> bool:
     """As Σ(y_j − x_i) has."""
     bare = (part.body for part in t.walk(side) if isinstance(part, t.Sum) and not part.index)
-    rows = ([n.tags for n in names(body) if n.letter in "xyXY"] for body in bare if not t.holds(t.Sum, body))
+    rows = ([n.tags for n in names(body) if n.letter in "xyXY" and not n.accents] for body in bare if not t.holds(t.Sum, body))
     return any({("i",), ("j",)} <= {*tags} for tags in rows)
 
 
