@@ -40,7 +40,9 @@ class Memory:
         scope = self.scope
         vouched = {name for name, at in self._vouched.items() if at >= scope.at - RECENT}
         own = {name for name in vouched if self._vouched[name] >= scope.section.start}
-        return Neighbours(vouched, own, self._failures, self._supposed in scope.paragraph)
+        latest = max(self._vouched.values(), default=-1)
+        fresh = latest >= max(scope.at - 1, scope.paragraph.start) and self.line.display
+        return Neighbours(vouched, own, self._failures, self._supposed in scope.paragraph, fresh)
 
     def formulas_for(self, side: Node) -> list[Node]:
         return [each.right for each, _ in reversed(self._equations) if each.left == side][:3]
@@ -142,7 +144,7 @@ class Memory:
             self._admit(condition, end, Standing.DOUBTED)
         else:
             self.scope = self.scope.admitting(Declared(condition, self.line.place, at, at, end))
-        if link.cues & Cue.SOLVING or reading.strangers or not link.matrices:
+        if link.cues & Cue.SOLVING or reading.free or not link.matrices:
             self.record(link)
 
     def _define(self, side: Node, body: Node, reading: Reading, doubted: bool) -> None:

@@ -60,17 +60,20 @@ class Neighbours:
     """`vouched` are the names in lines nearby that were proved, and `failures` the latest run.
 
     `familiar` are those of them that its own section has vouched for. `supposing` says that a line
-    of its paragraph was taken for a condition, or needed one.
+    of its paragraph was taken for a condition, or needed one, and `after_proof` that it is
+    displayed just below a line that was proved.
     """
 
     vouched: Collection[Name]
     familiar: Collection[Name]
     failures: int = 0
     supposing: bool = False
+    after_proof: bool = False
 
     def leave_doubt(self, link: Link) -> bool:
         """Whether words that were not understood may matter. Proofs nearby suggest they do not."""
-        trusted = all(name.family in self.vouched for name in link.names if name != Name("I"))
+        known = [name.family in self.vouched for name in link.names if name != Name("I")]
+        trusted = all(known) or (self.after_proof and any(known))
         return bool(link.cues & Cue.WORDY) and (self.supposing or self.failures > 0 or not trusted)
 
 

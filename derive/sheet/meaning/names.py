@@ -108,6 +108,7 @@ def _still_holds(reading: Reading, name: Name, declared: Declared) -> bool:
     if not scope.is_near(declared):
         return reading.either("earlier definitions", True, False)
     if standing is Standing.SPECIAL:
+        reading.unused += [declared] * bool(reading.picks.get(doubt))
         return reading.either(doubt, True, False)
     older = declared.start < scope.paragraph.start and not reading.unfolding
     options = [(True, FAIR), *[(False, SPARE)] * older]

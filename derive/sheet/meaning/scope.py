@@ -65,13 +65,10 @@ class Scope:
     confirmed: Mapping[Declared, bool] = field(default_factory=dict)
 
     def reaching(self, at: int, line: Line, fresh: list[Declared]) -> Scope:
-        settled = {subject for d in fresh for subject in _settled_by(d.what)}
-        kept = (
-            d
-            for d in self.declared
-            if max(d.end, d.fades) > at
-            and not (isinstance(d.what, Unread) and d.what.subject in settled)
-        )
+        kept = [d for d in self.declared if max(d.end, d.fades) > at]
+        for declared in fresh:
+            settled = [Unread(subject) for subject in _settled_by(declared.what)]
+            kept = [declared, *(d for d in kept if d.what not in settled)] if settled else [declared, *kept]
         own = names(
             line.chain,
             *(thing for d in fresh if isinstance(d.what, Trait) for thing in d.what.things),
@@ -91,7 +88,7 @@ class Scope:
             at=at,
             section=line.section,
             paragraph=line.paragraph,
-            declared=(*reversed(fresh), *kept),
+            declared=tuple(kept),
             indexed={**self._indexed_still(at == line.section.start), **indexed},
             uppers={**self.uppers, **uppers},
             written=self.written | {name.family for name in own},

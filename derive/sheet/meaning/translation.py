@@ -36,7 +36,7 @@ from derive.sheet.meaning.refits import refit
 from derive.sheet.meaning.series import autocovariance
 from derive.sheet.meaning.subjects import Candidate, spoken_of, stated_models, subjects_of
 from derive.sheet.meaning.sums import total
-from derive.sheet.writing import Name, is_counter, is_marked_new, listed, name_of, opened, symbols
+from derive.sheet.writing import TWO, Name, is_counter, is_marked_new, listed, name_of, opened, symbols
 
 LONGEST_NUMBER = 400
 FUNCTIONS = frozenset("fgFGΦφΛψ")
@@ -127,7 +127,7 @@ class Translation(Reading):
             ):
                 return Function("exp", (self.term(exponent, frame),))
             case t.Power(base, exponent):
-                value = self.term(base, replace(frame, squared=base))
+                value = self.term(base, replace(frame, squared=base) if exponent == TWO else frame)
                 return raised(value, self.term(exponent, frame))
             case t.Root(body):
                 return self.term(body, frame) ** HALF
