@@ -5,7 +5,7 @@ from functools import cache, cached_property
 
 from derive.calculus.term import SINGLE, Axis, Size, Term, Tier
 from derive.derivation import matrix_algebra as m
-from derive.derivation.matrix_algebra import Matrix, expanded, projection, squared
+from derive.derivation.matrix_algebra import Matrix, expanded
 
 ROWS = (Axis("n", Tier.ROWS),)
 Y = Matrix("y", (ROWS, SINGLE))
@@ -22,9 +22,9 @@ MULTIPLIERS = Matrix("μ", (_RESTRICTIONS, SINGLE))
 
 @dataclass(frozen=True)
 class MatrixDerivation:
-    """`criterion` is ordinary, weighted, ridge, restricted or instrumental."""
+    """The `options` are any of weighted, ridge, restricted and instrumental."""
 
-    criterion: str
+    options: tuple[str, ...]
     columns: Size
     intercept: bool
     overidentified: bool = False
@@ -61,17 +61,27 @@ class MatrixDerivation:
     def miss(self) -> Term:
         return Y - self.x * self.b
 
+    @property
+    def instruments(self) -> Matrix:
+        """Unless there are others, a regressor is its own."""
+        return self.z if "instrumental" in self.options else self.x
+
+    def product(self, left: Term, right: Term) -> Term:
+        return left.T * WEIGHTS * right if "weighted" in self.options else left.T * right
+
+    def _explained(self, left: Term, right: Term) -> Term:
+        """The product of the parts of two columns that the instruments explain."""
+        z = self.z
+        if "instrumental" not in self.options:
+            return self.product(left, right)
+        return self.product(left, z) * self.product(z, z) ** -1 * self.product(z, right)
+
     @cached_property
     def objective(self) -> Term:
-        miss, b = self.miss, self.b
-        match self.criterion:
-            case "weighted":
-                return miss.T * WEIGHTS * miss
-            case "ridge":
-                return squared(miss) + PENALTY * expanded(b.T * self.penalised * b)
-            case "instrumental":
-                return miss.T * projection(self.z) * miss
-        return squared(miss)
+        squares, b = self._explained(self.miss, self.miss), self.b
+        if "ridge" in self.options:
+            return squares + PENALTY * expanded(b.T * self.penalised * b)
+        return squares
 
     @property
     def lagrangian(self) -> Term:
@@ -87,15 +97,10 @@ class MatrixDerivation:
 
     @property
     def moments(self) -> Term:
-        """The residuals' products with each instrument. A regressor is its own instrument."""
-        match self.criterion:
-            case "weighted":
-                return self.x.T * WEIGHTS * self.miss
-            case "instrumental" if self.overidentified:
-                return self.x.T * projection(self.z) * self.miss
-            case "instrumental":
-                return self.z.T * self.miss
-        return self.x.T * self.miss
+        """The residuals' products with each instrument, or with blends of too many."""
+        if self.overidentified:
+            return self._explained(self.x, self.miss)
+        return self.product(self.instruments, self.miss)
 
     @property
     def conditions(self) -> Term:
@@ -128,7 +133,7 @@ class MatrixDerivation:
 
     @cached_property
     def solution(self) -> Term:
-        if self.criterion == "restricted":
+        if "restricted" in self.options:
             return self.unrestricted - self.pull * self.multipliers
         return self.unrestricted
 
@@ -154,7 +159,7 @@ class MatrixDerivation:
 
     @property
     def error_covariance(self) -> Term:
-        shape = WEIGHTS**-1 if self.criterion == "weighted" else m.Identity(ROWS)
+        shape = WEIGHTS**-1 if "weighted" in self.options else m.Identity(ROWS)
         return SIGMA * SIGMA * shape
 
     def mean(self, statistic: Term, covariance: Term | None = None) -> Term:

@@ -52,10 +52,6 @@ def squared(vector: Term) -> Term:
     return vector.T * vector
 
 
-def projection(columns: Term) -> Term:
-    return columns * squared(columns) ** -1 * columns.T
-
-
 @lru_cache(maxsize=256)
 def expanded(term: Term) -> Term:
     return _written(_words(term), term.shape)

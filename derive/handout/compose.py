@@ -221,8 +221,10 @@ def _prove_typical(draft: Draft, parts: dict[str, Part], form: str) -> None:
 
 
 def _check_size(model: Model) -> None:
-    if sum(map(bool, (model.weights, model.ridge, model.instruments, model.constraints))) > 1:
-        raise ModelError("a handout takes one of weights, ridge, instruments and restrictions")
+    if model.instruments and model.constraints:
+        raise ModelError(
+            "a handout does not take instruments with restrictions; substitute those into the model"
+        )
     if len(model.regressors) > MOST_REGRESSORS:
         raise ModelError(
             f"a handout lists at most {MOST_REGRESSORS} regressors, and this model has "

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property, wraps
-from itertools import count
+from itertools import combinations, count
 from typing import TYPE_CHECKING, Protocol, TypeAlias
 
 from sympy import Expr
@@ -91,15 +91,20 @@ class Draft:
         return 5 if self.model.weights else 6
 
     @property
-    def criterion(self) -> str:
+    def options(self) -> tuple[str, ...]:
+        """Those of its criterion, from the one that changes the derivation most."""
         model = self.model
         stated = {
-            "weighted": model.weights,
-            "ridge": model.ridge,
-            "restricted": model.constraints,
             "instrumental": model.instruments,
+            "restricted": model.constraints,
+            "ridge": model.ridge,
+            "weighted": model.weights,
         }
-        return next((name for name, present in stated.items() if present), "ordinary")
+        return tuple(name for name, present in stated.items() if present)
+
+    @property
+    def criterion(self) -> str:
+        return self.options[0] if self.options else "ordinary"
 
     @property
     def projection(self) -> bool:
@@ -181,10 +186,10 @@ class Draft:
 
     def _variants(self, key: str) -> list[str]:
         """The keys that fit this model, the most particular first."""
+        options = ("two_stage",) * self.two_stage + self.options
         traits = {
             "lagged": not self.model.fixed,
-            "two_stage": self.two_stage,
-            self.criterion: True,
+            **dict.fromkeys([*map("_".join, combinations(options, 2)), *options], True),
             "single": self.width + self.model.intercept == 1,
             "mean": not self.width,
             "random": self.random_sampling,

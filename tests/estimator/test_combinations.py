@@ -37,3 +37,17 @@ def test_weighted_two_stage_least_squares_agrees_with_linearmodels(data):
     peer = IV2SLS(data["y"], np.ones(40), x, z, weights=data["w"]).fit(debiased=True)
     assert fit.coefficients == pytest.approx(peer.params.to_numpy(), rel=1e-9)
     assert fit.standard_errors == pytest.approx(peer.std_errors.to_numpy(), rel=1e-8)
+
+
+@pytest.mark.parametrize(
+    ("options", "line"),
+    [
+        ({"weights": "w", "instruments": "z1, z2, x2"}, "∑ wᵢ z₁ᵢ (x₁ᵢ − x̂₁ᵢ) = 0"),
+        ({"ridge": 3, "subject_to": "x1 + x2 = 1"}, "S_{1y} = β̂₁ (S₁₁ + λ) + β̂₂ S₁₂ + μ"),
+        ({"weights": "w", "ridge": 3}, "∑ wᵢ x₁ᵢ ûᵢ − λ β̂₁ = 0"),
+        ({"weights": "w", "subject_to": "x1 + x2 = 1"}, "μ = ∑ wᵢ x₁ᵢ ûᵢ"),
+    ],
+)
+def test_combined_options_have_a_handout(data, options, line):
+    handout = derive.least_squares("y ~ x1 + x2", **options).handout(data=data, sections="all")
+    assert handout.checked and line in str(handout)

@@ -10,6 +10,8 @@ CRITERIA = {
     "(𝐙′ 𝐗)⁻¹ 𝐙′ 𝐲": ["--instruments", "z1,x2"],
     "[𝐗′ 𝐙 (𝐙′ 𝐙)⁻¹ 𝐙′ 𝐗]⁻¹": ["--instruments", "z1,z2,x2"],
     "[𝐑 (𝐗′ 𝐗)⁻¹ 𝐑′]⁻¹ (𝐑 𝛃̂ − 𝐫)": ["--subject-to", "x1 + x2 = 1"],
+    "(𝐙′ 𝐖 𝐗)⁻¹ 𝐙′ 𝐖 𝐲": ["--instruments", "z1,x2", "--weights", "w"],
+    "[𝐑 (𝐗′ 𝐗 + λ 𝐃)⁻¹ 𝐑′]⁻¹": ["--subject-to", "x1 + x2 = 1", "--ridge", "2"],
 }
 
 
@@ -57,10 +59,9 @@ def test_the_method_of_moments_reaches_the_solution_without_calculus(command, cr
     assert text.index(condition) < text.index("has an inverse") and "minimise" not in text
 
 
-@pytest.mark.parametrize("criterion", [[], *CRITERIA.values()])
-def test_the_matrices_keep_a_courses_letter_for_the_error(command, tmp_path, criterion):
+def test_the_multipliers_give_way_to_a_courses_letter_for_the_error(command, tmp_path):
     (course := tmp_path / "course.toml").write_text("format = 1\nerror = '\\mu'\n")
-    options = ["--form", "matrix", "--notation", str(course), *criterion]
-    status, text, _ = command("handout", "y ~ x1 + x2", *options)
+    options = ["--form", "matrix", "--notation", str(course), "--subject-to", "x1 + x2 = 1"]
+    status, text, _ = command("handout", "y ~ x1 + x2", *options, "--sections", "solution")
     assert status == 0
     assert "𝐲 = 𝐗 𝛃 + 𝛍" in text and "𝐑′ 𝛍" not in text

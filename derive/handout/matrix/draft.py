@@ -35,7 +35,7 @@ class MatrixDraft:
         count = notation.count.name if notation.count.name in "kKp" else "k"
         columns = (Axis(count, Tier.REGRESSORS, int(extra)),)
         return md.derive_in_matrices(
-            draft.criterion, columns, draft.model.intercept, draft.two_stage, draft.by_moments
+            draft.options, columns, draft.model.intercept, draft.two_stage, draft.by_moments
         )
 
     @cached_property
@@ -92,8 +92,8 @@ class MatrixDraft:
     def in_row(self, right: Term) -> Term:
         """One observation's term in the product of the instruments with `right`, its own row."""
         d = self.derivation
-        term = (d.z if d.criterion == "instrumental" else d.x).T * ROW * right
-        return ROW.T * md.WEIGHTS * ROW * term if d.criterion == "weighted" else term
+        term = d.instruments.T * ROW * right
+        return ROW.T * md.WEIGHTS * ROW * term if self.draft.model.weights else term
 
     def claim(self, *members: Term | Node, write: MatrixScribe | None = None) -> Line:
         return self.draft.claim(

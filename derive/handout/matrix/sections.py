@@ -36,6 +36,12 @@ def model(draft: Draft) -> Blocks:
     yield display(page.given(page.marked("e"), d.miss))
 
 
+def _weights(page: MatrixDraft) -> Blocks:
+    if "weighted" in page.draft.options[1:] and _weights not in page.draft.written:
+        page.draft.written.add(_weights)
+        yield page.draft.say("matrix.weights", W=page.write(md.WEIGHTS))
+
+
 @once
 def objective(draft: Draft) -> Blocks:
     yield from model(draft)
@@ -48,8 +54,9 @@ def objective(draft: Draft) -> Blocks:
         "r": md.VALUES,
         "penalty": md.PENALTY,
     }
+    yield from _weights(page)
     yield draft.say("matrix.objective", **{key: write(x) for key, x in companions.items()})
-    if draft.criterion == "ridge" and d.intercept:
+    if draft.model.ridge and d.intercept:
         one = t.Number("1")
         yield display(page.given(d.penalised, t.Call("diag", (ZERO, one, t.Dots(), one))))
     yield display(page.given(draft.objective, d.objective, expanded(d.objective)))
@@ -61,6 +68,7 @@ def moments(draft: Draft) -> Blocks:
     page = MatrixDraft(draft)
     d, write = page.derivation, page.by_row
     matrices = {"X": d.x, "x": d.x.T * ROW, "Z": d.z, "z": d.z.T * ROW, "W": md.WEIGHTS}
+    yield from _weights(page)
     yield draft.say("matrix.population_moments", **{k: write(x) for k, x in matrices.items()})
     error = ROW.T * ERROR
     assumed = t.Call("E", (write(page.in_row(error)),))
@@ -160,9 +168,11 @@ def reduction(draft: Draft) -> Blocks:
     page = MatrixDraft(draft)
     d, write = page.derivation, page.by_row
     yield draft.say("matrix.rows", x=write(d.x.T * ROW), X=write(d.x))
-    left = {"weighted": d.x.T * md.WEIGHTS, "instrumental": d.z.T}.get(d.criterion, d.x.T)
     yield display(
-        page.claim(left * right, draft.lettering.total(write(page.in_row(own)), limits=True))
+        page.claim(
+            d.product(d.instruments, right),
+            draft.lettering.total(write(page.in_row(own)), limits=True),
+        )
         for right, own in ((d.x, (d.x.T * ROW).T), (Y, ROW.T * Y))
     )
     if draft.criterion == "ordinary" and d.intercept and draft.width:

@@ -4,7 +4,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import TypeVar, cast
 
+from derive.calculus.term import Term
 from derive.derivation import matrix as md
+from derive.derivation.matrix_algebra import Matrix
 from derive.derivation.moments import mean_definition, s_definition
 from derive.derivation.symbols import Mean, X, j
 from derive.formula import tree as t
@@ -16,8 +18,6 @@ from derive.handout.proving import read_back
 from derive.handout.sections import conditions, model, moments, normal
 from derive.model.lettering import ONE, TWO, Lettering, N
 from derive.model.quantity import LAST, Position
-from derive.calculus.term import Term
-from derive.derivation.matrix_algebra import Matrix
 from derive.render.document import Line
 from derive.sheet.declarations import Criterion, Declaration, Definition, Effect, Model, Trait
 from derive.sheet.writing import REGRESSORS
@@ -58,8 +58,13 @@ def _estimates(draft: Draft, own: Model) -> Iterator[Declaration]:
         yield Criterion(own, objective.members[1], restrictions)
     for write in moments.first_stages(draft) if draft.two_stage else ():
         stage = replace(write.lettering, parameters=write.lettering.estimates)
-        yield replace(_model(stage), error=None, fitted=True)
-        yield from (_defined(estimate, _ordinary(estimate)) for estimate in stage.estimates)
+        yield (first := replace(_model(stage), error=None, fitted=True))
+        mark = "WLS" if draft.model.weights else ORDINARY
+        marked = replace(stage, estimates=tuple(replace(b, mark=mark) for b in stage.estimates))
+        if draft.model.weights:
+            squares = replace(write, lettering=marked)(write.derivation.objective)
+            yield Criterion(first, _read(squares), ())
+        yield from map(_defined, stage.estimates, marked.estimates)
     if draft.criterion == "restricted":
         for place in draft.derivation.regression.positions:
             yield _defined(draft.lettering.rival(place), _ordinary(draft.lettering.estimate(place)))
@@ -105,19 +110,18 @@ def _in_matrices(draft: Draft) -> Iterator[Declaration]:
     yield own
     yield Trait("slopes" if count.extra else "coefficients", (k,))
     objective = _read(page.write(d.objective))
-    match draft.criterion:
-        case "weighted":
-            yield Definition(_read(page.write(md.WEIGHTS)), t.Call("diag", (Symbol("w"),)))
-        case "ridge" if d.intercept:
-            yield Definition(_read(page.write(d.penalised)), ANY_SYMMETRIC)
-            yield Trait("shape", (ANY_SYMMETRIC,), (k, k))
-            yield Trait("symmetric", (ANY_SYMMETRIC,))
-        case "instrumental" if not d.overidentified:
-            yield shaped(d.z, N, k)
-        case "restricted":
-            yield shaped(d.restrictions, q, k)
-            yield shaped(md.VALUES, q, ONE)
-            yield _defined(page.letters["b"], _ordinary(page.letters["b"]))
+    if draft.model.weights:
+        yield Definition(_read(page.write(md.WEIGHTS)), t.Call("diag", (Symbol("w"),)))
+    if draft.model.ridge and d.intercept:
+        yield Definition(_read(page.write(d.penalised)), ANY_SYMMETRIC)
+        yield Trait("shape", (ANY_SYMMETRIC,), (k, k))
+        yield Trait("symmetric", (ANY_SYMMETRIC,))
+    if draft.model.instruments and not d.overidentified:
+        yield shaped(d.z, N, k)
+    if draft.model.constraints:
+        yield shaped(d.restrictions, q, k)
+        yield shaped(md.VALUES, q, ONE)
+        yield _defined(page.letters["b"], page.write(d.unrestricted))
     if draft.criterion != "ordinary":
         restricted = [line(d.restrictions * d.b, md.VALUES)] * (draft.criterion == "restricted")
         yield Criterion(own, objective, tuple(restricted))

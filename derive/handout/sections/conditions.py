@@ -84,18 +84,25 @@ def restriction_lines(draft: Draft) -> list[Line]:
     return [draft.given(draft.write(equation.rhs, r), draft.write(equation.lhs, r)) for r in rows]
 
 
+def weights(draft: Draft) -> Blocks:
+    """Where they go with another option, whose words do not speak of them."""
+    if "weighted" in draft.options[1:]:
+        yield draft.say("conditions.weights", w=draft.write(w[i]))
+
+
 @once
 def objective(draft: Draft) -> Blocks:
     yield from sample(draft)
+    yield from weights(draft)
     weight = draft.write(w[i]) if draft.model.weights else ""
     yield draft.say("conditions.objective", w=weight, penalty=draft.write(penalty))
     yield display(objective_lines(draft))
-    if isinstance(draft.model.ridge, Fraction):
-        value = f"{float(draft.model.ridge):.15g}"
-        yield draft.say("conditions.penalty", penalty=draft.write(penalty), value=value)
     if restrictions := restriction_lines(draft):
         yield draft.say("conditions.subject_to")
         yield display(restrictions)
+    if isinstance(draft.model.ridge, Fraction):
+        value = f"{float(draft.model.ridge):.15g}"
+        yield draft.say("conditions.penalty", penalty=draft.write(penalty), value=value)
 
 
 def _multiplier_terms(draft: Draft) -> list[Node]:

@@ -7,7 +7,7 @@ from sympy import Sum
 
 from derive.derivation import criterion
 from derive.derivation.pipeline import derive_estimates
-from derive.derivation.symbols import e, i, u, y
+from derive.derivation.symbols import e, i, u, w, y
 from derive.formula.tree import (
     Add,
     Bracket,
@@ -21,10 +21,9 @@ from derive.formula.tree import (
 )
 from derive.handout.draft import ZERO, Blocks, Draft, display, once
 from derive.handout.scribe import Scribe
-from derive.handout.sections.conditions import first_order, objective
+from derive.handout.sections.conditions import first_order, objective, weights
 from derive.handout.sections.model import in_full, sample
 from derive.model.lettering import N
-from derive.model.model import Model
 from derive.model.notation import hatted
 from derive.render.document import Line, Table
 
@@ -38,15 +37,10 @@ def estimation(draft: Draft) -> Blocks:
 def moments(draft: Draft) -> Blocks:
     yield from moment_equations(draft) if draft.by_moments else estimation(draft)
     if draft.two_stage:
-        valid = (
-            Call("Cov", (draft.stated.in_row(s), draft.write(u[i])))
-            for s in draft.stated.instruments
-        )
+        error = draft.write(w[i] * u[i] if draft.model.weights else u[i])
+        valid = (Call("Cov", (draft.stated.in_row(s), error)) for s in draft.stated.instruments)
         yield draft.say("moments.valid")
-        yield display(
-            draft.given(Call("E", (draft.write(u[i]),)), ZERO),
-            (draft.given(c, ZERO) for c in valid),
-        )
+        yield display(draft.given(moment, ZERO) for moment in (Call("E", (error,)), *valid))
         return
     yield draft.say(
         "moments.pairs" if moment_equations in draft.written else "moments.after_least_squares"
@@ -83,6 +77,7 @@ def moment_lines(draft: Draft) -> list[Line]:
 @once
 def moment_equations(draft: Draft) -> Blocks:
     yield from sample(draft)
+    yield from weights(draft)
     instruments = Items(draft.stated.instruments) if draft.stated.instruments else ""
     yield draft.say("moments.principle", instruments=instruments)
     if draft.two_stage:
@@ -112,7 +107,9 @@ def _first_conditions(draft: Draft) -> Iterator[Line]:
 def first_stages(draft: Draft) -> Iterator[Scribe]:
     """For each regressor that is not an instrument, its own regression on the instruments."""
     stated, model = draft.stated, draft.model
-    derivation = derive_estimates(Model(model.response, model.instruments or (), model.intercept))
+    derivation = derive_estimates(
+        replace(model, regressors=model.instruments or (), instruments=None)
+    )
     endogenous = [symbol for symbol in stated.regressors if symbol not in stated.instruments]
     letter = hatted(stated.free("πφψ"))
     for number, symbol in enumerate(endogenous, 1):

@@ -93,7 +93,9 @@ SECTIONS = {
         _ridge, lambda d: d.criterion == "ridge" and d.model.fixed, f"a ridge penalty, and {FIXED}"
     ),
     "restrictions": Part(
-        variations.restrictions, lambda d: d.criterion == "restricted", "a restriction"
+        variations.restrictions,
+        lambda d: d.options == ("restricted",),
+        "a restriction, and no weights or penalty",
     ),
     "procedure": Part(summaries.procedure),
     "example": Part(_example, lambda d: d.example, "data"),
@@ -120,8 +122,11 @@ def sections_of(form: str) -> dict[str, Part]:
         "fit": Part(sections.fit, title="matrix.fit_title"),
         "sampling": Part(
             sampling.sampling,
-            lambda d: d.criterion == "instrumental" or d.model.fixed,
-            FIXED,
+            lambda d: (
+                d.criterion == "instrumental"
+                or (d.model.fixed and not (d.model.ridge and d.model.constraints))
+            ),
+            f"at most one of a penalty and restrictions, and {FIXED}",
             title="matrix.sampling_title",
         ),
         "s-notation": Part(sections.reduction, title="matrix.s-notation_title"),

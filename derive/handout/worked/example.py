@@ -103,7 +103,7 @@ class Example:
             "estimate": column((working.values[c] for c in working.coefficients), DIGITS),
             "error": column(fit.standard_errors),
         }
-        if draft.criterion != "ridge":  # a biased estimate has no t statistic
+        if not draft.model.ridge:  # a biased estimate has no t statistic
             columns["t"] = [
                 (fixed(Fraction(t), 2),) if abs(t) < 1e9 else () for t in fit.t_statistics
             ]

@@ -141,7 +141,7 @@ class Working:
         draft = self.draft
         if draft.projection and self.sample.n > len(self.coefficients):
             self._stage("errors", precision(draft))
-        if draft.criterion == "restricted" and (least := self._least_squares()):
+        if draft.options == ("restricted",) and (least := self._least_squares()):
             self.values[unrestricted_sum(draft)] = least
             self._stage("test", [f_statistic(draft)])
 
