@@ -34,7 +34,7 @@ else:
 STRETCH = 7
 """How many times its usual size a budget may be, while the account has a reserve."""
 MOST_REMEMBERED = 20_000
-SELDOM = 50_000
+SELDOM = 10_000
 """New objects between two collections of garbage. Nearly all that is made here is kept."""
 
 Arguments = ParamSpec("Arguments")
@@ -84,7 +84,7 @@ def current_account() -> Account:
 def own_account(reserve: int) -> Iterator[None]:
     """What is done inside costs the same, whatever was done before."""
     token, thresholds = _ACCOUNT.set(Account(reserve)), gc.get_threshold()
-    gc.set_threshold(thresholds[0] and max(thresholds[0], SELDOM))
+    gc.set_threshold(SELDOM, 200)
     try:
         yield
     finally:
