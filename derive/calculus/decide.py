@@ -12,7 +12,7 @@ from derive.calculus.matrices import filled
 from derive.calculus.prover import prove
 from derive.calculus.term import ZERO, Determinant, Number, Power, Term, Tier
 from derive.calculus.walking import descend
-from derive.calculus.work import remembered
+from derive.calculus.work import TooMuch, remembered
 
 FOLLOWS = "follows from its premises"
 UNDEFINED = "one side is defined on no data set"
@@ -29,6 +29,16 @@ def holds_in_trials(
         return not evaluator.test(claim, premises, trials).failed
     except OutOfReach:
         return None
+
+
+def fails_at_once(claim: Claim, premises: tuple[Premise, ...]) -> bool:
+    """In a first trial, where that is cheap. Most false claims do."""
+    if isinstance(claim, Distributed):
+        return holds_in_trials(claim, premises) is False
+    try:
+        return evaluator.test(claim, connected(claim, premises), 1, 1).failed
+    except OutOfReach:
+        return False
 
 
 def decide(claim: Claim, premises: tuple[Premise, ...] = (), effort: int = 1) -> Decision:
@@ -136,18 +146,18 @@ def _decided(claim: Relation, premises: tuple[Premise, ...], effort: int) -> Dec
     # One trial comes first: it is cheap, and a proof needs the claim to be defined somewhere.
     obstacle = None
     try:
-        if evaluator.test(claim, premises, 1).failed:
+        if evaluator.test(claim, premises, 1, 1).failed:
             return refuted
     except OutOfReach as limit:
         if isinstance(limit, NoWorld) and _only_defined_side(claim, premises):
             return Decision(Verdict.REFUTED, UNDEFINED)
         obstacle = limit
     if (used := _proved(claim, premises, effort)) is not None:
-        if isinstance(obstacle, NoWorld):
+        if isinstance(obstacle, NoWorld | TooMuch):
             _require_world(claim, tuple(premise for premise in premises if premise in used))
         reason = FOLLOWS if used else "true for every n and every data set"
         return Decision(Verdict.PROVED, reason, used=used)
-    if obstacle:
+    if obstacle and not isinstance(obstacle, TooMuch):
         raise obstacle
     failed, count = evaluator.test(claim, premises, _trials(claim, premises))
     return (
@@ -175,7 +185,7 @@ def _proved(
 def _require_world(claim: Relation, premises: tuple[Premise, ...]) -> None:
     """Anything follows from premises that contradict each other."""
     try:
-        evaluator.test(claim, premises, 1)
+        evaluator.test(claim, premises, 1, 1)
     except OutOfReach as limit:
         if isinstance(limit, NoWorld):
             raise

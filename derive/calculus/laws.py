@@ -176,6 +176,7 @@ class _Forms:
     premises: tuple[Premise, ...]
     given: tuple[Term, ...]
     sources: dict[Variable, float] = field(default_factory=dict)
+    covariances: dict[Term, Term] = field(default_factory=dict)
     within_reach: bool = True
 
     def __post_init__(self) -> None:
@@ -257,6 +258,12 @@ class _Forms:
             indices.append(fresh_index(axis, *avoided, *indices))
         return variable(*indices)
 
+    def _covariance(self, one: Value, other: Value) -> Term:
+        """As σ²δ, a double sum is a single one from the start."""
+        stated = covariance(one, other, self.given)
+        self.covariances[stated] = found = self._worked_out(stated)
+        return found
+
     def gamma(self, first: Term, second: Term) -> Term:
         parts = []
         for v in (v for v in self.sources if v in first.variables):
@@ -266,9 +273,7 @@ class _Forms:
                     one if self.sources[v] == 2 and v == w else self._leaf(w, first, second, one)
                 )
                 if self.sources[v] == self.sources[w] == 1 or one is other:
-                    between = (
-                        4 * one if self.sources[v] == 2 else covariance(one, other, self.given)
-                    )
+                    between = 4 * one if self.sources[v] == 2 else self._covariance(one, other)
                     inner = between * t.Derivative(second, other)
                     inner = inner if other is one else _summed(inner, other)
                     parts.append(_summed(t.Derivative(first, one) * inner, one))
@@ -297,6 +302,7 @@ class _Forms:
         ) -> Reduction:
             fit = [("centre", relation) for relation in central]
             fit += [("scale", _equal(scale, ONE))] if scale else []
+            form += (_equal(*pair) for pair in self.covariances.items())
             return Reduction(law, tuple(form), tuple(fit), self.premises, self._grounds())
 
         term, order = self.term, degree(self.term, self.sources)

@@ -327,7 +327,7 @@ class Function(Term):
     operands: tuple[Term, ...]
 
     def _shape(self) -> Shape:
-        _require_scalars(f"{self.name} takes a number, and not a {{}} matrix", *self.operands)
+        _require_scalars("this function takes a number, and not a {} matrix", *self.operands)
         return SCALAR
 
 

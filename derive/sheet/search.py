@@ -6,7 +6,7 @@ from heapq import heappop, heappush
 from itertools import count
 
 from derive.calculus.claims import Claim, Premise
-from derive.calculus.decide import decide, holds_in_trials
+from derive.calculus.decide import decide, fails_at_once, holds_in_trials
 from derive.calculus.decision import Decision, Verdict
 from derive.calculus.work import current_account
 from derive.sheet.claim import Ground
@@ -20,7 +20,7 @@ MOST_UNSETTLED = 3
 """Readings that hold in trials and are not proved. More of them would hardly bring a proof."""
 MOST_WORK = 250_000
 """Once a reading is unsettled, no other is begun after so much work."""
-EARNED = 3_000
+EARNED = 500
 """What each search adds to the sheet's reserve of work."""
 
 
@@ -71,11 +71,11 @@ class Searcher:
                 continue
             tried.add((claim, premises))
             if rivals:
-                if not found.rival and holds_in_trials(claim, premises, 3):
+                if not found.rival and self._holds(claim, premises):
                     found.rival = meaning
                     if self._is_formal(meaning, found):
                         break
-            elif holds_in_trials(claim, premises) is False:
+            elif fails_at_once(claim, premises):
                 found.failed.append(meaning)
             elif self._decide(meaning, found) or len(found.unsettled) == MOST_UNSETTLED:
                 break
@@ -110,6 +110,14 @@ class Searcher:
                             pending, (cost + step, next(order), rival or bool(option.rival), other)
                         )
 
+    def _holds(self, claim: Claim, premises: tuple[Premise, ...]) -> bool:
+        """In trials, or by a proof where none can be made."""
+        if fails_at_once(claim, premises):
+            return False
+        if (held := holds_in_trials(claim, premises, 2)) is None:
+            return decide(claim, premises, self.effort).verdict is Verdict.PROVED
+        return held
+
     def _is_formal(self, meaning: Meaning, found: Findings) -> bool:
         """What holds with every symbol opaque needed another model only for its shapes."""
         reading = meaning.reading
@@ -132,7 +140,7 @@ class Searcher:
                 if not _uses_more(meaning, layer):
                     continue
                 plainer = self.meaning(reading.link, reading.scope, reading.picks, layer)
-                if not plainer.claim or not holds_in_trials(plainer.claim, tuple(plainer.premises)):
+                if not plainer.claim or not _may_hold(plainer.claim, tuple(plainer.premises)):
                     continue
             assert plainer.claim
             decision = decide(plainer.claim, tuple(plainer.premises), self.effort)
@@ -146,6 +154,10 @@ class Searcher:
         else:
             found.unsettled.append((meaning, decision))
         return False
+
+
+def _may_hold(claim: Claim, premises: tuple[Premise, ...]) -> bool:
+    return not fails_at_once(claim, premises) and bool(holds_in_trials(claim, premises))
 
 
 def _uses_more(meaning: Meaning, layer: Layer) -> bool:

@@ -11,7 +11,7 @@ from derive.calculus.evaluator.arithmetic import PRECISION, flat
 from derive.calculus.evaluator.counterexamples import shown, smallest
 from derive.calculus.evaluator.trials import prepared, run
 from derive.calculus.term import Term
-from derive.calculus.work import budget, remembered
+from derive.calculus.work import STRETCH, budget, remembered
 
 TRIALS = 12
 WORK = 60_000
@@ -26,10 +26,10 @@ class Result(NamedTuple):
 
 
 @remembered
-def test(claim: Relation, premises: tuple[Premise, ...] = (), trials: int = TRIALS) -> Result:
+def test(claim: Relation, premises: tuple[Premise, ...] = (), trials: int = TRIALS, stretch: int = STRETCH) -> Result:
     """Raises `OutOfReach` if no world was found that meets the premises and defines the claim."""
     count = ties = 0
-    with ctx.workprec(PRECISION), budget(WORK * min(trials, 3)):
+    with ctx.workprec(PRECISION), budget(WORK * min(trials, 3), stretch):
         for count, trial in enumerate(
             run(claim, premises, max(trials, TIES) if claim.sign == "<" else trials), 1
         ):

@@ -15,10 +15,11 @@ from derive.calculus.evaluator.arithmetic import UNITY, Amount, Undefined
 from derive.calculus.evaluator.draws import SYMMETRIC, Cell
 from derive.calculus.evaluator.joint import points
 from derive.calculus.evaluator.network import Node
+from derive.calculus.evaluator.numbers import Preset
 from derive.calculus.evaluator.outline import in_order, outline_of, variables_of
 from derive.calculus.evaluator.trials import Trial, run, setting_of, trial
 from derive.calculus.evaluator.values import Scene, within
-from derive.calculus.evaluator.worlds import SEEDS, Preset
+from derive.calculus.evaluator.worlds import SEEDS
 from derive.calculus.term import Domain, Value, Variable
 from derive.calculus.walking import descend
 from derive.calculus.work import TooMuch, budget

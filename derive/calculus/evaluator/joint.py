@@ -12,7 +12,6 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from itertools import chain, groupby, product
 from math import prod
-from typing import TYPE_CHECKING
 
 from flint import arb, fmpq
 
@@ -22,21 +21,15 @@ from derive.calculus.evaluator.arithmetic import NIL, UNITY, Amount, Monomial, U
 from derive.calculus.evaluator.draws import Cell
 from derive.calculus.evaluator.equations import FIRST, Freedom
 from derive.calculus.evaluator.network import Node
+from derive.calculus.evaluator.numbers import Numbers, OffAxis
 from derive.calculus.evaluator.outline import is_plain
+from derive.calculus.evaluator.values import Positions, Scene
 from derive.calculus.term import Domain, Expectation, Term
 from derive.calculus.work import spend
-
-if TYPE_CHECKING:
-    from derive.calculus.evaluator.values import Positions, Scene
-    from derive.calculus.evaluator.worlds import World
 
 MOST_OUTCOMES = 800
 FEWEST_POINTS = 6
 """On which a function must be constant to be taken as so where it is undefined too."""
-
-
-class OffAxis(Undefined):
-    """A position so far off its axis that the premises were not applied to it."""
 
 
 class _Unset(Exception):
@@ -52,7 +45,7 @@ class Outcome:
 
     def __init__(
         self,
-        world: World,
+        world: Numbers,
         states: dict[Node, int],
         known: frozenset[Node] = frozenset(),
         outer: Outcome | None = None,
@@ -253,7 +246,7 @@ class Outcome:
 
         def weighted(inner: Scene) -> tuple[Amount, Amount]:
             outcome = inner.outcome
-            assert outcome
+            assert isinstance(outcome, Outcome)
             for part in compared:
                 gaps = a.flat(a.minus(inner.value(part, at), scene.value(part, at)))
                 if any(a.sign(gap) for gap in gaps):
@@ -303,6 +296,7 @@ def outcomes(
             if prod(node.states for node in states) > MOST_OUTCOMES:
                 raise OutOfReach("its joint distribution has too many points")
             spend(10 + len(worked) // 16)
+            assert isinstance(scene.outcome, Outcome)
             inner = scene.on(Outcome(scene.world, states, known, scene.outcome))
             scene.branches[key], inner.known = inner, dict(worked)
         try:
@@ -317,7 +311,7 @@ def outcomes(
 
 
 def points(
-    world: World, discrete: list[Node], noisy: list[Node]
+    world: Numbers, discrete: list[Node], noisy: list[Node]
 ) -> Iterator[tuple[Amount, Outcome]]:
     """Every outcome of these nodes, with its probability."""
     for states in product(*(range(node.states) for node in discrete)):

@@ -133,7 +133,7 @@ class OneRow(Scene):
     """A sample of one, in which the mean of an average is its limit."""
 
     def __init__(self, scene: Scene, axis: Axis) -> None:
-        super().__init__(scene.world, scene.outcome)
+        super().__init__(scene.world, scene.outcome, scene.limit)
         self.axis = axis
 
     def length(self, axis: Axis) -> int:
@@ -149,7 +149,7 @@ class Sample(Scene):
     def __init__(
         self, scene: Scene, axis: Axis, rows: list[tuple[int, Amount, Scene]], root: int
     ) -> None:
-        super().__init__(scene.world, scene.outcome)
+        super().__init__(scene.world, scene.outcome, scene.limit)
         self.depth, self.changed = scene.depth + 1, scene.changed
         self.axis, self.rows, self.n = axis, rows, fmpq(root) ** 2
         errors = [

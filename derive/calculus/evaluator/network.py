@@ -7,16 +7,13 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import product
 from math import prod
-from typing import TYPE_CHECKING
 
 from derive.calculus.claims import Distributed, Independent, Law, Normal, Sampled
 from derive.calculus.decision import OutOfReach
 from derive.calculus.evaluator.draws import SYMMETRIC, Cell
 from derive.calculus.evaluator.outline import in_order
+from derive.calculus.evaluator.setting import Setting
 from derive.calculus.term import Axis, Domain, Term, Variable
-
-if TYPE_CHECKING:
-    from derive.calculus.evaluator.setting import Setting
 
 MOST_CELLS = 300
 MOST_WITH_REGIMES = 150

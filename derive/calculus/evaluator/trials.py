@@ -13,6 +13,7 @@ from derive.calculus.evaluator import arithmetic as a
 from derive.calculus.evaluator.arithmetic import UNITY, Amount, NotPolynomial, Undefined
 from derive.calculus.evaluator.draws import LOOSE_TIERS, Draws, lengths
 from derive.calculus.evaluator.joint import Outcome
+from derive.calculus.evaluator.numbers import Preset
 from derive.calculus.evaluator.outline import outline, outline_of, united, variables_of
 from derive.calculus.evaluator.setting import (
     Setting,
@@ -22,7 +23,7 @@ from derive.calculus.evaluator.setting import (
     with_tendencies,
 )
 from derive.calculus.evaluator.values import Positions, Scene
-from derive.calculus.evaluator.worlds import Nonlinear, Preset, World, free_indices, world_for
+from derive.calculus.evaluator.worlds import Nonlinear, World, free_indices, world_for
 from derive.calculus.regrouping import regrouped
 from derive.calculus.term import Tier
 from derive.calculus.work import TooMuch

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from itertools import chain, count
 from math import factorial, prod
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Protocol, Self
 
 from flint import arb, fmpq, fmpq_mat
 
@@ -14,30 +14,33 @@ from derive.calculus.decision import OutOfReach
 from derive.calculus.evaluator import arithmetic as a
 from derive.calculus.evaluator.arithmetic import NIL, UNITY, Amount, NotPolynomial, Undefined
 from derive.calculus.evaluator.draws import SYMMETRIC, Cell
+from derive.calculus.evaluator.numbers import LONGEST, Numbers
 from derive.calculus.evaluator.outline import outline
 from derive.calculus.evaluator.setting import by_entry
 from derive.calculus.term import Axis, Domain, Index, Size, Term, Variable
 from derive.calculus.work import spend
 
-if TYPE_CHECKING:
-    from derive.calculus.evaluator.joint import Outcome
-    from derive.calculus.evaluator.worlds import World
-
 Positions = Mapping[Index, int]
 
 MOST_ENTRIES = 40_000
-LONGEST = 1000
-"""The most terms that a sum may have."""
 UNKNOWNS = 10**9
 """The symbols from here up are for the unknowns of a `Solution`."""
+
+
+class Chance(Protocol):
+    """What the random variables come to."""
+
+    def read(self, cell: Cell, scene: Scene) -> Amount: ...
+
+    def expectation(self, term: t.Expectation, at: Positions, scene: Scene) -> Amount: ...
 
 
 class Scene:
     """A world at one outcome, perhaps with some variables moved. It remembers what it works out,
     and leaves to the scene that it came from whatever is the same there."""
 
-    def __init__(self, world: World, outcome: Outcome | None) -> None:
-        self.world, self.outcome = world, outcome
+    def __init__(self, world: Numbers, outcome: Chance | None, limit: Callable[[t.Limit, Positions, Scene], Amount]) -> None:
+        self.world, self.outcome, self.limit = world, outcome, limit
         self.changed: dict[Cell, Amount] = {}
         self.moved: frozenset[Variable] | None = None
         self.parent: Scene | None = None
@@ -58,7 +61,7 @@ class Scene:
         child.changed = self.changed | changes
         return child
 
-    def on(self, outcome: Outcome) -> Self:
+    def on(self, outcome: Chance) -> Self:
         child = self._child(None)
         child.outcome = outcome
         return child
@@ -74,9 +77,7 @@ class Scene:
         return found
 
     def length(self, axis: Axis) -> int:
-        if (length := self.world.length(axis)) > LONGEST:
-            raise OutOfReach(f"{axis} is too large for a trial")
-        return length
+        return self.world.short_length(axis)
 
     def size(self, size: Size) -> int:
         return sum(map(self.length, size))
@@ -306,7 +307,7 @@ class Scene:
         return self.outcome.expectation(term, at, self)
 
     def _limit(self, term: t.Limit, at: Positions) -> Amount:
-        return self.world.limit(term, at, self)
+        return self.limit(term, at, self)
 
 
 RULES = {kind: f"_{kind.__name__.lower()}" for kind in Term.__subclasses__()}

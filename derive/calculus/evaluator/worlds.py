@@ -3,41 +3,31 @@
 However it was found, it is used only after every premise has been checked in it by evaluation.
 """
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from itertools import product
-from typing import NamedTuple
 
 from flint import fmpq
 
 from derive.calculus.claims import Relation, terms_of
 from derive.calculus.decision import OutOfReach
 from derive.calculus.evaluator import arithmetic as a
-from derive.calculus.evaluator.arithmetic import NIL, UNITY, Amount, NotPolynomial, Undefined
-from derive.calculus.evaluator.draws import SYMMETRIC, Cell, Draws, Lengths, length
+from derive.calculus.evaluator.arithmetic import UNITY, Amount, NotPolynomial, Undefined
+from derive.calculus.evaluator.draws import Draws, Lengths
 from derive.calculus.evaluator.equations import FIRST, Equations, Freedom
-from derive.calculus.evaluator.joint import OffAxis, Outcome, is_law, outcomes
+from derive.calculus.evaluator.joint import Outcome, is_law, outcomes
 from derive.calculus.evaluator.limits import OneRow, limit
-from derive.calculus.evaluator.network import Network
+from derive.calculus.evaluator.numbers import Numbers, OffAxis, Preset
 from derive.calculus.evaluator.outline import outline_of, random_in, variables_of
 from derive.calculus.evaluator.setting import Setting, cleared
 from derive.calculus.evaluator.values import Positions, Scene, within
 from derive.calculus.term import Axis, Domain, Expectation, Index, Limit, Variable
-from derive.calculus.work import TooMuch, budget, current_budget, remembered, spend
-
-
-class Preset(NamedTuple):
-    """Numbers to take in place of those drawn, in one attempt at the premises."""
-
-    attempt: int
-    numbers: tuple[tuple[Cell, int], ...]
-
+from derive.calculus.work import STRETCH, TooMuch, budget, current_budget, remembered, spend
 
 MOST_WORK = 40_000
 """In finding one world."""
-FREE_ROWS = 8
 SEEDS = 1000
 """From the seed of one attempt to that of the next."""
 ATTEMPTS = (
@@ -65,106 +55,15 @@ class Nonlinear(Exception):
         )
 
 
-class World:
-    def __init__(
-        self,
-        setting: Setting,
-        lengths: Lengths,
-        draws: Draws,
-        manner: str = "",
-        preset: Preset | None = None,
-    ) -> None:
-        self.setting, self.lengths, self.draws, self.manner = setting, dict(lengths), draws, manner
-        self.preset, self.bland = dict(preset.numbers if preset else ()), "bland" in manner
-        self.on_grid = draws.seed % 2 == 0
-        self.numbers: dict[Hashable, Amount] = {}
-        self.constants: dict[Cell, Amount] = {}
-        self.derived: dict[Hashable, Amount] = {}
-        self.equations: Equations | None = None
-        self._margins: dict[str, int] = {}
-        for axis, shift in setting.outline.shifts if setting.premises else ():
-            self._margins[axis.name] = max(self._margins.get(axis.name, 0), min(shift, 3))
-        self._guarded: set[Variable] = set()
-        if setting.random:
-            self.network = Network(
-                setting, self.span, draws.seed % 2 == 1 and not self.bland, self.bland
-            )
-            spend(len(self.network.nodes) ** 2)
-        self.scene = self._fresh()
+class World(Numbers):
+    @cached_property
+    def scene(self) -> Scene:
+        return Scene(self, Outcome(self, {}, draw=0) if self.setting.random else None, self.limit)
 
     def _fresh(self) -> Scene:
         self.derived, self.constants = {}, {}
-        return Scene(self, Outcome(self, {}, draw=0) if self.setting.random else None)
-
-    def length(self, axis: Axis) -> int:
-        return length(self.lengths, axis)
-
-    def span(self, axis: Axis) -> range:
-        """Its positions, and as many beyond as lags reach: what is assumed of e_t holds of e_0."""
-        margin = self._margins.get(
-            axis.name, 0 if self.setting.premises else 3 * bool(self.setting.outline.shifts)
-        )
-        return range(1 - margin, self.scene_length(axis) + 1 + bool(margin))
-
-    def scene_length(self, axis: Axis) -> int:
-        return Scene(self, None).length(axis)
-
-    def number(self, key: Hashable, drawn: Amount, freedom: Freedom, turn: int = 0) -> Amount:
-        if self.equations:
-            return self.equations.unknown(key, drawn, freedom, turn)
-        return self.numbers.get(key, drawn)
-
-    def constant(self, cell: Cell, drawn: Amount = None, freedom: Freedom | None = None) -> Amount:
-        variable, positions = cell
-        if variable in self._guarded and not all(
-            at in self.span(x) for x, at in zip(variable.axes, positions, strict=False)
-        ):
-            raise OffAxis
-        if cell not in self.constants:
-            found = fmpq(self.preset[cell]) if cell in self.preset else drawn or self._drawn(cell)
-            if variable in self.setting.summarised and positions[0] > FREE_ROWS:
-                # Only its sums are given, so the later rows need only a location and a scale.
-                moves = (("location", NIL), ("scale", UNITY))
-                location, scale = (
-                    self.number((key, variable), x, Freedom.MEAN) for key, x in moves
-                )
-                found = a.total([location, a.times(scale, found)])
-            elif variable.domain not in (Domain.BINARY, Domain.ORTHONORMAL) and not self._pattern(
-                variable
-            ):
-                free = (
-                    variable.domain in (Domain.REAL, *SYMMETRIC)
-                    and variable not in self.setting.series
-                )
-                usual = Freedom.REAL if free else Freedom.RESTRICTED
-                found = self.number(
-                    cell,
-                    found,
-                    freedom or usual,
-                    self.draws.pick(99, variable.name) if self.equations else 0,
-                )
-            self.constants[cell] = found
-        return self.constants[cell]
-
-    def _pattern(self, variable: Variable) -> str | None:
-        return None if "numerical" in self.manner else self.setting.patterns.get(variable)
-
-    def _drawn(self, cell: Cell) -> Amount:
-        variable, positions = cell
-        sides = [self.length(axis) for axis in variable.axes]
-        if variable.domain is Domain.ORTHONORMAL and sides[0] < sides[1]:
-            raise Undefined
-        pattern = self._pattern(variable)
-        if pattern == "projection" and all(1 <= at <= sides[0] for at in positions):
-            symmetric = (
-                variable.domain is not Domain.REAL or self.manner != "" or self.draws.seed % 2 == 0
-            )
-            return self.draws.projection(variable.name, sides[0], symmetric)[
-                positions[0] - 1, positions[1] - 1
-            ]
-        if pattern == "orthonormal":
-            variable = variable._replace(domain=Domain.ORTHONORMAL)
-        return self.draws.number((variable, positions), sides)
+        self.__dict__.pop("scene", None)
+        return self.scene
 
     def limit(self, term: Limit, at: Positions, scene: Scene) -> Amount:
         if self.equations and random_in(term.body):  # right for an average, and checked afterwards
@@ -250,7 +149,7 @@ class World:
             if stuck:
                 equations.settle(stuck[0][1])
         self.numbers, self.equations = equations.solution(), None
-        self.scene = self._fresh()
+        self._fresh()
 
     def meets_premises(self) -> bool:
         cells = [
@@ -331,17 +230,20 @@ def world_for(
     setting: Setting, lengths: Lengths, draws: Draws, preset: Preset | None = None
 ) -> World | Exception:
     """A world, or what stood in the way of one. It costs the same when it is remembered."""
-    found, work = _remembered(setting, lengths, draws, preset)
-    current_budget().most -= work
+    outer = current_budget()
+    found, work = _remembered(setting, lengths, draws, preset, 1)
+    if isinstance(found, TooMuch) and outer.most - outer.spent > 3 * MOST_WORK:
+        found, work = _remembered(setting, lengths, draws, preset, 2 * STRETCH)
+    outer.most -= work
     spend(0)
     return found
 
 
 @remembered
 def _remembered(
-    setting: Setting, lengths: Lengths, draws: Draws, preset: Preset | None
+    setting: Setting, lengths: Lengths, draws: Draws, preset: Preset | None, stretch: int
 ) -> tuple[World | Exception, int]:
-    with budget(MOST_WORK) as used:
+    with budget(MOST_WORK, stretch) as used:
         return _found(setting, lengths, draws, preset), min(used.spent, used.most)
 
 

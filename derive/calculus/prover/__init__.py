@@ -64,15 +64,19 @@ def _ways(
     """A claim that implies it, its premises, whether solutions stay implicit, and the attempts."""
     parts = list(descend(claim.left, claim.right))
     many = any(isinstance(part, Solution) and len(part.rows) > MOST_EXPANDED for part in parts)
-    moments = any(isinstance(part, Expectation) for part in parts)
+    moments = _has_moments(claim.left, claim.right)
     if many and not moments:
         yield claim, sources, True, ATTEMPTS * effort
     with suppress(Unstackable):
         if moments or many:
-            stacking = Stacking.of(terms_of(claim), sources)
-            stacked = {stacking.premise(premise): source for premise, source in sources.items()}
+            stacking = Stacking.of(terms_of(claim))
+            stacked = {new: sources[old] for new, old in stacking.premises([*sources]).items()}
             yield changed(claim, stacking.term), stacked, False, 0
     yield claim, sources, False, ATTEMPTS * effort
+
+
+def _has_moments(*terms: Term) -> bool:
+    return any(isinstance(part, Expectation) for part in descend(*terms))
 
 
 @remembered
@@ -86,10 +90,11 @@ def simplified(term: Term, premises: tuple[Premise, ...] = ()) -> Term:
 
     term, premises = regrouped_term(term), tuple(map(regrouped, premises))
     with suppress(Unstackable, OutOfReach), budget(BUDGET, 1):
-        stacking = Stacking.of([term], premises)
-        wider = partial(work, stacking.term(term))
-        found = _with_room(wider, tuple(map(stacking.premise, premises)), False)
-        if found.shape == term.shape and stacking.spares(found):
+        stacking = Stacking.of([term])
+        stacked = tuple(stacking.premises(premises))
+        found = _with_room(partial(work, stacking.term(term)), stacked, False)
+        complete = len(stacked) == len(premises) or (not _has_moments(found) and _has_moments(term))
+        if complete and found.shape == term.shape and stacking.spares(found):
             return with_stated_domains(found, term, premises)
     with budget(BUDGET):
         found = _with_room(partial(work, term), premises, False)

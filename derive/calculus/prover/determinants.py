@@ -5,6 +5,7 @@ from functools import cache
 
 from derive.calculus.decision import OutOfReach
 from derive.calculus.prover import functions, signs
+from derive.calculus.prover.algebra import Algebra
 from derive.calculus.prover.grids import Grid
 from derive.calculus.prover.inverses import inverse, of_block, regular
 from derive.calculus.prover.ring import Rational
@@ -20,7 +21,7 @@ from derive.calculus.prover.words import (
     teach_product,
     words,
 )
-from derive.calculus.term import SCALAR, SINGLE, UNIT, Axis
+from derive.calculus.term import SCALAR, SINGLE, UNIT, Axis, Tier
 
 
 def matrix_root(matrix: Grid) -> Grid:
@@ -106,14 +107,15 @@ def rank(matrix: Grid) -> Rational:
         match words(matrix):
             case [word] if not a.discrete(word.coefficient) and (sides := set(_sides(word))):
                 for side in sorted(sides):
-                    gaps = (
-                        a.length(other) - a.length(side)
-                        for other in sides
-                        if other.tier <= side.tier
-                    )
-                    if all(signs.sign(a, gap) == 1 for gap in gaps):
+                    if all(_is_within(a, side, other) for other in sides):
                         return a.length(side)
     raise OutOfReach("only the ranks of projections and of plain products are known")
+
+
+def _is_within(a: Algebra, side: Axis, other: Axis) -> bool:
+    """A design has more rows than columns, unless a premise says otherwise."""
+    sign = signs.sign(a, a.length(other) - a.length(side))
+    return sign == 1 or (not sign and Tier.ANY < side.tier < other.tier)
 
 
 def _sides(word: Word) -> Iterator[Axis]:

@@ -6,7 +6,8 @@ claim becomes a wider one, since nothing says any more that a column is constant
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from derive.calculus import term as t
@@ -23,7 +24,7 @@ class Unstackable(Exception):
 class Stacking:
     """The side that is split into blocks becomes one axis, with its single places first."""
 
-    def __init__(self, size: Size, terms: list[Term]) -> None:
+    def __init__(self, size: Size, terms: Sequence[Term]) -> None:
         named = [axis for axis in size if axis != UNIT]
         if named[1:]:
             raise Unstackable
@@ -31,20 +32,23 @@ class Stacking:
         self.size, self.axis = size, whole._replace(extra=whole.extra + size.count(UNIT))
         self.homes: dict[Variable, tuple[Variable, int]] = {}
         self.done: dict[Term, Term] = {}
+        self._gather(terms)
+
+    def _gather(self, terms: Sequence[Term]) -> None:
         for part in descend(*terms):
             if isinstance(part, t.Rank | t.Limit):
                 raise Unstackable  # these may jump where a column is constant
-            if isinstance(part, t.Blocks) and size in part.shape:
+            if isinstance(part, t.Blocks) and self.size in part.shape and part not in self.done:
                 self.done[part] = self._whole(part)
 
     @staticmethod
-    def of(terms: Sequence[Term], premises: Iterable[Premise]) -> Stacking:
+    def of(terms: Sequence[Term]) -> Stacking:
         """Along the side of the largest matrix that is inverted, or of the most unknowns."""
         inverted = (part.rows for part in descend(*terms) if isinstance(part, t.Solution | t.Power))
         size = max(inverted, key=len, default=SINGLE)
         if len(size) == 1:
             raise Unstackable  # nothing would be gained
-        return Stacking(size, [*terms, *(term for p in premises for term in terms_of(p))])
+        return Stacking(size, terms)
 
     def spares(self, term: Term) -> bool:
         """Whether it means the same without the stacking."""
@@ -106,7 +110,19 @@ class Stacking:
             raise Unstackable
         return variables.difference(self.homes) | homes
 
-    def premise(self, premise: Premise) -> Premise:
+    def premises(self, premises: Sequence[Premise]) -> dict[Premise, Premise]:
+        """Those that can be said of the whole, each with the one that it stands for."""
+        kept, found = [], {}
+        for premise in premises:
+            with suppress(Unstackable):
+                self._gather(terms_of(premise))
+                kept.append(premise)
+        for premise in kept:
+            with suppress(Unstackable):
+                found[self._premise(premise)] = premise
+        return found
+
+    def _premise(self, premise: Premise) -> Premise:
         match premise:
             case Independent(groups, given):
                 return Independent(tuple(map(self._group, groups)), self._group(given))
