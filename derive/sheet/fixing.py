@@ -31,7 +31,8 @@ class Rewrite:
 
     def diff(self) -> str:
         old, new = (re.findall(r".*\n|.+", each.text) for each in (self.old, self.new))
-        lines = difflib.unified_diff(old, new, str(self.path), str(self.path))
+        name = str(self.path) + "\t" * (" " in str(self.path))  # or patch ends it at the space
+        lines = difflib.unified_diff(old, new, name, name)
         ended = "\n\\ No newline at end of file\n"
         return "".join(line if line.endswith("\n") else line + ended for line in lines)
 

@@ -35,9 +35,14 @@ class Attempt:
     failures: Any = ""
 
     @staticmethod
-    def of(source: Source, precision: Precision) -> "Attempt":
-        absorbed, design = Absorbed.of(source, precision.gain > 1), source.design
-        origin = source.origin(exact=precision.gain > 1)
+    def of(source: Source, precision: Precision, last: "Attempt | None" = None) -> "Attempt":
+        """The `last` attempt may have taken the effects out already."""
+        design, exact = source.design, precision.gain > 1
+        if last and last.source is source and (last.precision.gain > 1) == exact:
+            absorbed = last.absorbed
+        else:
+            absorbed = Absorbed.of(source, exact)
+        origin = source.origin(exact)
         moments = merged(absorbed.source.each(precision.moments, origin=origin))
         solution = solve(design, moments.sums, _like(moments, origin), design.variance.robust)
         return Attempt(source, precision, absorbed, origin, moments, solution)

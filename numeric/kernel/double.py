@@ -47,6 +47,9 @@ class Double(NDArrayOperatorsMixin):
     def __getitem__(self, index: Any) -> "Double":
         return Double(self.high[index], self.low[index])
 
+    def __setitem__(self, index: Any, values: "Double") -> None:
+        self.high[index], self.low[index] = values.high, values.low
+
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
         return np.array(self.high, dtype, copy=copy)
 

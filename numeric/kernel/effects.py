@@ -43,7 +43,7 @@ class Effects:
         self.small = self.others <= MOST_DIRECT and cells <= max(2 * len(codes[0]), 10**6)
 
     def sweep(self, column: Any, length: float) -> tuple[Any, list[Array]]:
-        """The column less its fitted effects, and those. Floats are changed in place.
+        """The column, from which its fitted effects are taken in place, and those.
 
         `length` is that of the column as a vector, which bounds the rounding in its totals.
         """
@@ -66,11 +66,8 @@ class Effects:
             within = self._within(found)
             values = within | {0: values[0] + within[0]}
         for e, own in values.items():
-            if isinstance(column, Double):
-                column = column - own.take(self.codes[e])
-            else:
-                for rows in self._blocks:
-                    column[rows] -= own.take(self.codes[e][rows])
+            for rows in self._blocks:
+                column[rows] = column[rows] - own.take(self.codes[e][rows])
         return column, [values[self.order.index(e)] for e in effects]
 
     def _weighted(self, rows: Array) -> Array:

@@ -64,6 +64,9 @@ class ClusterTotals:
     def gathered(self) -> tuple[Array, Any]:
         """The distinct keys, and their sums."""
         (distinct, codes), found = distinct_codes(np.hstack(self.keys)), None
+        if isinstance(self.sums[0], Double):  # their totals cannot be added to in place
+            halves = zip(*((sums.high, sums.low) for sums in self.sums), strict=True)
+            return distinct, totals_by(codes, len(distinct), Double(*map(np.hstack, halves)))
         ends = np.cumsum(list(map(len, self.keys)))
         for own, sums in zip(np.split(codes, ends[:-1]), self.sums, strict=True):
             found = totals_by(own, len(distinct), sums, found)
@@ -124,11 +127,10 @@ def meat_of(
 def totals_by(codes: Array, count: int, rows: Any, earlier: Any = None) -> Any:
     """The sum of each of the `rows` over each code; shape (len(rows), count).
 
-    They are added to `earlier` totals, in place unless those are `Double`s.
+    Floats and Decimals may be added, in place, to `earlier` totals.
     """
     if isinstance(rows, Double):
-        pieces = (totals_by(codes, count, piece) for piece in cut(rows, 4))
-        return sum(pieces, Double(0.0, 0.0) if earlier is None else earlier)
+        return sum((totals_by(codes, count, piece) for piece in cut(rows, 4)), Double(0.0, 0.0))
     found = np.zeros((len(rows), count), rows.dtype) if earlier is None else earlier
     for total, row in zip(found, rows, strict=True):
         np.add.at(total, codes, row)

@@ -38,7 +38,7 @@ def attempts(source: Source) -> list[tuple[Any, Attempt]]:
             members = found[-1][0]
             if doubtful.ndim:
                 members = np.flatnonzero(doubtful) if members is ... else members[doubtful]
-            attempt, doubtful = _judged(attempt.source.take(doubtful), precision)
+            attempt, doubtful = _judged(attempt.source.take(doubtful), precision, attempt)
             found.append((members, attempt))
     return found
 
@@ -62,10 +62,12 @@ def _is_worth_trying(precision: Precision, last: Attempt, doubtful: Any) -> bool
     return bool(extremes.prod(-1).max() > 1e9)
 
 
-def _judged(source: Source, precision: Precision) -> tuple[Attempt, Any]:
+def _judged(
+    source: Source, precision: Precision, last: Attempt | None = None
+) -> tuple[Attempt, Any]:
     """An attempt as it is to be reported, and which of its members need a better one."""
     with quietly(precision.digits):
-        attempt = Attempt.of(source, precision)
+        attempt = Attempt.of(source, precision, last)
         if precision.gain == 1:
             attempt.failures = _plain_failures(attempt)
             if np.all(hopeless := attempt.failures != ""):

@@ -6,7 +6,7 @@ from html import escape
 from typing import Any
 
 from numeric.kernel.design import Design, name_of
-from numeric.kernel.wald import FTest
+from numeric.kernel.wald import in_words
 
 _HEADINGS = {
     "coefficients": ("estimate", ".7g"),
@@ -103,9 +103,11 @@ def _notes(design: Design, numbers: Mapping[str, Any]) -> list[str]:
         below = df - restrictions * (not design.variance.clusters)
         hypothesis = "the restrictions" if restrictions else "all slopes being zero"
         tested = restrictions or len(design.regressors)
-        notes.append(str(FTest(hypothesis, numbers["f_statistic"], (tested, below))))
+        notes.append(
+            in_words(hypothesis, numbers["f_statistic"], (tested, below), numbers["f_p_value"])
+        )
     if design.instruments:
         notes.append(f"instrumented: {', '.join(numbers['first_stage']) or 'none'}")
     for test in (*numbers.get("first_stage", {}).values(), *numbers.get("tests", ())):
-        notes.append(str(FTest(test["hypothesis"], test["statistic"], test["df"])))
+        notes.append(in_words(**test))
     return notes

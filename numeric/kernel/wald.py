@@ -38,10 +38,13 @@ class FTest:
     def __str__(self) -> str:
         if np.ndim(self.statistic):
             return f"<tests of {self.hypothesis} in a stack of shape {self.statistic.shape}>"
-        if np.isnan(self.statistic):
-            return f"no F for {self.hypothesis}: the covariance of what it tests is singular"
-        numbers = f"F({self.df[0]}, {self.df[1]}) = {self.statistic:.6g}, p = {self.p_value:.3g}"
-        return f"{numbers}, for {self.hypothesis}"
+        return in_words(**self.as_dict())
+
+
+def in_words(hypothesis: str, statistic: float, df: Sequence[int], p_value: float) -> str:
+    if np.isnan(statistic):
+        return f"no F for {hypothesis}: the covariance of what it tests is singular"
+    return f"F({df[0]}, {df[1]}) = {statistic:.6g}, p = {p_value:.3g}, for {hypothesis}"
 
 
 def all_zero(places: Sequence[int], width: int) -> Hypotheses:

@@ -18,6 +18,8 @@ EXACT = 2.0**53
 
 _TRUTH = {"true": 1, "false": 0}
 _INTEGER = re.compile(r"[-+]?\d{1,300}")
+_ONE_SPELLING = re.compile(r"0|[1-9][0-9]{0,14}")
+"""Two such codes are the same number only if they are the same text."""
 _DITTO = ('"', "''", "〃", "”", "„", "ditto")
 _SHEET_ERROR = re.compile(r"#(DIV/0!|NAME\?|NULL!|NUM!|REF!|VALUE!|SPILL!|CALC!)")
 
@@ -67,7 +69,9 @@ def arrow_cells(column: Any) -> NDArray[Any]:
     cells = column.combine_chunks()
     if types.is_dictionary(cells.type) and not cells.null_count:
         codes: NDArray[Any] = np.from_dlpack(cells.indices)
-        return np.array(cells.dictionary.to_pylist(), object).take(codes)
+        levels = cells.dictionary.to_pylist()
+        whole = all(type(level) is str and _ONE_SPELLING.fullmatch(level) for level in levels)
+        return np.array(levels, float if whole else object).take(codes)
     if types.is_floating(cells.type) or (types.is_integer(cells.type) and not cells.null_count):
         tensor = record_batch([cells], [""]).to_tensor(null_to_nan=cells.null_count > 0)
         return tensor.to_numpy()[:, 0]  # type: ignore[no-any-return]

@@ -9,6 +9,7 @@ from numeric.tables.columns import Uncalculated
 from numeric.tables.layout import HEAD, find_layout
 from numeric.tables.names import TableError
 from numeric.tables.rows import read_rows
+from numeric.tables.summaries import mentions_summary
 from numeric.tables.table import Request, Table
 from numeric.tables.workbook_xml import Area, merged_in_ods, uncalculated
 
@@ -38,7 +39,8 @@ def read_workbook(stream: BinaryIO, request: Request) -> Table:
         request = replace(request, source=f'{request.source}, sheet "{name}"')
     rows = sheets[name][layouts[name].top + 1 :]
     spelled = ([str(cell) if type(cell) is CellError else cell for cell in row] for row in rows)
-    return read_rows(layouts[name], spelled, request)
+    words = "\n".join({cell for row in rows for cell in row if type(cell) is str}).encode()
+    return read_rows(layouts[name], spelled, request, mentions_summary(words, 0, len(words)))
 
 
 def _sheets(stream: BinaryIO) -> dict[str, Grid]:

@@ -177,6 +177,13 @@ def test_the_diff_writes_nothing_and_patches_as_fix_would(command, program, text
     assert Path("a.md").read_bytes() == text.format(MEAN).encode()
 
 
+def test_patch_finds_a_file_with_a_space_in_its_name(command, program):
+    Path("week 1.md").write_text(f"${HALF}$\n")
+    diff = command("verify", "--diff", "week 1.md")[1]
+    subprocess.run([program("patch"), "-p0", "--batch"], input=diff.encode(), check=True)
+    assert Path("week 1.md").read_text() == f"${MEAN}$\n"
+
+
 def test_json_lists_what_was_fixed(command):
     Path("a.md").write_text(f"${HALF}$")
     found = json.loads(command("verify", "--fix", "--json", "a.md")[1])

@@ -162,3 +162,8 @@ def test_a_runaway_macro_costs_only_its_own_formula(body):
     bad, good = read_text(rf"\def\a{{{body}}} $y = \a$ and $a = b$", "latex")
     assert "10,000 macro expansions" in bad.chain.members[1].reason
     assert good.chain == read("a = b")
+
+
+def test_an_include_that_is_not_followed_is_listed():
+    read_text(r"\CatchFileDef{\body}{eqs.tex}{} \body", "latex", "a.tex", sources := Sources())
+    assert "CatchFileDef" in sources.unchecked[0]
