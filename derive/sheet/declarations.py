@@ -151,15 +151,18 @@ class Assumption:
 
 
 ROLES = frozenset({
-    "residual_squares", "explained_squares", "total_squares", "hat_matrix", "ones", "all_ones",
-    "identity", "residual", "log_likelihood", "likelihood", "deviations", "raw", "new", "slopes",
-    "coefficients", "part", "parametric",
+    "residual_squares", "explained_squares", "total_squares", "hat_matrix", "residual_maker",
+    "ones", "all_ones", "identity", "residual", "fitted", "leverage", "residual_variance",
+    "t_ratio", "robust_variance", "durbin_watson", "cooks_distance", "log_likelihood",
+    "likelihood", "deviations", "raw", "new", "slopes", "coefficients", "part", "parametric",
+    "groups", "group_size",
 })  # fmt: skip
 QUALITIES = frozenset({
     "iid", "white_noise", "pairwise", "independent", "identical", "uncorrelated", "correlated",
     "exogenous", "homoskedastic", "heteroskedastic", "standard_normal", "normal", "bernoulli",
-    "poisson", "exponential", "logistic", "fixed", "random", "arbitrary", "stationary", "square", "symmetric",
-    "idempotent", "diagonal", "orthonormal", "definite", "positive", "fraction", "binary", "centred",
+    "poisson", "exponential", "logistic", "fixed", "held", "random", "arbitrary", "stationary",
+    "square", "symmetric", "idempotent", "diagonal", "orthonormal", "definite", "positive",
+    "fraction", "binary", "centred",
 })  # fmt: skip
 
 
@@ -197,6 +200,7 @@ SUBJECTS = {
     "regressors": ("the regressors", "let regressors be fixed"),
     "constant": ("the constant", "model y ~ x"),
     "objective": ("what is minimised", "method ordinary"),
+    "rank": ("the rank of the design", "model y ~ x"),
     "data": ("a special case", "assume ..."),
     "topic": ("another subject", "model y ~ x"),
 }
@@ -256,9 +260,14 @@ class Outline:
     faults: tuple[str, ...] = ()
 
 
-def letters_of(declaration: Assumption | Trait) -> frozenset[str]:
-    parts = (declaration.relation,) if isinstance(declaration, Assumption) else declaration.things
-    return frozenset(symbol.name for symbol in symbols(*parts))
+def letters_of(declaration: Declaration) -> frozenset[str]:
+    """Of the symbols that it says something of."""
+    match declaration:
+        case Assumption(part) | Definition(part):
+            return frozenset(symbol.name for symbol in symbols(part))
+        case Trait(_, things):
+            return frozenset(thing.name for thing in things)
+    return frozenset()
 
 
 def _spelled(symbol: Symbol) -> str:

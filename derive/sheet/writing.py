@@ -110,9 +110,25 @@ def dated(symbol: Symbol, lag: int | str = 0) -> Symbol:
     return replace(symbol, subscript=(*name_of(symbol).family.tags, *date))
 
 
+def mean_of(symbol: Symbol) -> Symbol:
+    return replace(symbol, subscript=name_of(symbol).family.tags, accents=(*symbol.accents, "bar"))
+
+
+def deviation(symbol: Symbol) -> Node:
+    """x_i − x̄."""
+    row = replace(symbol, subscript=(*name_of(symbol).family.tags, "i"))
+    return t.Add((row, t.Minus(mean_of(symbol))))
+
+
 def is_marked_new(name: Name) -> bool:
     """x*, β̃ or R²_new."""
-    return name.mark in ("*", "new") or "tilde" in name.accents or name.tags[-1:] == ("new",)
+    return name.mark in ("*", "†", "new") or "tilde" in name.accents or name.tags[-1:] == ("new",)
+
+
+def compares_indices(chain: t.Chain) -> bool:
+    """i ≠ j, or s < t."""
+    letters = {letter for letter in "ijst" if Symbol(letter) in chain.members}
+    return letters in ({"i", "j"}, {"s", "t"}) and chain.relations[-1].sign in "≠<>"
 
 
 def signed_terms(node: Node, sign: int = 1) -> Iterator[tuple[int, Node]]:
@@ -226,6 +242,8 @@ def tidied(node: N) -> N:
             return cast(N, replace(r, subscript=tuple(map(_as_tag, two)), span=node.span))
         case t.Product((t.Power(Symbol("r" | "ρ", ()) as r, power), t.Bracket(t.Items()) as pair)):
             return cast(N, t.Power(tidied(t.Product((r, pair))), power, span=node.span))
+        case t.Ratio(t.Call("plim", (body,)), Symbol("n" | "N" | "T", ()) as count, True):
+            return cast(N, t.Call("plim", (t.Ratio(tidied(body), count, True),), span=node.span))
         case t.Power(Symbol("χ", mark="") as base, t.Number("2")):
             return cast(N, replace(base, mark="2", span=node.span))
         case t.Power(Symbol(mark="") as base, exponent) if base.name in "βαθb" or base.accents:

@@ -8,11 +8,7 @@ from derive.formula.tree import Node, Symbol
 from derive.sheet.declarations import Declaration, Definition, Model, Unread
 from derive.sheet.declare.phrases import symbols_in
 from derive.sheet.declare.sentences import UNKNOWN, Sentence, Word
-from derive.sheet.writing import TWO, is_marked_new, name_of, symbols
-
-
-def _centred(x: Symbol) -> Node:
-    return t.Add((x, t.Minus(Symbol(x.name, x.subscript[:-1], ("bar",)))))
+from derive.sheet.writing import TWO, deviation, is_marked_new, name_of, symbols
 
 
 Change = Callable[[Symbol, Node], Node]
@@ -25,9 +21,10 @@ BY_AMOUNT: dict[str, Change] = {
 CHANGES: dict[str, Change] = BY_AMOUNT | {
     "doubled": lambda x, _: t.Product((TWO, x)),
     "halved": lambda x, _: t.Ratio(x, TWO),
-    "centred": lambda x, _: _centred(x),
-    "standardised": lambda x, _: t.Ratio(_centred(x), Symbol("s", (x.name,))),
-    "rescaled": lambda x, _: t.Product((Symbol(f"unit{x.name}"), x)),
+    "centred": lambda x, _: deviation(x),
+    "standardised": lambda x, _: t.Ratio(deviation(x), Symbol("s", (x.name,))),
+    "rescaled": lambda x, _: t.Product((Symbol("κ", (x.name,)), x)),
+    "replaced": lambda _, formula: formula,
 }
 
 
@@ -46,15 +43,15 @@ def changes_in(
     for start, at, end in zip([-1, *places], places, [*places[1:], len(words)], strict=False):
         kind, clause = words[at].kind, _clause(words, start + 1, at, end)
         targets = _targets(clause, at - clause.start, words, data) or targets
-        amounts = [word.node for word in words[clause] if _is_amount(word)]
-        if not targets or (kind in BY_AMOUNT and len(amounts) != 1):
-            return [Unread("data")] if kind in BY_AMOUNT else []
+        amounts = [amount for word in words[clause] if (amount := _amount(word, kind, data["both"]))]
+        if not targets or (kind in (*BY_AMOUNT, "replaced") and len(amounts) != 1):
+            return [Unread("data")] if kind in (*BY_AMOUNT, "replaced") else []
         for target in targets:
             if target in found and kind != "standardised":
                 return [Unread("data")]
-            found[target] = CHANGES[kind](target, amounts[0] if amounts and amounts[0] else TWO)
+            found[target] = CHANGES[kind](target, next(iter(amounts), TWO))
     declared: list[Declaration] = [Definition(_new(x, written), found[x]) for x in found]
-    return declared + [Unread("data")] * sentence.has("rescaled", "not", UNKNOWN)
+    return declared + [Unread("data")] * sentence.has("not", UNKNOWN)
 
 
 def _data(model: Model | None, written: Sequence[Symbol]) -> dict[str, list[Symbol]]:
@@ -94,9 +91,20 @@ def _targets(
     return []
 
 
-def _is_amount(word: Word) -> bool:
-    letter = word.symbol and not word.symbol.accents and word.symbol.name in "acdkλ"
-    return word.kind == "number" or bool(letter)
+def _amount(word: Word, kind: str, data: Sequence[Symbol]) -> Node | None:
+    """A number or a constant; or the formula that takes a variable's place, row by row."""
+    rows = {name_of(x).family: x for x in data}
+
+    def in_row(node: Node) -> Node:
+        if isinstance(node, Symbol):
+            return rows.get(name_of(node).family, node)
+        return t.map_children(node, in_row)
+
+    if kind == "replaced":
+        return in_row(word.node) if word.kind == "math" and word.node and not word.symbol else None
+    node = word.node.members[0] if isinstance(word.node, t.Chain) else word.node
+    letter = isinstance(node, Symbol) and not node.accents and node.name in "acdkλ"
+    return node if word.kind == "number" or letter else None
 
 
 def _new(x: Symbol, written: Sequence[Symbol]) -> Symbol:

@@ -8,7 +8,7 @@ from derive.formula.tree import Node, Symbol
 from derive.sheet.declarations import Assumption, Declaration, Trait
 from derive.sheet.declare.models import MATRIX_MODEL
 from derive.sheet.declare.sentences import COUNTED, PLAIN, UNKNOWN, Sentence
-from derive.sheet.writing import ONE
+from derive.sheet.writing import ONE, opened
 
 N, K = Symbol("n"), Symbol("k")
 COLUMNS = (K, Symbol("K"), Symbol("p"))
@@ -20,13 +20,16 @@ def counts_in(sentence: Sentence, modelled: bool) -> Iterator[Declaration]:
     counts: dict[str, Node] = {}
     for at, (word, noun) in enumerate(pairwise(words)):
         count = ONE if word.kind == "one" else word.node if word.kind != "formula" else None
-        if count and noun.kind in COUNTED and isinstance(count, Symbol | t.Number):
+        if count and noun.kind == "columns" and (more := _beyond(count)):
+            yield Trait("slopes", (more,))
+        elif count and noun.kind in COUNTED and isinstance(count, Symbol | t.Number):
             counts.setdefault(noun.kind, count)
         elif word.kind == "number_of" and noun.kind in COUNTED:
             named = [each.symbol for each in words[max(at - 2, 0) : at] if each.symbol]
             counts |= {noun.kind: symbol for symbol in named}
         elif word.kind == "part" and (part := next(filter(None, (w.symbol for w in words[at:][:3])), None)):
             yield Trait("part", (part,))
+    yield from _groups(counts)
     if "rows" in counts and "columns" in counts:
         matrix = next((w.symbol for w in words if w.symbol and w.node not in counts.values()), None)
         if matrix:
@@ -35,12 +38,30 @@ def counts_in(sentence: Sentence, modelled: bool) -> Iterator[Declaration]:
     included = sentence.has("included") and not sentence.has("besides")
     for noun, count in counts.items():
         if count in COLUMNS and isinstance(count, Symbol):
+            if noun == "columns" and sentence.has("observations") and not included:
+                continue  # those of the data, to which a constant may be added
             if noun in ("count", "columns") or (noun == "regressors" and included):
                 yield Trait("slopes" if sentence.has("besides") else "coefficients", (count,))
             elif noun == "slope" or (noun == "regressors" and sentence.has("intercept", "besides")):
                 yield Trait("slopes", (count,))
     if not sentence.has(UNKNOWN):
         yield from _numbers(sentence, counts, included, modelled)
+
+
+def _beyond(count: Node) -> Symbol | None:
+    """The p of p + 1."""
+    match opened(count):
+        case t.Add((Symbol() as slopes, t.Number("1"))) if slopes in COLUMNS:
+            return slopes
+    return None
+
+
+def _groups(counts: dict[str, Node]) -> Iterator[Trait]:
+    """ "N firms and T years", "k groups of m observations"."""
+    groups = counts.get("groups") or counts.get("levels")
+    size = counts.get("group_size")
+    if isinstance(groups, Symbol) and isinstance(size, Symbol):
+        yield from (Trait("groups", (groups,)), Trait("group_size", (size,)))
 
 
 def _numbers(

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from derive.formula import tree as t
 from derive.sheet.declarations import Cue
 from derive.sheet.declare.sentences import Sentence, Word
-from derive.sheet.writing import has_moments, head_of, is_numeric, symbols
+from derive.sheet.writing import compares_indices, has_moments, head_of, is_numeric, symbols
 
 SUPPOSING = ("if", "suppose", "subject_to")
 DEFINING = ("let", "where", "name")
@@ -29,7 +29,7 @@ def cues_of(sentence: Sentence, displayed: Sequence[bool]) -> dict[int, Cue]:
             cue |= Cue.SUPPOSED
             earlier = (n for n in range(governor + 1) if n in open_conditions)
             open_conditions -= {n for n in earlier if governor - n <= FURTHEST}
-        elif not displayed[word.index] and _is_aside(before, word):
+        elif _compares_indices(word) or (not displayed[word.index] and _is_aside(before, word)):
             cue |= Cue.SUPPOSED
         nearest = next((w.kind for w in reversed(before) if w.kind in (*DEFINING, "then")), "")
         cue |= Cue.INFERRED if nearest == "then" else Cue.DEFINING if nearest else Cue.NONE
@@ -60,12 +60,16 @@ def _is_denied(words: Sequence[Word], at: int) -> bool:
     return at > 0 and words[at - 1].kind == "not"
 
 
+def _compares_indices(word: Word) -> bool:
+    return isinstance(word.node, t.Chain) and compares_indices(word.node)
+
+
 def _is_aside(before: Sequence[Word], word: Word) -> bool:
     """ "with m < n", "where a = 3 and P′P = Ω⁻¹"."""
-    if not isinstance(chain := word.node, t.Chain) or not before:
+    if not isinstance(chain := word.node, t.Chain):
         return False
     own = list(symbols(chain))
-    if len(own) > LONGEST_ASIDE or any(symbol.accents for symbol in own):
+    if len(own) > LONGEST_ASIDE or not before or any(symbol.accents for symbol in own):
         return False
     joined = ("formula", "and", "comma")
     lead = next((each for each in reversed(before) if each.kind not in joined), before[0])

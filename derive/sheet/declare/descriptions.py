@@ -1,23 +1,17 @@
 """What a sentence says of things: "the errors are independent, with variance σ²"."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from itertools import combinations, product
 
 from derive.formula import tree as t
 from derive.formula.tree import Node, Symbol
-from derive.sheet.declarations import (
-    QUALITIES,
-    ROLES,
-    Assumption,
-    Declaration,
-    Definition,
-    Trait,
-    Unread,
-)
+from derive.sheet.declarations import QUALITIES, ROLES, Assumption, Declaration, Trait, Unread
+from derive.sheet.declare.measures import LAWS, chance, law, measure
 from derive.sheet.declare.models import GREEK, NOISE
 from derive.sheet.declare.phrases import (
+    MEASURES,
     NOUNS,
+    SUBJECT_OF,
     Phrases,
     Things,
     is_law,
@@ -29,45 +23,31 @@ from derive.sheet.declare.sentences import COUNTED, IDLE, UNKNOWN, Word
 from derive.sheet.writing import (
     ERRORS,
     OBSERVATIONS,
-    ONE,
     REGRESSORS,
-    TWO,
     ZERO,
-    dated,
+    deviation,
     is_numeric,
+    mean_of,
     related,
     signed_terms,
-    symbols,
 )
 
-RELATIONS = ("independent", "uncorrelated", "correlated")
-MEASURES = {
-    "mean": "E",
-    "variance": "Var",
-    "deviation": "sd",
-    "covariance": "Cov",
-    "correlation": "Corr",
-}
-LAWS = {
-    "bernoulli": Symbol("Bernoulli"),
-    "poisson": Symbol("Poisson"),
-    "exponential": Symbol("Exponential"),
-    "student": Symbol("t"),
-    "chi_squared": Symbol("χ", mark="2"),
-}
-"""Those of one parameter."""
+RELATIONS = ("independent", "uncorrelated", "correlated", "orthogonal")
 DEPARTURES = {
     "heteroskedastic": ["variance"],
     "serial": ["covariance"],
     "autoregression": ["covariance"],
     "other_law": ["law"],
-    "exponential": ["law"],
     "student": ["law"],
+    "uniform": ["law", "mean"],
+    "exponential": ["law", "mean"],
     "mismeasured": ["mean", "regressors"],
     "omitted": ["mean", "regressors"],
     "special": ["data"],
+    "divisor": ["data"],
     "standardised": ["data"],
     "rescaled": ["data"],
+    "deficient": ["rank"],
     "other_objective": ["objective"],
     "other_topic": ["topic"],
     "panel": ["objective"],
@@ -78,67 +58,70 @@ OPPOSITES = {
     "random": "fixed", "fixed": "random", "correlated": "uncorrelated",
     "uncorrelated": "correlated", "independent": "correlated", "serial": "uncorrelated",
     "homoskedastic": "heteroskedastic", "heteroskedastic": "homoskedastic",
-}  # fmt: skip
-SUBJECT_OF = {
-    "mean": "mean", "centred": "mean", "exogenous": "mean", "variance": "variance",
-    "deviation": "variance", "identical": "variance", "normal": "law",
+    "orthogonal": "correlated",
 }  # fmt: skip
 OF_ERRORS = ("homoskedastic", "white_noise")
 """What is said of the errors where the sentence names nothing else."""
-_BETWEEN = frozenset({"and", "not", "ordinary", "comma", *QUALITIES, *LAWS})
+OF_SAMPLES = ("iid", "normal", "independent", *LAWS)
+"""And what is said of the observations."""
 
 
 class Describer(Phrases):
-    """`subject` is what the sentence is speaking of, and `earlier` what the last one was.
-
-    In "the errors of the model for y are normal", y is the subject only until the verb.
-    """
+    """In "the errors of the model for y are normal", y is the subject only until the verb."""
 
     def __init__(
         self, words: Sequence[Word], nouns: Mapping[str, Things], earlier: Things, error: str
     ) -> None:
-        super().__init__(words, nouns)
-        self.earlier, self.error = earlier, error
-        self.subject: Things = ()
+        super().__init__(words, nouns, earlier, error)
         self.awaiting_verb: Things = ()
+        self.spoken: list[Symbol] = []
         self.waiting: list[tuple[str, bool]] = []
         self.law: Node | None = None
-        self.subject_ends = 0
 
     def declarations(self) -> Iterator[Declaration]:
         while self.at < len(self.words):
             word, after_of = self.word(), self._is_after_of()
+            counts = word.symbol and word.symbol.name in "nNTGkKqmr" and not word.symbol.subscript
             if sides := sides_in(word):
+                said = self.kind(-1) == "is" and self.subject
                 self.at += 1
                 self.take("instruments", "regressors")
-                yield from (Trait("shape", (s,), sides) for s in self.things() or self.subject)
-            elif self.kind() == "errors" and self.kind(1) in MEASURES:  # "error variance σ²"
+                shaped = said or self.things(objects=True) or self.subject
+                yield from (Trait("shape", (thing,), sides) for thing in shaped)
+            elif self.nouns.get(word.kind) and self.kind(1) in MEASURES:  # "error variance σ²"
                 self.at += 1
-                self.subject = self.nouns["errors"]
-            elif word.symbol and word.symbol.name in "nNTGkKqmr" and self.kind(1) in (*COUNTED, *IDLE):
-                self.at += 1  # "n observations"
+                self.subject = self.nouns[word.kind]
+            elif word.node == Symbol("n") or (counts and self._is_count()):
+                self.at += 1
                 self.subject = () if self.kind() in IDLE else self.subject
-            elif word.node == Symbol("n"):
-                self.at += 1
-            elif things := self.things(after_of):
+            elif things := self.things(after_of or self.kind(-1) in ("given", "held")):
                 yield from self._turn_to(things, after_of)
             else:
                 self.at += 1
                 yield from self._predicate(word)
         yield from self._turn_to(self.subject or self.nouns["observations"], False)
 
+    def _is_count(self) -> bool:
+        """The m of "m observations" or "G independent clusters"."""
+        ahead = 1 + (self.kind(1) in ("independent", "iid") and self.kind(2) not in ("", "of"))
+        return self.kind(ahead) in (*COUNTED, *IDLE) and self.kind(-1) != "and"
+
     def _is_after_of(self) -> bool:
         before = (word.kind for word in reversed(self.words[: self.at]))
         return next((k for k in before if k not in (*IDLE, *QUALITIES)), "") in ("of", "on")
 
     def _turn_to(self, things: Things, after_of: bool) -> Iterator[Declaration]:
+        self.earlier = self.subject if self.subject not in ((), things) else self.earlier
         self.subject, self.subject_ends = things, self.at
         self.awaiting_verb = self.awaiting_verb if after_of else things
+        self.spoken += (thing for thing in things if thing not in self.spoken)
         waiting, self.waiting = self.waiting, []
         for quality, denied in waiting:
             yield from self._quality(quality, denied)
         if self.law:
-            yield from (Assumption(related(thing, "∼", self.law)) for thing in things)
+            given = self.condition(*things)
+            for thing in things:
+                yield Assumption(related(t.Given(thing, given) if given else thing, "∼", self.law))
             self.law = None
 
     def _predicate(self, word: Word) -> Iterator[Declaration]:
@@ -148,6 +131,9 @@ class Describer(Phrases):
             yield from self._valued()
         elif kind == "they":
             self.subject = self.subject or self.earlier
+        elif kind == "both":
+            two = self.spoken if len(self.spoken) == 2 else self.nouns["components"]
+            self.subject = self.awaiting_verb = tuple(two) if len(two) == 2 else ()
         elif kind == "formula":
             self._note_formula(word)
         elif kind in MEASURES:
@@ -156,32 +142,43 @@ class Describer(Phrases):
             yield from self._relation(OPPOSITES[kind] if denied else kind)
         elif kind == "endogenous" and not denied:
             yield from self._endogenous()
-        elif kind in ("unbiased", "consistent") and not denied:
-            yield from self._estimating("E" if kind == "unbiased" else "plim")
-        elif kind in ("total", "average") and self._said_to_be():
-            yield from self._summary(kind)
-        elif kind == "name":
-            yield from self._naming()
+        elif kind in ("unbiased", "biased", "consistent"):
+            yield from self._estimating(kind, denied)
+        elif kind in ("sums_to", "average"):
+            yield from self._summed(kind, denied)
         elif kind == "chance":
-            yield from self._chance()
-        elif kind in LAWS or kind == "autoregression":
-            yield from self._law(kind, denied)
+            yield from chance(self)
+        elif kind == "full_rank":
+            yield from [Unread("rank")] * denied
+        elif kind in (*LAWS, "autoregression") and not denied and (found := law(self, kind)):
+            yield from self._turn_to(self.subject, False)
+            yield from found
         elif kind in ("heteroskedastic", "serial") and (denied or self._is_of_errors()):
             quality = OPPOSITES[kind] if denied else kind.replace("serial", "correlated")
             yield Trait(quality, self.nouns["errors"])
-        elif kind in DEPARTURES:
-            yield from map(Unread, DEPARTURES[kind] * (not denied))
-        elif kind in QUALITIES | ROLES:
-            if self._leads_to_things(kind):
-                self.waiting.append((kind, denied))
-            elif self._said_to_be() or self._follows_subject() or kind in OF_ERRORS:
-                yield from self._quality(kind, denied)
-            elif kind == "iid":
-                yield Trait(kind, self.nouns["observations"])
         elif word.node and is_law(word.node):
             self.law = word.node
-            if not self._leads_to_things(kind):
-                yield from self._turn_to(self.subject, False)
+            if not self.leads_to_things():
+                yield from self._turn_to(self.subject or self.nouns["observations"], False)
+        else:
+            yield from self._adjective(kind, denied)
+
+    def _adjective(self, kind: str, denied: bool) -> Iterator[Declaration]:
+        if not denied and not (kind == "serial" and self.nouns["innovations"]):
+            yield from map(Unread, DEPARTURES.get(kind, ()))
+        if kind == "orthogonal":
+            yield from self._orthogonal(denied)
+        elif kind in ROLES and symbols_in(self.word()):
+            self.waiting += [(kind, denied)] * (self.word().node != Symbol("n"))
+        elif kind not in QUALITIES | ROLES or kind == "logistic":
+            return
+        elif self.leads_to_things():
+            self.waiting.append((kind, denied))
+        elif self.said_to_be() or self.follows_subject() or kind in OF_ERRORS:
+            yield from self._quality(kind, denied)
+        elif kind == "iid" or kind in LAWS:  # "the mean of n i.i.d. variables with mean μ"
+            self.subject, self.subject_ends = self.nouns["observations"], self.at
+            yield from self._quality(kind, denied)
 
     def _note_formula(self, word: Word) -> None:
         """After v = a + u, "it" is v, and its components are a and u."""
@@ -192,77 +189,109 @@ class Describer(Phrases):
                 if not self.subject and not head.accents and head.name not in "yY":
                     self.subject = (head,)
 
+    def _measure(self, kind: str) -> Iterator[Declaration]:
+        """ "Mean-zero errors" has its subject after it."""
+        start = self.at
+        if kind == "mean" and (self.kind(-2) == "zero" or self.take("zero")):
+            subject, self.subject = self.subject, ()
+            attributive, self.subject = self.leads_to_things(), subject
+            if attributive:
+                self.waiting.append(("centred", False))
+                return
+        self.at = start
+        yield from measure(self, kind)
+
     def _quality(self, quality: str, denied: bool) -> Iterator[Declaration]:
         things = self.subject
-        if quality == "white_noise" and not (things and things[0].name in NOISE - {self.error}):
-            self.subject = things = self.nouns.get("innovations") or self.nouns["errors"]
+        if quality == "white_noise" and not (things and self._may_be_noise(things[0])):
+            self.subject = things = self.nouns["innovations"] or self.nouns["errors"]
         elif quality == "homoskedastic" and (not things or things[0].name in NOUNS):
             things = self.nouns["errors"]
-        elif not things and quality in ("iid", "normal", "independent", *LAWS):
+        elif not things and quality in OF_SAMPLES:
             self.subject = things = self.nouns["observations"]
-        if not things:
-            return
-        if not denied:
-            yield Trait(quality, things)
+        elif quality == "centred" and things == (REGRESSORS,):
+            things = self.nouns["each regressor"]
+        if not things or (quality == "centred" and things[0].name == OBSERVATIONS.name):
+            yield from [Unread("data")] * (quality == "centred")
+        elif not denied:
+            yield from self._affirmed(quality, things)
         elif quality in OPPOSITES:
             yield Trait(OPPOSITES[quality], things)
         elif quality == "centred":
             yield from (Assumption(related(t.Call("E", (each,)), "≠", ZERO)) for each in things)
-        elif self._are_errors(things):
+        elif self.are_errors(things):
             yield Unread(SUBJECT_OF.get(quality, "covariance"))
         elif quality not in ROLES:
             yield Trait("arbitrary", things)
 
+    def _may_be_noise(self, thing: Symbol) -> bool:
+        return thing in self.nouns["innovations"] or thing.name in NOISE - {self.error}
+
+    def _affirmed(self, quality: str, things: Things) -> Iterator[Declaration]:
+        given = self.condition(*things)
+        conditional = given or any(word.kind == "conditionally" for word in self.words)
+        sampled = any(word.kind == "in_sample" for word in self.words)
+        if quality in ("independent", "iid", "uncorrelated") and things[1:] and conditional:
+            yield Trait("correlated", things)
+            for at, thing in enumerate(things[:-1] if given else ()):
+                yield from _related(quality, (thing,), things[at + 1 :], given)
+        elif quality == "uncorrelated" and things[1:] and sampled:
+            yield from map(_uncorrelated_in_sample, combinations(things, 2))
+        elif quality != "held" or not any(word.kind in RELATIONS for word in self.words):
+            yield Trait(quality, things)
+
     def _relation(self, kind: str) -> Iterator[Declaration]:
         self.take("of", "on")
-        self.take("random", "fixed", "binary")
+        self.take("random", "fixed", "binary", "columns", "of", "plain")
         others = self.things(objects=True)
         if others == (REGRESSORS,):
-            others = self.nouns.get("each regressor") or others
+            others = self.nouns["stated regressors"] or others
         if not others:
-            yield from self._unread(self.subject, "mean" if kind == "correlated" else "")
-        for one, other in product(self.subject, others):
-            if kind == "independent":
-                yield Assumption(related(one, "⊥", other))
-            else:
-                sign = "=" if kind == "uncorrelated" else "≠"
-                yield Assumption(related(t.Call("Cov", (one, other)), sign, ZERO))
+            yield from self.unread(self.subject, "mean" if kind == "correlated" else "")
+        elif kind == "uncorrelated" and any(word.kind == "in_sample" for word in self.words):
+            yield from map(_uncorrelated_in_sample, product(self.subject, others))
+        else:
+            yield from _related(kind, self.subject, others, self.condition(*self.subject, *others))
+
+    def _orthogonal(self, denied: bool) -> Iterator[Declaration]:
+        """Of one matrix, or of two to each other."""
+        if denied or not self.said_to_be() or any(s.name in NOUNS for s in self.subject):
+            return
+        if len(self.subject) == 1 and self.kind(-3) == "math" and self.kind(-4) != "of":
+            yield from (Trait(quality, self.subject) for quality in ("square", "orthonormal"))
+        else:
+            yield Unread("data")
 
     def _endogenous(self) -> Iterator[Declaration]:
         things = self.things() or self.subject
-        for thing in things if things and not self._are_errors(things) else (REGRESSORS,):
+        for thing in things if things and not self.are_errors(things) else (REGRESSORS,):
             yield Assumption(related(t.Call("Cov", (thing, ERRORS)), "≠", ZERO))
 
-    def _estimating(self, operator: str) -> Iterator[Declaration]:
+    def _estimating(self, kind: str, denied: bool) -> Iterator[Declaration]:
         """Of a least-squares estimate it is a result, and no assumption."""
-        for thing in self.subject if self._said_to_be() else ():
-            if thing.accents == ("hat",) and thing.name not in "αβσyY":
-                target = Symbol(thing.name, bold=thing.bold)
-                yield Assumption(t.equation(t.Call(operator, (thing,)), target))
+        before = self.said_to_be() and bool(self.subject)
+        ahead = int(self.kind() == "of") if before else 1 + (self.kind(1) == "of")
+        target = self.word(ahead).symbol
+        for thing in self.subject if before else symbols_in(self.word()):
+            bare = Symbol(thing.name, bold=thing.bold) if thing.accents == ("hat",) else None
+            aim = target if target and target.name in GREEK and not target.accents else bare
+            if aim and not {thing.name, aim.name} & {*"αβσyYbsw", *NOUNS}:
+                moment = t.Call("plim" if kind == "consistent" else "E", (thing,))
+                yield Assumption(related(moment, "≠" if denied != (kind == "biased") else "=", aim))
 
-    def _summary(self, kind: str) -> Iterator[Declaration]:
-        """ "T is their total"."""
-        if len(self.subject) != 1 or "bar" in (named := self.subject[0]).accents:
+    def _summed(self, kind: str, denied: bool) -> Iterator[Declaration]:
+        """ "The weights sum to one", "its sample mean is zero"."""
+        things = self.nouns["each regressor"] if self.subject == (REGRESSORS,) else self.subject
+        if kind == "average" and self.kind() != "is":
             return
-        data = self.things() if self.take("of") else self.nouns["observations"]
-        if len(data) == 1 and data[0].subscript[-1:] == ("i",) and self.kind() not in IDLE:
-            total = t.Sum(data[0], "i", ONE, Symbol("n"))
-            yield Definition(named, total if kind == "total" else t.Ratio(total, Symbol("n")))
-        elif named.name not in NOUNS:
-            yield Unread(named.name)
-
-    def _naming(self) -> Iterator[Declaration]:
-        """ "q denotes the ratio a/b"."""
-        if self.word(-2).symbol and len(self.subject) == 1:
-            ahead = next(n for n in range(3) if n == 2 or self.kind(n) != "plain")
-            body = self.word(ahead).node if self.kind(ahead) == "math" else None
-            if isinstance(body, t.Ratio | t.Add | t.Sum) and self.kind(ahead + 1) != UNKNOWN:
-                yield Definition(self.subject[0], body)
-
-    def _chance(self) -> Iterator[Declaration]:
-        """ "D equals one with probability p"."""
-        if len(self.subject) == 1 and (values := self.values()):
-            yield Assumption(t.equation(t.Call("P", (t.equation(*self.subject, ONE),)), *values))
+        if (values := self.values()) and is_numeric(values[0]) and not denied:
+            for thing in (thing for thing in things if thing.name not in NOUNS):
+                if kind == "average":
+                    yield Assumption(t.equation(mean_of(thing), values[0]))
+                elif thing.subscript[-1:] == ("i",):
+                    yield Assumption(t.equation(t.Sum(thing, "i"), values[0]))
+                else:
+                    yield Unread("data")
 
     def _valued(self) -> Iterator[Declaration]:
         """ "The true value of β₂ is zero"."""
@@ -271,115 +300,27 @@ class Describer(Phrases):
         if value and parameter and parameter.name in GREEK and self.kind(1) in ("", "comma", "and"):
             yield from [Assumption(t.equation(parameter, value))] * (not parameter.accents)
 
-    def _law(self, kind: str, denied: bool) -> Iterator[Declaration]:
-        """ "Poisson with parameter λ", "Student's with m degrees of freedom", "AR(1) with ρ"."""
-        start, parameter = self.at, None
-        self.take(*IDLE, "random", "stationary", "student")
-        things = self.things(objects=True) if self.are_things() else ()
-        self.take(*IDLE, "is", "of", "comma")
-        marked = self.take("parameter", *["mean"] * (kind == "poisson")) or self.kind(1) == "freedom"
-        if marked or (self.word().symbol and self.kind(-1) == "of" and kind in ("poisson", "bernoulli")):
-            parameter = next(iter(self.values()), None)
-        things = things or self.subject or self.nouns["observations"]
-        if denied or not parameter or things[1:] or things[0].name in NOUNS:
-            self.at = start
-            yield from map(Unread, DEPARTURES.get(kind, []) * (not denied))
-            if kind in QUALITIES:
-                self.subject = things
-                yield from self._quality(kind, denied)
-            return
-        self.subject = (thing,) = things
-        if kind != "autoregression":
-            yield Assumption(related(thing, "∼", t.Product((LAWS[kind], t.Bracket(parameter)))))
-            return
-        shock = dated(Symbol("e" if thing.name == "ε" else "ε"))
-        self.nouns = {**self.nouns, "innovations": (shock,)}
-        following = t.Add((t.Product((parameter, dated(thing, lag=1))), shock))
-        yield Assumption(t.equation(dated(thing), following))
-
-    def _measure(self, kind: str) -> Iterator[Declaration]:
-        """ "with mean μ", "of zero mean", "the variance of y is 4", "v is the variance of y"."""
-        before = self.kind(-2)
-        named = self.subject if self._said_to_be() and before != "of" else ()
-        subject = self.subject
-        variables = [s for s in symbols_in(self.word(1)) if s.name not in "σμτ"]
-        if self.kind() == "of" and (variables or self.kind(1) in NOUNS):
-            self.at += 1
-            subject = self.things()
-        else:
-            named = ()
-        pairs = kind in ("covariance", "correlation")
-        prefixed = before in ("zero", "one") and not symbols_in(self.word())
-        values = [ZERO if before == "zero" else ONE] * prefixed
-        values = values or self.values(len(subject))
-        free = before in ("nonzero", "arbitrary") or (pairs and before == "positive")
-        free = free or (not values and self._is_next("nonzero", "arbitrary"))
-        if before in IDLE and self.kind(-3) in ("comma", "of", "and") and not named:
-            subject = ()  # "the level variance" is something else's
-        elif free:
-            subject = subject or self.earlier
-        groups = list(combinations(subject, 2)) if pairs else [(thing,) for thing in subject]
-        moments = [t.Call(MEASURES[kind], group) for group in groups]
-        if named and not values and len(named) == len(moments) == 1:
-            yield Definition(named[0], moments[0])
-        elif moments and len(values) in (1, len(moments)):
-            for moment, value in zip(moments, values * len(moments), strict=False):
-                if moment.name == "sd":
-                    moment, value = replace(moment, name="Var"), t.Power(t.Bracket(value), TWO)
-                yield Assumption(t.equation(moment, value))
-        elif moments and free and kind != "variance":
-            yield from (Assumption(related(moment, "≠", ZERO)) for moment in moments)
-        elif kind == "variance" and subject and self._is_next("varying", "correlated"):
-            yield Trait("heteroskedastic", subject)
-        elif values and (not subject or kind not in ("covariance", "correlation")):
-            yield from self._unread(subject or (OBSERVATIONS,), kind)
-        elif before != "positive" and self.kind() != "positive" and (values or self._are_errors(subject)):
-            yield from self._unread(subject, kind)
-
-    def _is_next(self, *kinds: str) -> bool:
-        start = self.at
-        self.take("is")
-        if not (found := self.take(*kinds)):
-            self.at = start
-        return found
-
-    def _are_errors(self, things: Things) -> bool:
-        return any(thing.name in (ERRORS.name, self.error) for thing in things)
-
     def _is_of_errors(self) -> bool:
         """Whether the last word is stated of the errors, and not merely mentioned."""
-        stated = self._are_errors(self.subject) and self._said_to_be()
+        stated = self.are_errors(self.subject) and self.said_to_be()
         return (stated or self.kind() == "errors") and all(w.kind != UNKNOWN for w in self.words)
 
-    def _unread(self, things: Things, about: str) -> Iterator[Unread]:
-        for thing in things:
-            if self._are_errors((thing,)):
-                yield from [Unread(SUBJECT_OF.get(about, "covariance"))] * bool(about)
-            elif thing.name not in NOUNS or thing == OBSERVATIONS:
-                yield Unread(thing.name)
 
-    def _said_to_be(self) -> bool:
-        """Whether the last word follows "is" or "denotes", with only other qualities between."""
-        for word in reversed(self.words[: self.at - 1]):
-            counts = word.node and {s.name for s in symbols(word.node)} == {"n"}
-            if word.kind not in _BETWEEN and word.kind != "plain" and not counts:
-                return word.kind in ("is", "name") or word.text == "for"
-        return False
+def _related(kind: str, ones: Things, others: Things, given: Node | None) -> Iterator[Assumption]:
+    for one in ones:
+        if kind in ("independent", "iid"):
+            rest = t.Items(others) if others[1:] else others[0]
+            yield Assumption(related(one, "⊥", t.Given(rest, given) if given else rest))
+        elif kind == "orthogonal":
+            inner = (t.Product((t.Transpose(one), other)) for other in others)
+            matrices = all(thing.name in ("X", "Z", "W") for thing in (one, *others))
+            yield from (Assumption(t.equation(each, ZERO)) for each in inner if matrices)
+        else:
+            sign = "=" if kind == "uncorrelated" else "≠"
+            moments = (t.Call("Cov", (one, other), given) for other in others)
+            yield from (Assumption(related(moment, sign, ZERO)) for moment in moments)
 
-    def _follows_subject(self) -> bool:
-        """As in "with X fixed", and unlike "y on x in a random sample"."""
-        between = self.words[self.subject_ends : self.at - 1]
-        sampled = self.kind(-1) == "iid" and " s" in self.word(-1).text
-        return bool(self.subject) and not sampled and all(w.kind in _BETWEEN for w in between)
 
-    def _leads_to_things(self, kind: str) -> bool:
-        """As in "independent normal errors", and unlike "X is fixed and Y"."""
-        ahead = 0
-        while self.kind(ahead) in QUALITIES or is_law(self.word(ahead).node):
-            ahead += 1
-        if kind in ROLES and self.word(ahead).kind == "math":
-            return self.are_things(ahead) and self.word(ahead).node != Symbol("n")
-        if self.subject and self._said_to_be():  # "x is a fixed regressor" is about x
-            return self.kind(ahead) in ("errors", "components")
-        ahead += self.kind(ahead) == "plain" and bool(symbols_in(self.word(ahead + 1)))
-        return self.are_things(ahead)
+def _uncorrelated_in_sample(pair: tuple[Symbol, Symbol]) -> Assumption:
+    products = t.Product(tuple(t.Bracket(deviation(thing)) for thing in pair))
+    return Assumption(t.equation(t.Sum(products, "i"), ZERO))

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from derive.formula import tree as t
 from derive.formula.tree import Chain, Node, Symbol
+from derive.formula.series import labelled
 from derive.sheet.declarations import (
     Assumption,
     Criterion,
@@ -30,9 +31,12 @@ from derive.sheet.declare.sentences import Sentence
 from derive.sheet.writing import (
     EQUALS,
     MOMENTS,
+    ONE,
     ZERO,
+    dated,
     has_moments,
     head_of,
+    is_counter,
     is_numeric,
     name_of,
     names,
@@ -42,6 +46,8 @@ from derive.sheet.writing import (
 )
 
 ON_ERRORS = (Unread("mean"), Unread("variance"), Unread("covariance"))
+
+SETTING = ("where", "let", "suppose")
 
 
 @dataclass
@@ -92,6 +98,9 @@ class Formula:
         if sign == "∈" and isinstance(left, Symbol) and (trait := _member(left, right)):
             ledger.declare(trait, start, ledger.last if trait.sides else self.section.stop)
             return ""
+        if _has_more_columns(stated):
+            passing = self.sentence.has("if")
+            ledger.declare(Unread("rank"), start, (self.paragraph if passing else self.section).stop)
         if sign in EQUALS and (role := self._generating(stated, first)) is not None:
             return role
         if first and sign == "∼" and (model := model_of_law(left, right)):
@@ -104,6 +113,9 @@ class Formula:
             end = self.paragraph.stop if passing else ledger.last
             ledger.declare(Assumption(stated), start, end, ledger.last)
             return "an assumption"
+        if self._sets_the_scene(stated):
+            ledger.declare(Assumption(stated), start, self.section.stop)
+            return "an assumption"
         counted = left == Symbol("n") and sign == "=" and isinstance(right, t.Number)
         if cue & Cue.SUPPOSED or sign == "⊥" or counted:
             return self._condition(stated)
@@ -112,13 +124,38 @@ class Formula:
             ledger.declare(Definition(left, right), start, self.index)
         return ""
 
+    def _sets_the_scene(self, stated: Chain) -> bool:
+        """In running text, a law or a moment of variables that nothing above determines."""
+        (left, right), sign = stated.members, stated.relations[0].sign
+        if self.statement.display or self.cue & (Cue.INFERRED | Cue.SUPPOSED):
+            return False
+        before = self.sentence.words[: [word.index for word in self.sentence.words].index(self.index)]
+        if sign == "∼":
+            about = [left.body if isinstance(left, t.Given) else left]
+            if not isinstance(about[0], Symbol) or about[0].name in "tFχ" or about[0].accents:
+                return False
+        elif isinstance(left, t.Call) and left.name in MOMENTS - {"AVar", "Bias"} and sign == "=":
+            about = list(left.arguments)
+            led = any(word.kind in SETTING or word.text == "with" for word in before)
+            if not led or has_moments(right) or self.chain.relations[1:] and not is_numeric(right):
+                return False
+        else:
+            return False
+        model = next((model for model, _ in self.ledger.since(self.section.start, Model)), None)
+        determined = self._generated() | {"b", "s", "S"} | set("yYe" if model else "")
+        return not any(
+            name.letter in determined or len(name.letter) > 1 or (name.accents and name.letter != "θ")
+            for name in names(*about)
+        )
+
     def _condition(self, stated: Chain) -> str:
         chain, (left, _), (relation,) = self.chain, stated.members, stated.relations
         if all(each.sign == "=" for each in chain.relations) and is_numeric(chain.members[-1]):
             stated = Chain((left, chain.members[-1]), (relation,))
         scene = self.sentence.has("suppose") or relation.sign == "⊥"
         lasting = scene and (has_moments(left) or relation.sign in "∼⊥→")
-        end = self.section.stop if lasting else self.paragraph.stop
+        alone = self.sentence.has("suppose") and self.sentence.statements[-1:] == [self.paragraph[-1]]
+        end = self.section.stop if lasting or alone else self.paragraph.stop
         self.ledger.declare(Assumption(stated), self.start, end, self.section.stop)
         return "a condition"
 
@@ -141,8 +178,12 @@ class Formula:
         if not first:
             return None
         model = ledger.model
+        if isinstance(left, Symbol) and (outcome := _observed_outcome(left, right)):
+            ledger.declare(Definition(left, outcome), self.start, self.section.stop)
+            return "a definition"
         if isinstance(left, Symbol) and model and self._generates_part_of(model, left, right):
             error = bool(model.error and left.name == model.error.name)
+            self.innovations = _innovations(right) if error else ()
             for lapse in ON_ERRORS if error else (Unread("mean"), Unread("regressors")):
                 ledger.declare(lapse, self.index, self.section.stop, ledger.last)
             ledger.declare(Definition(left, right), self.index, ledger.last)
@@ -171,7 +212,8 @@ class Formula:
             return ""
         error = self.ledger.model and self.ledger.model.error
         end = self.ledger.last if error and error.name == letter else self.section.stop
-        self.ledger.declare(Assumption(recurrence), self.index, end)
+        walk = _random_walk(recurrence, self.ledger.written(self.paragraph))
+        self.ledger.declare(walk or Assumption(recurrence), self.index, end)
         self.innovations = tuple(s for s in _innovations(recurrence.members[1]) if s.name != letter)
         return "a recurrence"
 
@@ -190,7 +232,10 @@ class Formula:
 
     def _is_of_random_variable(self, left: Symbol, right: Node, model: Model | None) -> bool:
         """Y = aX + b or Y = m(X) + s(X)e, where the paragraph goes on to the moments of Y."""
-        if left.accents or left.name not in "yYxXzZv" or self.cue & (Cue.INFERRED | Cue.DENIED):
+        usual = left.name in "yYxXzZv" or any(map(is_counter, name_of(left).tags[-1:]))
+        if left.accents or not usual or self.cue & (Cue.INFERRED | Cue.DENIED):
+            return False
+        if left.name not in "yYxXzZv" and (left.name in NOISE or not _innovations(right)):
             return False
         if model and model.error and not self._has_random_slope(model):
             return False
@@ -240,9 +285,10 @@ class Formula:
         """ "… but we estimate y = α + βx + v", after a model with more regressors in it."""
         words = self.sentence.words
         at = [word.index for word in words].index(self.index)
-        if not any(word.kind in ("instead", "omitted") for word in words[:at]):
+        kinds = {word.kind for word in words[:at]}
+        if not kinds & {"instead", "omitted", "fitting"}:
             return False
-        true = self._true_models(self.section)[:1]
+        true = self._true_models(self.paragraph if "fitting" in kinds else self.section)[:1]
         return any(each.response == model.response and model.data < each.data for each in true)
 
     def _is_about_errors(self, stated: Chain) -> bool:
@@ -265,7 +311,7 @@ class Formula:
         data = {name.letter for name in model.data} if model else set()
         others = (errors | data | set("xXzZ") | (NOISE - {"e"})) - set("yY")
         return any(name.letter in errors for name in own) and all(
-            name.letter in others and not name.accents for name in own
+            name.letter in others and not (name.accents or name.mark) for name in own
         )
 
     def _generated(self) -> set[str]:
@@ -278,13 +324,15 @@ class Formula:
 
     def _is_drawn_from_words(self, moment: t.Call) -> bool:
         """A lone display, after prose that has given the variance, is drawn from that prose."""
-        lone = self.statement.display and not self.statement.joint and not self.statement.before
+        lone = self.statement.display and not self.statement.joint
         if not lone or self.cue & (Cue.SUPPOSED | Cue.DEFINING) or self.index + 1 < self.paragraph.stop:
             return False
-        stated = self.ledger.since(self.paragraph.start, Assumption)
-        second = (each.relation.members[0] for each, _ in stated)
-        given = any(isinstance(m, t.Call) and m.name == "Var" for m in second)
-        return given and not moment.given and len(names(*moment.arguments)) == 1
+        own = {"errors", *(name.letter for name in names(*moment.arguments))}
+        stated = (each.relation for each, _ in self.ledger.since(self.paragraph.start, Assumption))
+        spreads = (r.members[0] for r in stated if r.relations[0].sign == "∼" or t.calls("Var", r))
+        given = any(name.letter in own for name in names(*spreads))
+        linear = moment.name == "E" and isinstance(moment.arguments[0], Symbol)
+        return given and not (moment.given or linear) and len(names(*moment.arguments)) == 1
 
     # Criteria
 
@@ -325,6 +373,41 @@ class Formula:
 def _innovations(right: Node) -> tuple[Symbol, ...]:
     noise: Iterable[Symbol] = (s for _, s in signed_terms(right) if isinstance(s, Symbol))
     return tuple(s for s in noise if s.name in NOISE or s.subscript[-1:] == ("t",))[-1:]
+
+
+def _observed_outcome(left: Symbol, right: Node) -> Node | None:
+    """Y = Y(D) is D Y(1) + (1 − D) Y(0)."""
+    match right:
+        case t.Product((outcome, t.Bracket(Symbol("D" | "T" | "W") as treated))) if outcome == left:
+            one, zero = (t.Product((left, t.Bracket(state))) for state in (ONE, ZERO))
+            untreated = t.Bracket(t.Add((ONE, t.Minus(treated))))
+            return t.Add((t.Product((treated, one)), t.Product((untreated, zero))))
+    return None
+
+
+def _random_walk(recurrence: Chain, written: Iterable[Symbol]) -> Definition | None:
+    """y_t = y_{t−1} + e_t has no stationary solution. From a start that is written, it is a sum."""
+    latest, right = recurrence.members
+    assert isinstance(latest, Symbol)
+    start = replace(latest, subscript=("0",))
+    steps = [(sign, term) for sign, term in signed_terms(right) if term != dated(latest, 1)]
+    if latest.subscript != ("t",) or start not in written or latest.name in (
+        symbol.name for _, step in steps for symbol in symbols(step)
+    ):
+        return None
+    step = t.Add(tuple(term if sign > 0 else t.Minus(term) for sign, term in steps))
+    return Definition(latest, t.Add((start, t.Sum(labelled(step, "j", "t"), "j", ONE, Symbol("t")))))
+
+
+def _has_more_columns(stated: Chain) -> bool:
+    """p > n, or rank(X) < k."""
+    sign = stated.relations[0].sign
+    match stated.members[:: 1 if sign == "<" else -1]:
+        case Symbol("n" | "N", ()), Symbol("k" | "K" | "p" | "d" | "m", ()):
+            return sign in "<>"
+        case t.Call("rank", (Symbol("X"),)) | Symbol("r", ()), Symbol("k" | "K" | "p", ()):
+            return sign in "<>"
+    return False
 
 
 def _estimates(sentence: Sentence, chain: Chain) -> tuple[Symbol, ...]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from derive.formula import tree as t
 from derive.formula.tree import Symbol
@@ -29,12 +30,13 @@ from derive.sheet.declare.descriptions import DEPARTURES, Describer
 from derive.sheet.declare.formulas import Formula
 from derive.sheet.declare.ledger import Ledger
 from derive.sheet.declare.models import model_of_law
+from derive.sheet.declare.namings import namings_in, optima_in
 from derive.sheet.declare.phrases import NOUNS, Things, symbols_in
 from derive.sheet.declare.regressions import regressions_in
-from derive.sheet.declare.sentences import UNKNOWN, Sentence, sentences_of, words_of
+from derive.sheet.declare.sentences import IDLE, UNKNOWN, Sentence, sentences_of, words_of
 from derive.sheet.declare.vagueness import minimises_something_else, unread_in
 from derive.sheet.statement import Statement
-from derive.sheet.writing import ERRORS, OBSERVATIONS, is_counter, name_of, symbols
+from derive.sheet.writing import ERRORS, OBSERVATIONS, name_of, symbols
 from numeric.errors import Error
 
 NEGATED = {"=": "≠", "≠": "="}
@@ -144,9 +146,15 @@ class _Outliner(Ledger):
         """What the words say is minimised, beside what the sentence's formulas have `found`."""
         section = self.sections[sentence.start]
         understood = any(isinstance(what, Criterion | Method) for what in found)
+        modelled = any(self.since(self.paragraphs[start].start, Model))
         for what in _named(sentence):
             lasting = isinstance(what, Trait) and what.things == (OBSERVATIONS,)
             self.declare(what, start, section.stop if lasting else near, section.stop)
+            if what is Method.ORIGIN and modelled and near < section.stop:
+                self.declare(Unread("constant"), near, section.stop)
+        for optimum in optima_in(sentence) if not understood else ():
+            self.declare(optimum, start, section.stop)
+            understood = True
         if not understood and minimises_something_else(sentence):
             settled = any(any(self.since(section.start, kind)) for kind in (Criterion, Method))
             self.declare(OBJECTIVE, start, start if settled else near, near)
@@ -179,50 +187,57 @@ class _Outliner(Ledger):
     def _describe(self, sentence: Sentence, start: int, near: int, explained: set[Unread]) -> None:
         section = self.sections[sentence.start].stop
         error = self.model.error.name if self.model and self.model.error else ""
-        describer = Describer(sentence.words, self._nouns(sentence), self.subject, error)
-        said = [what for what in describer.declarations() if what not in explained]
+        nouns = self._nouns(sentence)
+        describer = Describer(sentence.words, nouns, self.subject, error)
+        said = [*describer.declarations(), *(named := list(namings_in(sentence, nouns)))]
         self.subject = describer.subject or self.subject
         self.innovations = describer.nouns["innovations"]
+        if named and sentence.has("divisor"):
+            explained = explained | {Unread("data")}
         for what in dict.fromkeys(said):
-            if isinstance(what, Trait) and what.quality == "centred" and Unread("data") in explained:
-                continue
-            if isinstance(what, Unread):
-                self.declare(what, start, near, section)
-            elif sentence.has("deny", "example"):
-                doubted = letters_of(what) if isinstance(what, Assumption | Trait) else ()
-                for letter in sorted(doubted):
-                    self.declare(Unread(letter), start, start, section)
-            elif isinstance(what, Assumption | Trait) and _is_passing(what, sentence):
-                self.declare(what, start, near, section)
-            elif isinstance(what, Assumption | Trait):
-                lasting = isinstance(what, Trait) and what.quality in ROLES | {"shape"}
-                lasting |= bool(letters_of(what) & {ERRORS.name, error})
-                self.declare(what, start, self.last if lasting else section, self.last)
-            else:
-                self.declare(what, start, section)
+            if not _is_superseded(what, sentence, explained):
+                self._declare_said(what, sentence, start, near)
             if isinstance(what, Assumption) and what.relation.relations[0].sign == "∼":
                 if model := model_of_law(*what.relation.members):
                     self.declare(model, start, section)
-        described = {s.name for what in said if isinstance(what, Trait) for s in what.things}
-        described |= {s.name for what in said if isinstance(what, Definition) for s in [what.left] if isinstance(s, Symbol)}
+        described = {letter for what in said for letter in letters_of(what)}
         for lapse, sure in unread_in(sentence, self.subject, error, described):
             self.declare(lapse, start, near if sure else start, near)
+
+    def _declare_said(self, what: Declaration, sentence: Sentence, start: int, near: int) -> None:
+        section = self.sections[sentence.start].stop
+        errors = {ERRORS.name, (self.model and self.model.error or ERRORS).name}
+        if isinstance(what, Unread):
+            roles = (role for index in sentence.statements for role in self.roles[index].values())
+            stays = "a model" in roles and what.subject in ("mean", "rank")
+            doubted = what.subject == "rank" and sentence.has("if")
+            self.declare(what, start, start if doubted else section if stays else near, section)
+        elif sentence.has("deny", "example"):
+            for letter in sorted(letters_of(what)):
+                self.declare(Unread(letter), start, start, section)
+        elif isinstance(what, Definition):
+            self.declare(what, start, section)
+        elif _is_passing(what, sentence):
+            self.declare(what, start, near, section)
+        else:
+            lasting = isinstance(what, Trait) and what.quality in ROLES | {"shape"}
+            lasting |= bool(letters_of(what) & errors)
+            self.declare(what, start, self.last if lasting else section, self.last)
 
     def _nouns(self, sentence: Sentence) -> dict[str, Things]:
         """With no model, the errors are a series' innovations, and the data its one variable."""
         nouns: dict[str, Things] = {name: (noun,) for name, noun in NOUNS.items()}
         nouns |= {"innovations": self.innovations, "components": self.subject}
+        spoken = [symbol for word in sentence.words for symbol in symbols_in(word)]
+        written = [*spoken, *self.written(self.paragraphs[sentence.start])]
         for model, _ in self.since(self.sections[sentence.start].start, Model):
             listed = not any(effect.vector or effect.run for effect in model.effects)
             own = (effect.regressor for effect in model.effects if listed and effect.regressor)
-            return nouns | {"each regressor": tuple(dict.fromkeys(symbols(*own)))}
-        spoken = [symbol for word in sentence.words for symbol in symbols_in(word)]
-        written = [*spoken, *self.written(self.paragraphs[sentence.start])]
-        data = {s.name for s in written if s.name in "xyzXYZ"}
-        rows = any(is_counter(tag) for s in written for tag in name_of(s).tags)
-        fitted = any(s.name in "βb" or (s.accents == ("hat",) and s.name in "yYuε") for s in written)
-        if len(data) == 1 and not fitted and (rows or any("bar" in s.accents for s in written)):
-            nouns[OBSERVATIONS.name] = (Symbol(data.pop(), ("i",)),)
+            each = tuple(dict.fromkeys(symbols(*own)))
+            return nouns | {"each regressor": each, "stated regressors": each}
+        simple = not any(s.name == "X" and not s.subscript or s.subscript == ("2",) for s in written)
+        nouns |= {"each regressor": (Symbol("x", ("i",)),) * simple, "stated regressors": ()}
+        nouns[OBSERVATIONS.name] = (_sample(written),)
         return nouns | ({ERRORS.name: self.innovations} if self.innovations else {})
 
     def _turn(self, start: int) -> None:
@@ -236,7 +251,27 @@ class _Outliner(Ledger):
                     self.declare(Assumption(opposite), start, self.paragraphs[start].stop)
 
 
-def _is_passing(what: Assumption | Trait, sentence: Sentence) -> bool:
+def _sample(written: Sequence[Symbol]) -> Symbol:
+    """The one variable that has rows or a mean, where nothing is fitted."""
+    rows = [s for s in written if "bar" in s.accents or name_of(s).tags[-1:] in (("i",), ("n",))]
+    data = {s.name for s in written if s.name in "xyzXYZ"} or {s.name for s in rows if s.name in "vwVW"}
+    fitted = any(s.name in "βb" or (s.accents == ("hat",) and s.name in "yYuε") for s in written)
+    if len(data) == 1 and not fitted and any(s.name in data for s in rows):
+        return Symbol(data.pop(), ("i",))
+    return replace(OBSERVATIONS, subscript=("i",))
+
+
+def _is_superseded(what: Declaration, sentence: Sentence, explained: set[Unread]) -> bool:
+    """By what the same sentence says more exactly."""
+    match what:
+        case Trait("centred"):
+            return Unread("data") in explained
+        case Assumption(t.Chain((t.Call(moment), _), (t.Relation("≠"),))):
+            return any(t.calls(moment, word.node) for word in sentence.words if word.node)
+    return what in explained
+
+
+def _is_passing(what: Declaration, sentence: Sentence) -> bool:
     """What an "if" supposes, or a departure from the usual errors, holds for its paragraph."""
     departs = isinstance(what, Trait) and what.quality in ("heteroskedastic", "correlated")
     return departs or (sentence.has("if") and not sentence.has("suppose"))
@@ -246,14 +281,20 @@ def _named(sentence: Sentence) -> Iterator[Declaration]:
     """The methods that words name."""
     kinds = dict.fromkeys(word.kind for word in sentence.words)
     methods = [Method(kind) for kind in kinds if kind in set(Method)]
-    if "intercept" in kinds and Method.ORIGIN in methods:
+    order = [word.kind for word in sentence.words if word.kind not in IDLE]
+    if ("not", "intercept") in pairwise(order):
+        methods.append(Method.ORIGIN)
+    elif "intercept" in kinds and Method.ORIGIN in methods:
         methods.remove(Method.ORIGIN)
     yield from sorted(methods, key=lambda method: method is not Method.ORDINARY)
-    if "only" in kinds and "regressors" in kinds and "intercept" not in kinds:
+    only = "only" in kinds and "regressors" in kinds and "intercept" not in kinds
+    if only or (Method.ORIGIN in methods and "binary" in kinds):  # dummies may add up to one
         yield Unread("constant")
     if kinds.keys() & {"maximum_likelihood", "likelihood", "log_likelihood"}:
         yield Trait("parametric", (OBSERVATIONS,))
     if "logistic" in kinds:
         yield Trait("logistic", (OBSERVATIONS,))
+    if "several_responses" in kinds:
+        yield Trait("shape", (Symbol("Y"),), (Symbol("n"), Symbol("m")))
     if "normal_model" in kinds:
         yield Trait("normal", (ERRORS,))

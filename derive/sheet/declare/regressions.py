@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from derive.formula import tree as t
 from derive.formula.tree import Symbol
 from derive.sheet.declarations import Declaration, Model, Unread
 from derive.sheet.declare.models import GREEK, lettered, regression
@@ -21,9 +22,10 @@ def regressions_in(
     words = sentence.words
     if truth and (kept := _kept(words, truth)):
         return [_estimated(truth, kept, truth.intercept, written)]
+    words = _actively(words)
     places = (at for at in range(1, len(words)) if words[at].kind in ("on", "intercept"))
     on = next((at for at in places if words[at - 1].symbol), None)
-    if on is None or not sentence.has("regress", "slope", "ordinary"):
+    if on is None or not sentence.has("regress", "slope", "ordinary", "least_squares"):
         return []
     response, (regressors, whole) = words[on - 1].symbol, _regressors(words[on:])
     spoken = [symbol for word in words if (symbol := word.symbol)]
@@ -39,7 +41,7 @@ def regressions_in(
     if truth and (short := _short(truth, response, regressors, slopes, intercept, written)):
         return [short] * (short.regression != truth.regression)
     if not slopes and not regressors[1:]:
-        slopes = [s for s in written if s.accents and s.name in "γδπ" and sentence.has("regress")]
+        slopes = [s for s in written if s.accents and s.name in "γδπθ" and sentence.has("regress")]
     if len({name_of(s).tags for s in slopes}) > 1:
         return [Unread(symbol.name) for symbol in (*slopes, *residuals)]
     if not (slopes or residuals) or (slopes and regressors[1:]):
@@ -51,16 +53,29 @@ def regressions_in(
     return [replace(model, error=residuals[0] if residuals else None, fitted=True)]
 
 
+def _actively(words: Sequence[Word]) -> list[Word]:
+    """ "y is regressed by least squares on x" as "y on x"."""
+    verbs = ("is", "regress", "ordinary", "least_squares")
+    found: list[Word] = []
+    for word in words:
+        start = next((at for at in range(len(found), 0, -1) if found[at - 1].kind not in verbs), 0)
+        if word.kind == "on" and {"is", "regress"} <= {each.kind for each in found[start:]}:
+            del found[start:]
+        found.append(word)
+    return found
+
+
 def _regressors(words: Sequence[Word]) -> tuple[list[Symbol], bool]:
     """Those listed after "on", and whether that is all of them."""
     found: list[Symbol] = []
     for at, word in enumerate(words[1:], 1):
         following = words[at + 1].kind if words[at + 1 :] else ""
-        if word.symbol:
-            if found and (following in ("is", "name") or word.symbol.name in "rsbR"):
+        defined = isinstance(word.node, t.Chain) and at == 1 and word.node.members[0]
+        if symbol := defined if isinstance(defined, Symbol) else word.symbol:
+            if found and (following in ("is", "name") or symbol.name in "rsbR"):
                 break
-            found.append(word.symbol)
-        elif word.kind not in ("and", "comma", "intercept", "included", "fixed"):
+            found.append(symbol)
+        elif word.kind not in ("and", "comma", "intercept", "included", "fixed", "origin"):
             ended = words[at - 1].kind not in ("and", "on") or word.kind in ("then", "let", "name")
             return found, ended
     return found, True
@@ -101,8 +116,13 @@ def _short(
     letters = {effect.coefficient.name for effect in truth.effects}
     if truth.in_matrices or names(truth.response)[0].family != name_of(response).family:
         return None
-    if {name_of(s).family for s in regressors} - own or {s.name for s in slopes} - letters:
+    if {s.name for s in slopes} - letters:
         return None
+    if others := [s for s in regressors if name_of(s).family not in own]:
+        if len(own) != 1 or regressors[1:]:
+            return None
+        effects = (replace(e, regressor=e.regressor and others[0]) for e in truth.effects)
+        truth = replace(truth, effects=tuple(effects))  # it is seen with an error, say
     return _estimated(truth, regressors, intercept, [*slopes, *written])
 
 

@@ -1,7 +1,7 @@
 """A sheet's prose as sentences of concepts, with its formulas standing among them."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from typing import NamedTuple
@@ -19,10 +19,15 @@ _END = re.compile(
 )
 _TYPED = re.compile(r"⟦[^⟧]*⟧|(?<![\w'’])([b-zA-HJ-Zα-ω][\d₀-₉ᵢ]?|beta\d)(?![\w'’.]\w|\w)")
 _DROPPED = ("filler", "neutral", "granted")
-COUNTED = ("count", "columns", "rows", "levels", "slope", "regressors", "observations", "binary")
+COUNTED = (
+    "count", "columns", "rows", "levels", "slope", "regressors", "observations", "binary",
+    "groups", "group_size",
+)  # fmt: skip
 WITH_PARAMETER = ("bernoulli", "poisson", "exponential", "autoregression")
 IDLE = (UNKNOWN, PLAIN)
 """No rule reads either. A plain word is known to say nothing of the setting."""
+_ASIDE = ("neutral", "independent", "iid", "regress")
+_BEFORE_LABEL = ("of", "and", "comma", "is", "let", "where", "on", "given", "random", "fixed")
 
 
 class Word(NamedTuple):
@@ -96,32 +101,43 @@ def words_of(text: str, language: str, statements: Sequence[Statement] = ()) -> 
         if word.kind == NUMERAL:  # "five coefficients", but not "any two variables"
             if set(ahead[:2]) & set(COUNTED) or before in ("is", "mean", "variance", "deviation"):
                 yield word._replace(kind="number")
-        elif word.kind in ("count", "columns", "rows"):
-            yield from [word] * (before in ("math", "number", NUMERAL, "number_of"))
+        elif word.kind in ("count", "columns", "rows", "levels", "groups", "group_size"):
+            counted = [each.kind for each in words[max(at - 3, 0) : at] if each.kind not in _ASIDE]
+            yield from [word] * bool({*counted[-1:]} & {"math", "number", NUMERAL, "number_of"})
         elif word.kind == "parameter":
             yield from [word] * any(each.kind in WITH_PARAMETER for each in words[:at])
         elif word.kind == "included":
             yield from (Word("intercept"), word)
-        elif word.kind == UNKNOWN and _is_label(word, before, words[at + 1 : at + 2]):
+        elif word.kind in IDLE and _is_label(words, at):
             yield word._replace(kind="label")
         elif word.kind not in _DROPPED:
             yield word
 
 
-def _is_label(word: Word, before: str, after: Collection[Word]) -> bool:
-    """As in "the income Y", and unlike "x exceeds y" or "the sorted y"."""
-    noun = before in ("filler", "of", "and", "comma", *IDLE) and not word.text.endswith(("s", "ed"))
-    return noun and len(word.text) > 3 and any(each.symbol for each in after)
+def _is_label(words: Sequence[Word], at: int) -> bool:
+    """As in "the test score Y" and "demand is q = …", and unlike "x exceeds y" or "the sorted y"."""
+    text, after = words[at].text, list(words[at + 1 : at + 4])
+    if len(text) < 4 or text.endswith(("ed", "est", "ly")) or not after:
+        return False
+    kinds = [word.kind for word in after]
+    if "formula" in kinds and not any(word.kind not in (*IDLE, *_DROPPED) for word in words[:at]):
+        return {*kinds[: kinds.index("formula")]} <= {"is", "then", "satisfy", *IDLE}
+    named = after[words[at].kind == UNKNOWN and kinds[:2] == [UNKNOWN, "math"]]
+    if named.kind != "math" or not isinstance(named.node, Symbol | t.Items):
+        return False
+    before = next((word for word in reversed(words[:at]) if word.kind not in IDLE), None)
+    return before is None or before.kind in (*_BEFORE_LABEL, "filler")
 
 
 def _labelled(words: list[Word], labels: dict[str, Node | None]) -> Iterator[Word]:
     """After "ability a", the word stands for the symbol."""
     for at, word in enumerate(words):
         if word.kind == "label":
-            symbol = words[at + 1].node
+            symbol = words[at + 1].symbol
             labels[word.text] = symbol if labels.get(word.text, symbol) == symbol else None
-        elif word.kind == UNKNOWN and (symbol := labels.get(word.text)):
-            yield Word("math", symbol)
+        elif word.kind in IDLE and (symbol := labels.get(word.text)):
+            subject = [each.kind for each in words[at + 1 : at + 2]] == ["is"]
+            yield Word("math", symbol) if subject or (at and words[at - 1].kind == "of") else word
         else:
             yield word
 

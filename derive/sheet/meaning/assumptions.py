@@ -1,7 +1,10 @@
 """The premises that bear on a claim: those that the sheet states, then the defaults."""
 
-from derive.calculus.claims import Premise
-from derive.calculus.term import Misfit, Term
+from dataclasses import replace
+
+from derive.calculus.claims import Claim, Premise, Relation
+from derive.calculus.term import Indicator, Misfit, Rank, Solution, Term
+from derive.calculus.walking import descend
 from derive.formula import tree as t
 from derive.formula.plain import to_plain
 from derive.sheet.declarations import Assumption, Declared, Model, Trait, letters_of
@@ -16,9 +19,10 @@ from derive.sheet.meaning.reading import (
     Typical,
     Unknown,
     ground,
+    lapsed,
 )
 from derive.sheet.meaning.stated import Stated
-from derive.sheet.writing import has_moments, names
+from derive.sheet.writing import compares_indices, has_moments, names
 
 MOST_STATED = 14
 FRESH = 8
@@ -27,7 +31,31 @@ OF_DATA = ("idempotent", "centred")
 """The traits that are premises where nothing is random."""
 
 
+def restricted(reading: Reading, claim: Claim) -> Claim:
+    """To the pairs of indices that "for i ≠ j" allows. A covariance may leave that unsaid."""
+    if not isinstance(claim, Relation):
+        return claim
+    free = {index.name: index for index in claim.left.indices}
+    pair = next((pair for pair in ("ij", "st") if set(pair) <= free.keys()), "")
+    if not pair or free[pair[0]].axis != free[pair[1]].axis:
+        return claim
+    first, second = (free[letter] for letter in pair)
+    distinct = replace(claim, where=1 - Indicator(first, "=", second))
+    for assumption, declared in reading.scope.each(Assumption):
+        chain = assumption.relation
+        if compares_indices(chain) and {name.letter for name in names(chain)} == set(pair):
+            reading.assume(assumption.text, declared)
+            if (sign := chain.relations[0].sign) == "≠":
+                return distinct
+            lower, upper = (free[name.letter] for name in names(chain)[:: 1 if sign == "<" else -1])
+            return replace(claim, where=Indicator(lower, "<", upper))
+    rival = Option(f"it holds where {pair[0]} ≠ {pair[1]} (derive: assume {pair[0]} \\ne {pair[1]})")
+    return reading.choose("indices", (claim, FAIR), *[(distinct, rival)] * reading.link.random)
+
+
 def premises_of(reading: Reading, *terms: Term) -> dict[Premise, Ground]:
+    if (lapse := reading.scope.unread("rank")) and _needs_full_rank(reading, terms):
+        reading.rivals.append(lapsed(lapse))
     if reading.layer is Layer.FORMAL:
         return {}
     stated, pending = Stated(reading), _in_force(reading)
@@ -38,6 +66,11 @@ def premises_of(reading: Reading, *terms: Term) -> dict[Premise, Ground]:
     if reading.learned.random and not (reading.general and reading.picks.get("general")):
         add_defaults(stated, terms)
     return stated.found
+
+
+def _needs_full_rank(reading: Reading, terms: tuple[Term, ...]) -> bool:
+    hatted = any(name.letter in "HPM" for name in reading.link.names)
+    return hatted or any(isinstance(part, Rank | Solution) for part in descend(*terms))
 
 
 def _in_force(reading: Reading) -> list[Declared]:
@@ -70,7 +103,9 @@ def _in_force(reading: Reading) -> list[Declared]:
 def _bears(declared: Declared, random: bool) -> bool:
     if isinstance(declared.what, Trait):
         return random or declared.what.quality in OF_DATA
-    return isinstance(declared.what, Assumption) and (random or not _is_random(declared, random))
+    if not isinstance(declared.what, Assumption) or compares_indices(declared.what.relation):
+        return False
+    return random or not _is_random(declared, random)
 
 
 def _is_random(declared: Declared, series: bool) -> bool:
@@ -84,7 +119,8 @@ def _is_random(declared: Declared, series: bool) -> bool:
 def _is_relevant(reading: Reading, declared: Declared) -> bool:
     assert isinstance(declared.what, Assumption | Trait)
     link = reading.link
-    own = {name.letter for name in link.names} | reading.letters | {"observations"}
+    own = {name.letter for name in link.names} | reading.letters
+    own |= {"observations"} if isinstance(declared.what, Trait) else set()
     own |= {name.letter for name in reading.modelled if reading.errors}
     if reading.errors and _has_counts(*link.sides):
         own |= {"n", "k"}
@@ -114,9 +150,18 @@ def _adopt(stated: Stated, declared: Declared) -> None:
     except (Unknown, Typical, Misfit) as fault:
         reading.learned.retry_if_open(fault)
         reading.unused.append(declared)
+        if isinstance(what, Assumption) and _is_prior(reading, what.relation):
+            reading.rivals.append(f"it takes for a constant what is random: {what.text}")
         return
     finally:
         reading.explained |= reading.strangers.keys()
         reading.strangers, reading.sureness = strangers, sureness
     for premise in premises:
         stated.found.setdefault(premise, ground(text, declared))
+
+
+def _is_prior(reading: Reading, chain: t.Chain) -> bool:
+    """β ∼ N(0, τ²I), of a coefficient of the link's model."""
+    left = chain.members[0]
+    coefficient = isinstance(left, t.Symbol) and not left.accents and left.name in "βbθwγα"
+    return coefficient and chain.relations[0].sign == "∼" and names(left)[0] in reading.modelled

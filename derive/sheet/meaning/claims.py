@@ -13,7 +13,7 @@ from derive.sheet.declarations import Cue, Declared, Model
 from derive.sheet.declare.criteria import is_sum_of_squares
 from derive.sheet.declare.models import models_within
 from derive.sheet.meaning import laws
-from derive.sheet.meaning.assumptions import premises_of
+from derive.sheet.meaning.assumptions import premises_of, restricted
 from derive.sheet.meaning.fits import HAT
 from derive.sheet.meaning.reading import (
     FAIR,
@@ -72,7 +72,7 @@ def meaning_of(
         reading = Translation(link, scope, picks, layer, learned)
         try:
             frame = _frame(reading)
-            claim = _claim(reading, frame)
+            claim = restricted(reading, _claim(reading, frame))
             terms = (
                 (claim.left, claim.right)
                 if isinstance(claim, Relation)
@@ -105,7 +105,7 @@ def claim_like(reading: Translation, link: Link) -> Claim:
     frame = _frame(reading)
     own, reading.link = reading.link, link
     try:
-        return _claim(reading, frame)
+        return restricted(reading, _claim(reading, frame))
     finally:
         reading.link = own
 

@@ -29,11 +29,19 @@ def add_defaults(stated: Stated, terms: tuple[Term, ...]) -> None:
     if not reading.series:
         _of_sample(stated, [v for v in present if v.axes[:1] == (ROWS,)], errors)
     loose = [frozenset([v]) for v in present if v not in stated.related]
-    calls = (part for part in t.walk(reading.link.right) if isinstance(part, t.Call))
-    if not errors and loose[1:] and not any(call.given or call.name == "Cov" for call in calls):
+    if not errors and loose[1:] and not _shows_dependence(stated, present):
         rival = Option("it holds if the variables are independent (derive: let X, Y be independent)")
         if reading.choose("independent", (False, FAIR), (True, rival)):
             stated.found[Independent(tuple(loose))] = Ground("the variables are independent")
+
+
+def _shows_dependence(stated: Stated, present: list[Variable]) -> bool:
+    """Whether the sheet has spoken of how they are related, or the link's own terms do."""
+    reading = stated.reading
+    own = (each for name in reading.link.names for each in reading.scope.definitions.get(name.letter, ()))
+    bodies = [definition.body for definition, _ in own]
+    calls = (c for node in (reading.link.right, *bodies) for c in t.walk(node) if isinstance(c, t.Call))
+    return len(stated.related & {*present}) > 1 or any(c.given or c.name == "Cov" for c in calls)
 
 
 def _errors(reading: Reading, present: list[Variable]) -> Group:
@@ -42,6 +50,8 @@ def _errors(reading: Reading, present: list[Variable]) -> Group:
     bodies = [each.body for each, at in reading.scope.each(Definition) if reading.scope.is_near(at)]
     added = {term.name for body in bodies for _, term in signed_terms(body) if isinstance(term, Symbol)}
     found |= {v for v in present if v.name in SHOCKS and v.axes and (v.name in added or v.axes[1:])}
+    lagged = {name.letter for name in names(*bodies) if name.label.startswith("t-")}
+    found |= {v for v in present if v.name in added & lagged}
     return frozenset(found - reading.series.keys())
 
 
@@ -66,7 +76,12 @@ def _of_errors(stated: Stated, variable: Variable, others: list[Variable], error
                 return
         stated.found.setdefault(premise, Ground(text))
 
+    estimated = {str(name) for name in reading.strangers if name.accents == ("hat",)}
+    others = [v for v in others if v.name not in estimated]
     exogenous = variable not in stated.related and not _is_left_open(reading, variable)
+    if exogenous and others and ("mean", own) in stated.said and _are_said_random(reading, others):
+        rival = Option("it holds if the errors are independent of the regressors (derive: assume ...)")
+        exogenous = reading.choose("exogenous", (False, FAIR), (True, rival))
     mean = Expectation(error, given if exogenous else ())
     default("mean", "the errors have mean zero", Relation(mean, "=", ZERO))
     spread = moments.variance(error, given if exogenous or ("given", own) in stated.said else ())
@@ -85,6 +100,15 @@ def _of_errors(stated: Stated, variable: Variable, others: list[Variable], error
         stated.found[independent] = Ground("the errors are independent of the regressors")
     if reading.link.sign == "∼" or _is_of_squares(reading):
         default("law", "the errors are normal", Normal(own, frozenset(others)))
+
+
+def _are_said_random(reading: Reading, variables: list[Variable]) -> bool:
+    """In this paragraph, which then says all that is assumed of them."""
+    letters = {"regressors", *(variable.name[0] for variable in variables)}
+    return any(
+        trait.quality == "random" and at.start >= reading.scope.paragraph.start and letters & letters_of(trait)
+        for trait, at in reading.scope.each(Trait)
+    )
 
 
 def _of_sample(stated: Stated, rows: list[Variable], errors: Group) -> None:

@@ -60,6 +60,8 @@ def counted_axis(reading: Reading, name: Name) -> Axis | None:
         if isinstance(upper, Symbol) and not upper.subscript
     }
     if letters := panel_letters(reading):
+        if said := reading.scope.trait(name, "groups", "group_size"):
+            return ROWS if said[0].quality == "groups" else PERIODS
         rows = uppers.get(letters[0])
         if name.letter == uppers.get(letters[1], "T") != rows:
             return PERIODS

@@ -17,9 +17,15 @@ SPELLINGS = {
     "bernoulli": "Bernoulli Ber Bern",
     "poisson": "Poisson Po Pois Poi",
     "exponential": "Exponential Exp",
+    "uniform": "Uniform Unif U",
+    "density": "Density",
 }
+PAIRED = ("normal", "F", "uniform", "density")
+"""Those of two parameters. The last is no name, but a letter and its density."""
 LAWS = {spelling: name for name, row in SPELLINGS.items() for spelling in row.split()}
 DENSITIES = ("normal", "bernoulli", "poisson", "exponential")
+BY_MOMENTS = (*DENSITIES, "uniform")
+"""The laws whose premises are their mean and their variance."""
 
 
 def law_written(node: Node) -> tuple[str, tuple[Node, ...]] | None:
@@ -33,11 +39,11 @@ def law_written(node: Node) -> tuple[str, tuple[Node, ...]] | None:
     elif not rest and head.subscript and all(isinstance(tag, str) for tag in head.subscript):
         parameters = listed(read_members(" ".join(map(str, head.subscript))).members[0])
     name = LAWS[head.name]
-    return (name, parameters) if len(parameters) == 1 + (name in ("normal", "F")) else None
+    return (name, parameters) if len(parameters) == 1 + (name in PAIRED) else None
 
 
 def law(reading: Reading, node: Node, like: Term, frame: Frame) -> Law:
-    if not (written := law_written(node)):
+    if not (written := law_written(node)) or written[0] == "density":
         raise Unknown("this law is not read", node)
     name, nodes = written
     parameters = tuple(reading.term(part, frame) for part in nodes)
@@ -59,13 +65,15 @@ def _may_be_deviation(spread: Node) -> bool:
 
 
 def mean_and_variance(law: Law) -> tuple[Term, Term]:
-    """Of one of the `DENSITIES`. The exponential's parameter is its rate."""
+    """Of one of `BY_MOMENTS`. The exponential's parameter is its rate."""
     first = law.parameters[0]
     match law.name:
         case "bernoulli":
             return first, first * (1 - first)
         case "exponential":
             return 1 / first, 1 / first**2
+        case "uniform":
+            return (first + law.parameters[1]) / 2, (law.parameters[1] - first) ** 2 / 12
     return first, law.parameters[-1]
 
 

@@ -2,20 +2,23 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import takewhile
 from typing import NamedTuple
 
 from derive.calculus import matrices as m
 from derive.calculus.claims import Law
-from derive.calculus.term import ONE, Count, Function, Index, Solution, Term, Total
+from derive.calculus.term import HALF, ONE, Count, Function, Index, Solution, Term, Total
 from derive.formula import tree as t
 from derive.formula.tree import Node, Symbol
 from derive.sheet.declarations import Assumption, Declaration, Declared, Trait
 from derive.sheet.meaning.fits import Fit, unindexed
-from derive.sheet.meaning.indices import position_of
+from derive.sheet.meaning.glossary import centred
+from derive.sheet.meaning.indices import position_of, subscripted
 from derive.sheet.meaning.laws import DENSITIES, law_written, log_density, mean_and_variance
 from derive.sheet.meaning.reading import ROWS, Frame, Layer, Position, Reading, Sureness
+from derive.sheet.meaning.scope import Scope
+from derive.sheet.meaning.subjects import spoken_of
 from derive.sheet.writing import (
-    ERRORS,
     OBSERVATIONS,
     TWO,
     ZERO,
@@ -31,16 +34,18 @@ from derive.sheet.writing import ONE as UNITY
 ERROR_LETTERS = ("errors", "ε", "u", "e")
 PARAMETERS = "pλπθμ"
 VARIANCE = t.Power(Symbol("σ"), TWO)
+LINE = Symbol("line")
 EACH = Index("·each", ROWS)
 
 
 class Sampling(NamedTuple):
-    """The law of one observation, or of them all as a vector."""
+    """The law of one observation, or of them all as a vector. `LINE` in it is that of `fit`."""
 
     variable: Symbol
     name: str
     parameters: tuple[Node, ...]
     declared: Declared | None = None
+    fit: Fit | None = None
 
     @property
     def sureness(self) -> Sureness:
@@ -51,6 +56,8 @@ def named(reading: Reading, fit: Fit, name: Name, frame: Frame) -> Term | None:
     """L, ℓ, their greatest values, and the estimate of a law's one parameter."""
     if name.accents == ("hat",) and name.letter in PARAMETERS and name.label.lower() in ML:
         return _estimate(reading, fit, name, frame)
+    if name.letter == "σ" and name.accents and (name.label + name.mark).lower() in ML[1:3]:
+        return _spread(reading, fit, name, frame)
     greatest = name.mark == "*" or name.accents == ("hat",) or name.label == "max"
     said = reading.scope.trait(Name(name.letter), "likelihood", "log_likelihood")
     plain = greatest or not (name.family.tags or name.accents or name.mark)
@@ -62,7 +69,8 @@ def named(reading: Reading, fit: Fit, name: Name, frame: Frame) -> Term | None:
         value = _of_one(reading, sampled, replace(sampled.variable, subscript=name.tags), frame)
     else:
         value = _log_likelihood(reading, sampled, frame, fit if greatest else None)
-    reading.mean_by(name, sampled.sureness if said else min(sampled.sureness, Sureness.USUAL))
+    spoken = said or _is_spoken_of(reading)
+    reading.mean_by(name, sampled.sureness if spoken else min(sampled.sureness, Sureness.USUAL))
     logs = (c for side in reading.link.sides for c in t.walk(side) if isinstance(c, t.Call))
     if any(c.name == "log" and name.letter in [s.name for s in symbols(c)][:1] for c in logs):
         return Function("exp", (value,))
@@ -83,6 +91,8 @@ def information(
     if name.letter != "I" or arguments[1:] or name.label not in ("", "n", "1"):
         return None
     if not (sampled := _sampling(reading, fit)) or arguments[0] not in sampled.parameters:
+        return None
+    if sampled.name == "density":
         return None
     law = _law(reading, sampled, frame)
     if not all(parameter.scalar and not parameter.indices for parameter in law.parameters):
@@ -121,15 +131,42 @@ def _estimate(reading: Reading, fit: Fit, name: Name, frame: Frame) -> Term | No
     """It sets the weighted misses from the mean to zero, in each of these laws."""
     bare = Symbol(name.letter)
     sampled = _sampling(reading, fit, assumed=False)
-    if not sampled or sampled.parameters[0] != bare or _is_whole(reading, sampled):
+    if not sampled or sampled.name == "density" or sampled.parameters[0] != bare or _is_whole(reading, sampled):
         return None
     reading.mean_by(name, Sureness.FIRM if _is_spoken_of(reading) else Sureness.GUESSED)
     inner = _in_row(frame, EACH)
-    law, value = _law(reading, sampled, inner), reading.term(unindexed(sampled.variable), inner)
+    law, value = _law(reading, sampled, inner), reading.term(_in_each_row(sampled.variable), inner)
     parameter = law.parameters[0]
     miss = 1 - parameter * value if law.name == "exponential" else value - parameter
     weighted = miss / law.parameters[1] if law.name == "normal" else miss
     return Solution(parameter, Total(EACH, weighted))
+
+
+def _spread(reading: Reading, fit: Fit, name: Name, frame: Frame) -> Term | None:
+    """σ̂ by maximum likelihood, of a regression or of a sample."""
+    data = {other.letter for other in reading.link.names if other.letter in "xyXY"}
+    if len(data) == 1 and not (reading.matrices or fit.declared or _has_coefficients(reading, fit)):
+        misses = centred(reading.column(Symbol(data.pop()), frame))
+    else:
+        misses = fit.response - fit.design * fit.estimate(frame)
+    reading.mean_by(name, Sureness.FIRM if fit.declared else Sureness.USUAL)
+    return (misses.T * misses / Count(ROWS)) ** HALF
+
+
+def _has_coefficients(reading: Reading, fit: Fit) -> bool:
+    own = spoken_of(reading.link, reading.scope)
+    return any(fit.coefficient(name, Frame(True)) or name.accents == ("hat",) and name.letter in "yY" for name in own)
+
+
+def is_drawn(scope: Scope) -> bool:
+    """Whether this section has given its data a law that is not normal, so that p is no count."""
+    for declared in takewhile(scope.is_near, scope.declared):
+        match declared.what:
+            case Trait("bernoulli" | "poisson" | "exponential"):
+                return True
+            case Assumption(t.Chain((_, law), (t.Relation("∼"),))) if written := law_written(law):
+                return written[0] in ("bernoulli", "poisson", "exponential", "density")
+    return False
 
 
 def _in_row(frame: Frame, row: Term) -> Frame:
@@ -138,14 +175,26 @@ def _in_row(frame: Frame, row: Term) -> Frame:
 
 
 def _law(reading: Reading, sampled: Sampling, frame: Frame) -> Law:
+    if (fit := sampled.fit) and LINE in symbols(*sampled.parameters):
+        coefficients = fit.parameters if frame.free is None else fit.unknowns(frame.free)
+        line = subscripted(reading, fit.design * coefficients, (), frame)
+        frame = replace(frame, values={**frame.values, name_of(LINE): line})
     return Law(sampled.name, tuple(reading.term(node, frame) for node in sampled.parameters))
+
+
+def _log_density(reading: Reading, sampled: Sampling, value: Term, frame: Frame) -> Term:
+    if sampled.name != "density":
+        return log_density(reading, _law(reading, sampled, frame), value)
+    point, formula = sampled.parameters
+    at_value = replace(frame, values={**frame.values, names(point)[0]: value})
+    return Function("log", (reading.term(formula, at_value),))
 
 
 def _of_one(reading: Reading, sampled: Sampling, variable: Symbol, frame: Frame) -> Term:
     row = next((tag for tag in name_of(variable).tags if is_counter(tag)), None)
     place = position_of(reading, row, frame).place[1] if row else None
     inner = _in_row(frame, place) if place else replace(frame, stacked=False)
-    return log_density(reading, _law(reading, sampled, inner), reading.term(variable, inner))
+    return _log_density(reading, sampled, reading.term(variable, inner), inner)
 
 
 def _log_likelihood(reading: Reading, sampled: Sampling, frame: Frame, at: Fit | None = None) -> Term:
@@ -161,10 +210,14 @@ def _log_likelihood(reading: Reading, sampled: Sampling, frame: Frame, at: Fit |
             value = reading.term(sampled.variable, whole)
             return log_density(reading, _law(reading, sampled, whole), value)
     inner = _in_row(frame, EACH)
-    law, value = _law(reading, sampled, inner), reading.term(unindexed(sampled.variable), inner)
-    if value.random and not sampled.declared or not isinstance(sampled.declared and sampled.declared.what, Assumption):
-        reading.drawn[value] = law
-    return Total(EACH, log_density(reading, law, value))
+    value = reading.term(_in_each_row(sampled.variable), inner)
+    if value.random and not isinstance(sampled.declared and sampled.declared.what, Assumption):
+        reading.drawn[value] = _law(reading, sampled, inner)
+    return Total(EACH, _log_density(reading, sampled, value, inner))
+
+
+def _in_each_row(variable: Symbol) -> Symbol:
+    return replace(variable, subscript=(*name_of(variable).family.tags, "i"))
 
 
 def _is_whole(reading: Reading, sampled: Sampling) -> bool:
@@ -198,10 +251,11 @@ def _sampling(
         return None
     if sampled.variable.name in ERROR_LETTERS and variable.name in "yY":
         spread = sampled.parameters[-1]
-        sampled = sampled._replace(variable=variable, parameters=(_line(fit), spread))
+        sampled = sampled._replace(variable=variable, parameters=(LINE, spread))
     own = {name.letter for name in names(sampled.variable, *sampled.parameters)}
     reading.explained |= {name.family for name in reading.link.names if name.letter in own}
-    return sampled
+    reading.explained |= {name.family for name in names(sampled.variable, *sampled.parameters)}
+    return sampled._replace(fit=fit)
 
 
 def _suggested(reading: Reading) -> str:
@@ -221,7 +275,7 @@ def _stated(reading: Reading, fit: Fit, what: Declaration, variable: Symbol) -> 
     match what:
         case Assumption(t.Chain((left, right), (t.Relation("∼"),))):
             about, written = left.body if isinstance(left, t.Given) else left, law_written(right)
-            if isinstance(about, Symbol) and written and written[0] in DENSITIES:
+            if isinstance(about, Symbol) and written and written[0] in (*DENSITIES, "density"):
                 return Sampling(about, *written)
         case Assumption(t.Chain((t.Call("P", (t.Chain((Symbol() as about, one)),)), chance))):
             if one == UNITY and about.name in "yY":
@@ -238,20 +292,22 @@ def _usual(reading: Reading, fit: Fit, variable: Symbol, quality: str) -> Sampli
     scope = reading.scope
     defined = (d.left for letter in PARAMETERS for d, _ in scope.definitions.get(letter, ()))
     own: list[Node] = [left for left in defined if isinstance(left, Symbol) and left.subscript]
-    own += (Symbol(n.letter, n.family.tags[:0] + n.tags[len(n.family.tags) :]) for n in reading.link.names if n.letter in PARAMETERS)
-    modelled = any(fit.coefficient(each, Frame(True)) for each in reading.link.names)
-    if quality == "normal":
-        mean = Symbol("μ") if Symbol("μ") in own else None
-        if variable.name in ERROR_LETTERS:
-            return Sampling(variable, quality, (mean or ZERO, VARIANCE))
-        line = _line(fit) if (modelled or fit.declared) and variable.name in "yY" else Symbol("μ")
-        return Sampling(variable, quality, (mean or line, VARIANCE))
-    stated = (each.relation.members for each, _ in scope.each(Assumption))
+    own += (Symbol(n.letter, n.tags[len(n.family.tags) :]) for n in reading.link.names if n.letter in PARAMETERS)
+    modelled = _has_coefficients(reading, fit)
+    stated = [each.relation.members for each, at in scope.each(Assumption) if scope.is_near(at)]
     means = [value for left, value, *_ in stated if _is_mean_of(left, variable)]
+    spreads = (value for left, value, *_ in stated if left == t.Call("Var", (variable,)))
+    spread = next(spreads, VARIANCE)
+    if quality == "normal":
+        mean = next(iter(means), Symbol("μ") if Symbol("μ") in own else None)
+        if variable.name in ERROR_LETTERS:
+            return Sampling(variable, quality, (mean or ZERO, spread))
+        line = LINE if (modelled or fit.declared) and variable.name in "yY" else Symbol("μ")
+        return Sampling(variable, quality, (mean or line, spread))
     if quality in ("poisson", "exponential"):
         return Sampling(variable, quality, (*means * (quality == "poisson"), *own, Symbol("λ"))[:1])
     if scope.trait(name_of(OBSERVATIONS), "logistic") and modelled and not scope.definitions.get("p"):
-        odds_against = t.Call("exp", (t.Minus(t.Bracket(_line(fit))),))
+        odds_against = t.Call("exp", (t.Minus(LINE),))
         means.append(t.Ratio(UNITY, t.Add((UNITY, odds_against))))
     return Sampling(variable, "bernoulli", (*means, *own, Symbol("p"))[:1])
 
@@ -261,8 +317,3 @@ def _is_mean_of(node: Node, variable: Symbol) -> bool:
         case t.Call("E", (Symbol(name),)) | t.Call("P", (t.Chain((Symbol(name), t.Number("1"))),)):
             return name == variable.name
     return False
-
-
-def _line(fit: Fit) -> Node:
-    """The response less its error."""
-    return t.Add((unindexed(fit.model.response), t.Minus(ERRORS)))

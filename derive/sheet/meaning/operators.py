@@ -8,6 +8,7 @@ from derive.calculus import matrices as m
 from derive.calculus import moments
 from derive.calculus.term import (
     HALF,
+    SCALAR,
     SINGLE,
     At,
     Count,
@@ -17,6 +18,7 @@ from derive.calculus.term import (
     Indicator,
     Limit,
     Rank,
+    Solution,
     Term,
     require_alike,
 )
@@ -44,6 +46,7 @@ from derive.sheet.writing import (
     names,
     opened,
     outside_moments,
+    shows_matrices,
     symbols,
 )
 
@@ -89,6 +92,21 @@ def applied(reading: Reading, fit: Fit, node: t.Call | t.Accent, frame: Frame) -
                 return m.tabulated((body.rows, SINGLE), lambda at, _: m.entry(body, at, at), body)
             return m.diagonal(reading.column(_bare(arguments[0]), frame))
     raise Unknown("this operator is not read here", node)
+
+
+def optimum(reading: Reading, node: t.Minimum | t.Entry, frame: Frame) -> Term:
+    """An argmin over numbers, or one of its entries: where the gradient is zero."""
+    problem = node.body if isinstance(node, t.Entry) else node
+    assert isinstance(problem, t.Minimum)
+    letters = [name_of(each) for each in problem.variables if isinstance(each, Symbol)]
+    if not letters or len(letters) < len(problem.variables) or shows_matrices(problem.body):
+        raise Unknown("this optimum is not read", node)
+    values = {name: m.matrix(f"·{name}", SCALAR) for name in letters}
+    objective = reading.term(problem.body, replace(frame, values={**frame.values, **values}))
+    unknowns = m.stacked(values.values())
+    solution = Solution(unknowns, m.gradient(objective, unknowns))
+    place = node.subscript[0] if isinstance(node, t.Entry) else ""
+    return m.entry(solution, (int(str(place)) - 1, None)) if str(place).isdecimal() else solution
 
 
 def _bare(node: Node) -> Node:

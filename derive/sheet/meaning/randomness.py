@@ -6,10 +6,13 @@ from derive.calculus import matrices as m
 from derive.calculus.term import Term
 from derive.formula import tree as t
 from derive.formula.tree import Node, Symbol
-from derive.sheet.declarations import Assumption, Criterion
+from derive.sheet.declarations import Assumption, Criterion, Declared, Definition
+from derive.sheet.declare.models import is_recurrence
 from derive.sheet.meaning.fits import Fit
 from derive.sheet.meaning.indices import panel_letters
-from derive.sheet.meaning.reading import FAIR, Frame, Option, Reading, lapsed
+from derive.sheet.meaning.likelihoods import is_drawn
+from derive.sheet.meaning.reading import FAIR, Frame, Link, Option, Reading, lapsed
+from derive.sheet.meaning.scope import Scope
 from derive.sheet.meaning.subjects import spoken_of
 from derive.sheet.writing import (
     ERRORS,
@@ -17,10 +20,11 @@ from derive.sheet.writing import (
     REGRESSORS,
     Name,
     has_moments,
+    listed,
     name_of,
     names,
-    opened,
     outside_moments,
+    signed_terms,
 )
 
 CONSTANTS = frozenset("abcdhklmnpqrswABCHIJKLMNPQRTαβγδθκλμπρστφψωΓΛΣΩΨΦΠ")
@@ -30,15 +34,16 @@ RANDOM = (
     "correlated", "white_noise", "stationary", "pairwise", "bernoulli", "poisson", "arbitrary",
 )  # fmt: skip
 
+SPREADS = ("Var", "Cov", "Corr", "sd")
+OF_A_FIT = ("residual", "fitted", "leverage", "residual_variance", "t_ratio", "residual_squares")
+
 
 def varies(reading: Reading, fit: Fit, name: Name, frame: Frame) -> bool:
     if not reading.learned.random:
         return False
     scope = reading.scope
-    moments = list(_moments(*reading.link.sides))
-    conditioned = any(name in names(call.given) for call in moments if call.given)
-    if (said := scope.trait(name, "fixed")) and not (conditioned and moments[1:]):
-        reading.assume(f"{name} is not random", said[1])
+    if said := _said_fixed(reading, name):
+        reading.assume(f"{name} is not random", said)
         return False
     response = names(fit.model.response)[0].family
     regressor = name.letter.lower() in {data.letter.lower() for data in fit.model.data - {response}}
@@ -46,59 +51,58 @@ def varies(reading: Reading, fit: Fit, name: Name, frame: Frame) -> bool:
         return regressors_vary(reading, fit, name)
     if name.letter in "ρφθσ" and not name.accents:
         return False
-    if scope.trait(name, *RANDOM[:-1]) or name in _shown_random(reading):
+    if scope.trait(name, *RANDOM[:-1]) or name in scope.recalled(_shown_random, reading.link):
         return True
-    if (
-        name.letter.isupper()
-        and name.letter.isascii()
-        and not reading.matrices
-    ):
-        return (
-            name
-            not in (other.family for side in reading.link.sides for other in outside_moments(side))
-            or name.letter in "XYZ"
-        )
-    if (
-        (name.letter in CONSTANTS or (reading.matrices and name.letter in "DFGSVW"))
-        and not name.accents
-        and not (
-            name.letter in "abcd" and scope.indexed.get(name) == ("i",) and _is_effect(reading)
-        )
-    ):
+    if name.letter.isupper() and name.letter.isascii() and not reading.matrices:
+        outside = (other.family for side in reading.link.sides for other in outside_moments(side))
+        return name not in outside or name.letter in "XYZ"
+    constant = name.letter in CONSTANTS or (reading.matrices and name.letter in "DFGSVW")
+    if constant and not name.accents and not _is_effect(reading, name):
         if frame.averaged and name.letter.isascii():
             reading.assume(f"{name} is not random")
         return False
     return True
 
 
-def _is_effect(reading: Reading) -> bool:
-    return any(len(letters) == 2 for letters in reading.scope.indexed.values())
+def _said_fixed(reading: Reading, name: Name) -> Declared | None:
+    """What is only held for the moment varies again in a link that conditions or averages on it."""
+    calls = list(_moments(*reading.link.sides))
+    conditioned = any(name in names(call.given) for call in calls if call.given) and calls[1:]
+    if said := reading.scope.trait(name, "fixed", "held"):
+        averaged = any(names(*call.arguments) == [name] for call in calls)
+        return None if conditioned or (averaged and said[0].quality == "held") else said[1]
+    return None
+
+
+def _is_effect(reading: Reading, name: Name) -> bool:
+    """The a_i of a panel."""
+    indexed = reading.scope.indexed
+    panel = any(len(letters) == 2 for letters in indexed.values())
+    return panel and name.letter in "abcd" and indexed.get(name) == ("i",)
 
 
 def _is_about_model(reading: Reading, fit: Fit) -> bool:
     """General random variables are not a regression's."""
     if fit.declared:
         return True
-    own = spoken_of(reading.link, reading.scope)
-    designed = reading.matrices and Name("X") in own
+    scope = reading.scope
+    own = [name for name in spoken_of(reading.link, scope) if not scope.trait(name, "fixed")]
+    designed = reading.matrices and Name("X") in spoken_of(reading.link, scope)
+    defined = {name for each, _ in scope.each(Definition) for name in names(each.body)}
+    fitted = any(name.accents == ("hat",) or name.letter in "yY" for name in own)
 
     def shows(name: Name) -> bool:
-        if name.letter in "αβ" or len(name.letter) == 3 and name.letter.isupper():
+        if (len(name.letter) == 3 and name.letter.isupper()) or scope.trait(name, *OF_A_FIT):
             return True
+        if name.letter in "αβ":
+            return fitted or name not in defined
         if name.letter in "bθw":
             return designed or (name.letter == "b" and (bool(name.tags) or Name("σ") in own))
-        return (
-            name.letter in "yYuεe"
-            and (name.accents == ("hat",) or designed)
-            or name.letter in "hH"
-            and Name("σ") in own
-        )
+        if name.letter in "yYuεe":
+            return name.accents == ("hat",) or designed
+        return name.letter in "hH" and Name("σ") in own
 
-    spoken = (
-        reading.scope.trait(name_of(ERRORS), *RANDOM, "homoskedastic")
-        or any(name == Name("s") for name in own)
-        and Name("k") in own
-    )
+    spoken = scope.trait(name_of(ERRORS), *RANDOM, "homoskedastic") or {Name("s"), Name("k")} <= {*own}
     return any(map(shows, own)) or (bool(spoken) and any(name.letter in "se" for name in own))
 
 
@@ -107,28 +111,29 @@ def _moments(*nodes: Node) -> Iterator[t.Call]:
     return (part for part in parts if isinstance(part, t.Call) and part.name in MOMENTS)
 
 
-def _shown_random(reading: Reading) -> set[Name]:
-    """What has a variance or a law of its own, or is conditioned on."""
-    assumed = [assumption.relation for assumption, _ in reading.scope.each(Assumption)][:20]
+def _shown_random(link: Link, scope: Scope) -> set[Name]:
+    """What has a variance or a law of its own, is conditioned on, or is dated in an equation."""
+    assumed = [assumption.relation for assumption, _ in scope.each(Assumption)][:20]
     found: list[Node] = []
-    for call in _moments(*reading.link.sides, *assumed):
-        found += call.arguments if call.name in ("Var", "Cov", "Corr", "sd") else ()
-        found += (
-            call.arguments
-            if call.name == "E" and getattr(call.arguments[0], "name", "β").isascii()
-            else ()
-        )
-        found += [call.given] * bool(call.given)  # type: ignore[list-item]
+    for call in _moments(*link.sides, *assumed):
+        latin = getattr(call.arguments[0], "name", "β").isascii()
+        found += call.arguments if call.name in SPREADS or (call.name == "E" and latin) else ()
+        found += [call.given] if call.given else []
     for chain in assumed:
         found += chain.members[: {"∼": 1, "⊥": 2}.get(chain.relations[0].sign, 0)]
-    return {name_of(inner).family for node in found if isinstance(inner := opened(node), Symbol)}
+    equations = [chain for chain in assumed if is_recurrence(*chain.members[:2])]
+    near = (each.body for each, at in scope.each(Definition) if scope.is_near(at))
+    for side in (*(side for chain in equations for side in chain.members), *near):
+        found += (term for _, term in signed_terms(side) if getattr(term, "subscript", ()) == ("t",))
+    parts = (part for node in found for part in listed(node))
+    return {name_of(part).family for part in parts if isinstance(part, Symbol)}
 
 
 def regressors_vary(reading: Reading, fit: Fit, name: Name) -> bool:
     link, scope = reading.link, reading.scope
     data = fit.model.data - {names(fit.model.response)[0].family}
     spoken = (
-        scope.trait(each, "fixed", "random", "independent", "normal", "standard_normal")
+        scope.trait(each, "fixed", "held", "random", "independent", "normal", "standard_normal")
         for each in (name_of(REGRESSORS), name, *sorted(data))
     )
     said = max(filter(None, spoken), key=lambda found: found[1].start, default=None)
@@ -142,7 +147,7 @@ def regressors_vary(reading: Reading, fit: Fit, name: Name) -> bool:
     limit = link.sign == "→" or any(call.name in ("plim", "AVar") for call in calls)
     if (
         said
-        and said[0].quality == "fixed"
+        and said[0].quality in ("fixed", "held")
         and not limit
         and not (alone and not scope.is_near(said[1]))
     ):
@@ -210,7 +215,8 @@ def truth(reading: Reading, fits: list[Fit], response: Name) -> Fit | None:
 def generality(reading: Reading, fit: Fit) -> list[tuple[bool, Option]]:
     """Whether the link is a general rule, whose letters only happen to be the model's."""
     link = reading.link
-    if panel_letters(reading) or (link.random and not _is_about_model(reading, fit)):
+    drawn = link.random or is_drawn(reading.scope)
+    if panel_letters(reading) or (drawn and not _is_about_model(reading, fit)):
         return [(True, FAIR)]
     estimates = any(name.accents or len(name.letter) > 1 for name in link.names)
     foreign = any(name.letter not in "XxYyβbeuεσIHPMnkKp" for name in link.names) or not link.random

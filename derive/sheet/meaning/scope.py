@@ -157,7 +157,8 @@ class Scope:
     @cached_property
     def counts(self) -> set[str]:
         """The letters that may count rows or periods."""
-        return {*"nNT", *(upper.name for upper in self.uppers.values() if isinstance(upper, t.Symbol))}
+        said = (each for each, _ in self.each(Trait) if each.quality in ("groups", "group_size"))
+        return {*"nNT", *(each.things[0].name for each in said), *(upper.name for upper in self.uppers.values() if isinstance(upper, t.Symbol))}
 
     @cached_property
     def criteria(self) -> list[Declared]:

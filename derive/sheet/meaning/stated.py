@@ -36,6 +36,7 @@ from derive.formula.tree import Chain, Node, Symbol
 from derive.sheet.declarations import Trait
 from derive.sheet.declare.models import is_recurrence
 from derive.sheet.meaning import laws
+from derive.sheet.meaning.glossary import products
 from derive.sheet.meaning.reading import ROW, ROWS, Frame, Ground, Reading, Unknown
 from derive.sheet.writing import (
     MOMENTS,
@@ -129,7 +130,7 @@ class Stated:
         given = listed(right.given) if isinstance(right, t.Given) else ()
         sides = (left, right.body if isinstance(right, t.Given) else right)
         groups = tuple(self._plain(*listed(side)) for side in sides)
-        self.related |= groups[0] | groups[1]
+        self.related |= groups[0] | groups[1] | self._plain(*given)
         self.said |= {("independent", group) for group in groups}
         return Independent(groups, self._plain(*given))
 
@@ -140,10 +141,10 @@ class Stated:
         return Distributed(value, laws.law(self.reading, right, value, frame), (), ROWS)
 
     def _recurrence(self, value: Term, equation: Term) -> Premise:
-        if not isinstance(value, Value):
-            raise Unknown("this series is not plain")
         if not self.reading.learned.random:
             return Relation(value, "=", equation)
+        if not isinstance(value, Value):
+            raise Unknown("this series is not plain")
         self.said |= {(topic, value.variables) for topic in ("mean", "variance", "covariance")}
         self.reading.series[value.variable] = equation
         return Stationary(value, equation)
@@ -151,8 +152,8 @@ class Stated:
     def _moment(self, left: Node, stated: Relation) -> Iterator[Premise]:
         assert isinstance(left, t.Call)
         about = random_in(_inside(stated.left))
-        products = sum(isinstance(part, t.Power | t.Product) for part in t.walk(left.arguments[0]))
-        degree = len(left.arguments) + (left.name in ("Var", "sd")) + products
+        powers = sum(isinstance(part, t.Power | t.Product) for part in t.walk(left.arguments[0]))
+        degree = len(left.arguments) + (left.name in ("Var", "sd")) + powers
         rows = sorted((i for i in stated.left.indices if i.axis == ROWS), key=lambda i: i.name)
         lagged = len({name.tags[-1:] for name in names(*left.arguments)}) > 1
         topics = ["mean"] if degree == 1 else ["variance"]
@@ -183,7 +184,7 @@ class Stated:
         lawless = isinstance(right, t.Bracket) or getattr(head, "name", "") in MOMENTS_ONLY
         written = t.Product((Symbol("N"), spread)) if lawless else right
         law = laws.law(reading, written, value, frame)
-        if law.name not in laws.DENSITIES:
+        if law.name not in laws.BY_MOMENTS:
             yield Distributed(value, law)
             return
         about = random_in(value) & random_in(*reading.errors.values()) or random_in(value)
@@ -222,13 +223,15 @@ class Stated:
         reading, quality = self.reading, trait.quality
         if trait.things[0].name == "observations":
             reading.sampled = reading.sampled or quality in ("iid", "independent")
-        elif quality == "idempotent":
+            if "observations" not in reading.letters:
+                return
+        if quality == "idempotent":
             with reading.among_matrices(True):
                 matrices = [reading.term(thing, Frame(stacked=True)) for thing in trait.things]
             yield from (Relation(matrix * matrix, "=", matrix) for matrix in matrices)
         elif quality == "centred":
             for thing in trait.things:
-                mean = t.Call("E" if reading.learned.random else "mean", (thing,))
+                mean = t.Call("E" if reading.term(thing, Frame()).random else "mean", (thing,))
                 yield from self.of_relation(t.equation(mean, t.Number("0")))
         elif quality in (*JOINTLY, *SINGLY):
             values = [reading.term(thing, Frame()) for thing in trait.things]
@@ -251,6 +254,8 @@ class Stated:
                 yield Independent((ones, others))
             elif quality == "uncorrelated":
                 panel = len(one.indices | other.indices) > 1
+                if not (ones or others) and one.indices == other.indices == {ROW}:  # fixed data
+                    yield Relation(products(Table(one, ROW), Table(other, ROW)), "=", ZERO)
                 covariance = Relation(moments.covariance(one, other), "=", ZERO)
                 yield unrelated(one, other) if panel else covariance
             elif quality in ("iid", "identical") and one is values[0] and not one.indices:

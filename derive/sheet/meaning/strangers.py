@@ -142,7 +142,8 @@ def _domain(reading: Reading, family: Name, shape: Shape) -> Domain:
     if shape == SCALAR:
         weight = family.letter in "wω" and family in reading.scope.indexed
         positive = family.letter in "σπλ" and (family.letter != "σ" or len(family.label) < 2)
-        return Domain.POSITIVE if positive or weight else Domain.REAL
+        series = reading.scope.indexed.get(family) == ("t",) and family.letter in "wπ"
+        return Domain.POSITIVE if (positive or weight) and not series else Domain.REAL
     if SINGLE in shape:
         return Domain.REAL
     if family.letter in "ΩΣ" or (

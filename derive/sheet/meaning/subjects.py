@@ -9,7 +9,7 @@ from derive.sheet.declare.models import usual_models
 from derive.sheet.meaning.fits import LATIN
 from derive.sheet.meaning.reading import FAIR, SPARE, Link, Option
 from derive.sheet.meaning.scope import Scope
-from derive.sheet.writing import Name, is_counter, name_of, names
+from derive.sheet.writing import Name, is_counter, name_of, names, shows_matrices
 
 Candidate = tuple[Model, Declared | None]
 
@@ -28,6 +28,8 @@ def stated_models(scope: Scope) -> list[Candidate]:
 def subjects_of(link: Link, scope: Scope) -> list[tuple[Candidate, Option]]:
     written = frozenset(map(_plain, spoken_of(link, scope)))
     matrices = link.matrices or (t.holds(t.Node, *link.above) and _above_shows(link))
+    own = (each for name in link.names for each, _ in scope.definitions.get(name.letter, ())[:1])
+    matrices |= t.holds(t.Derivative, *link.sides) and shows_matrices(*(each.body for each in own))
     stated = stated_models(scope)
     scores = dict(_usual(written, matrices, _slope_letter(link, scope)))
     usual: list[Candidate] = [(model, None) for model in scores]
@@ -60,7 +62,7 @@ def subjects_of(link: Link, scope: Scope) -> list[tuple[Candidate, Option]]:
 
 def _misspecified(stated: list[Candidate], link: Link, scope: Scope) -> Candidate | None:
     """The latest model, if it is fitted to the response of a longer one just above it."""
-    if not stated[1:] or link.matrices:
+    if not stated[1:] or (link.matrices and not stated[0][0].in_matrices):
         return None
     near = [each for each in stated[:4] if each[1] and each[1].start >= scope.paragraph.start]
     for short, declared in near:
@@ -71,7 +73,7 @@ def _misspecified(stated: list[Candidate], link: Link, scope: Scope) -> Candidat
         if short.error or any(n.accents not in marks or n._replace(accents=()) not in estimates for n in own):
             continue
         longer = (m for m, _ in near if m.error and not m.fitted and m.response == short.response)
-        if any(len(model.effects) > len(short.effects) for model in longer):
+        if any(len(m.effects) >= len(short.effects) and m.regression != short.regression for m in longer):
             return short, declared
     return None
 

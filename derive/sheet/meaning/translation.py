@@ -27,7 +27,7 @@ from derive.formula.plain import to_plain
 from derive.formula.series import folded
 from derive.formula.tree import Node, Symbol
 from derive.sheet.declare.models import GREEK
-from derive.sheet.meaning import glossary, likelihoods, names, operators, randomness, strangers
+from derive.sheet.meaning import glossary, likelihoods, names, operators, randomness, roles, strangers
 from derive.sheet.meaning.fits import Fit
 from derive.sheet.meaning.grids import grid
 from derive.sheet.meaning.indices import resolved, subscripted
@@ -138,6 +138,8 @@ class Translation(Reading):
                 return self.either("a list is", row, row.T)
             case t.Bracket(t.Items((first, second)), "⟨"):
                 return self.term(first, frame).T * self.term(second, frame)
+            case t.Minimum(argument=True) | t.Entry(t.Minimum(argument=True)):
+                return operators.optimum(self, node, frame)
             case t.Bracket(body, "(" | "[" | "{") | t.Minimum(body, _, False):
                 return self.term(body, frame)
             case t.Transpose(body):
@@ -231,9 +233,12 @@ class Translation(Reading):
             if value := value or names.by_name(other, found[1], usual, frame):
                 self.mean_by(name, Sureness.FIRM)
                 return value
+        if value := roles.described(self.fit, symbol, name, frame):
+            return value
         if self._is_general:
             self.general, self.modelled = True, []
-            return likelihoods.named(self, self.fit, name, frame)
+            value = likelihoods.named(self, self.fit, name, frame)
+            return value or roles.of_sample(self, name, frame)
         if value := randomness.multiplier(self.fit, symbol, frame):
             return value
         own = [
@@ -284,7 +289,7 @@ class Translation(Reading):
         elif isinstance(operand, t.Transpose):
             operand, outer = operand.body, lambda value: value.T
         match head, operand:
-            case Symbol("Δ", ()), Symbol() if name_of(operand).tags[-1:] == ("t",):
+            case Symbol("Δ", ()), Symbol() if "".join(name_of(operand).tags[-1:])[:1] == "t":
                 earlier = replace(operand, subscript=(*operand.subscript, "-", "1"))
                 return outer(self.term(operand, frame) - self.term(earlier, frame))
             case t.Transpose(Symbol(letter) as function), t.Bracket(Symbol() as at, "(") if (

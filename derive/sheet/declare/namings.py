@@ -1,0 +1,196 @@
+"""Definitions in words: "T is their total", "c* minimises …", "N denotes the matrix I − P"."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from derive.formula import tree as t
+from derive.formula.tree import Node, Symbol
+from derive.sheet.declarations import Assumption, Declaration, Definition, Trait, Unread
+from derive.sheet.declare.models import GREEK
+from derive.sheet.declare.phrases import NOUNS, Things, is_law, sides_in, symbols_in
+from derive.sheet.declare.sentences import IDLE, PLAIN, UNKNOWN, Sentence, Word
+from derive.sheet.writing import (
+    ONE,
+    TWO,
+    has_moments,
+    head_of,
+    is_numeric,
+    name_of,
+    names,
+    opened,
+    related,
+    symbols,
+)
+
+N = Symbol("n")
+STATISTICS = ("total", "average", "squared_deviations", "sample_variance", "sample_deviation")
+ARGUMENTS = {"α": "a", "β": "b", "γ": "c", "μ": "m"}
+"""The letter that stands for each while it is still to be chosen."""
+
+
+def namings_in(sentence: Sentence, nouns: Mapping[str, Things]) -> Iterator[Declaration]:
+    words = sentence.words
+    for at, word in enumerate(words):
+        if word.kind in STATISTICS:
+            yield from _statistic(words, at, nouns["observations"][0])
+        elif word.kind == "residual_variance":
+            heads = (head for node in _named(words, at) if (head := head_of(node)))
+            yield from (Trait(word.kind, (head[0],)) for head in heads if head[0].name != "σ")
+        elif word.kind in ("is", "name"):
+            yield from _expression(words, at)
+        elif word.kind == "density":
+            yield from _density(words, at, nouns["observations"][0])
+        elif word.kind == "projection":
+            yield from _projection(words, at)
+        elif word.kind == "best_linear":
+            yield from _prediction_error(sentence, at)
+
+
+def _named(words: Sequence[Word], at: int) -> list[Node]:
+    """What stands just after a noun, or is said to be it: "s² and t² are the sample variances"."""
+
+    def run(following: Sequence[Word]) -> list[Node]:
+        joined = len(following) > 2 and following[1].kind == "and" and following[2].kind == "math"
+        own = [word for word in following[: 3 if joined else 1] if word.kind == "math"]
+        return [word.node for word in own if word.node and head_of(word.node) and word.node != N]
+
+    after = [word for word in words[at + 1 : at + 5] if word.kind != "is"]
+    before = [w for w in words[:at] if w.kind not in (PLAIN, "unbiased", "ordinary", "they")][::-1]
+    said = bool(before) and before[0].kind in ("is", "name")
+    if said and before[0].text not in ("has", "have"):
+        return run(before[1:])
+    return run(after) or run(before) * (words[at].kind != "average")
+
+
+def _statistic(words: Sequence[Word], at: int, sample: Symbol) -> Iterator[Declaration]:
+    kind, following = words[at].kind, words[at + 1 : at + 3]
+    spoken = symbols_in(following[-1]) if following[1:] and following[0].kind == "of" else []
+    stated = (
+        count.node
+        for word, count in zip(words[at:], words[at + 1 :], strict=False)
+        if word.kind in ("divisor", "divided") and count.node and N in symbols(count.node)
+    )
+    unbiased = any(word.kind == "unbiased" for word in words)
+    divisor = next(stated, t.Add((N, t.Minus(ONE))) if unbiased else None)
+    for named in _named(words, at):
+        head = next(symbols(named))
+        own = [Symbol(name_of(head).label, ("i",))] * (name_of(head).label in tuple("xyzXYZ"))
+        data = next(iter(own or spoken), sample)
+        if "bar" in head.accents or head.name in "σμ" and not head.accents:
+            continue
+        vague = data.name in NOUNS and not any(word.kind == "iid" for word in words)
+        if data.subscript[-1:] != ("i",) or vague or (kind == "total" and _goes_on(following)):
+            yield from [Unread(head.name)] * (kind in ("total", "average"))
+        else:
+            yield Definition(named, _formula_of(kind, data, divisor, named != head))
+
+
+def _goes_on(following: Sequence[Word]) -> bool:
+    return bool(following) and following[0].kind in IDLE
+
+
+def _formula_of(kind: str, data: Symbol, divisor: Node | None, squared: bool) -> Node:
+    total = t.Sum(data, "i", ONE, N)
+    if kind in ("total", "average"):
+        return total if kind == "total" else t.Ratio(total, N)
+    mean = t.Ratio(t.Sum(replace(data, subscript=(*data.subscript[:-1], "j")), "j", ONE, N), N)
+    squares = t.Sum(t.Power(t.Bracket(t.Add((data, t.Minus(mean)))), TWO), "i", ONE, N)
+    if kind == "squared_deviations" and not divisor:
+        return squares
+    variance = t.Ratio(squares, divisor) if divisor else t.Accent(t.Call("Var", (data,)), "hat")
+    return t.Root(variance) if kind == "sample_deviation" and not squared else variance
+
+
+def _expression(words: Sequence[Word], at: int) -> Iterator[Declaration]:
+    """ "q denotes the ratio a/b", "the conditional mean of Y is θX"."""
+    before = [word for word in words[:at] if word.kind != PLAIN][-3:]
+    after = [word for word in words[at + 1 : at + 6] if word.kind not in (PLAIN, "name", *NOUNS)]
+    after = after[1:] if after and after[0].kind in ("residual_maker", "hat_matrix") else after
+    if not (before and after and (named := before[-1].symbol) and (body := after[0].node)):
+        return
+    if after[0].kind != "math" or (after[1:] and after[1].kind in (UNKNOWN, "math", "square")):
+        return
+    if is_law(body) or sides_in(after[0]) or is_numeric(body) or named in symbols(body):
+        return
+    if [word.kind for word in before[:-1]] == ["conditional_mean", "of"]:
+        given = [symbol for symbol in dict.fromkeys(symbols(body)) if symbol.name in "xzXZ"]
+        if len(given) == 1:
+            yield Assumption(t.equation(t.Call("E", (named,), given[0]), body))
+    elif not (before[1:] and before[-2].kind in ("of", "on")) and not named.accents:
+        if isinstance(body, t.Ratio | t.Add | t.Sum) or t.holds(t.Transpose, body):
+            yield Definition(named, body)
+
+
+def _density(words: Sequence[Word], at: int, sample: Symbol) -> Iterator[Declaration]:
+    """ "With density θ exp(−θt)", in the letter of the observations."""
+    body = words[at + 1].node if words[at + 1 :] and words[at + 1].kind == "math" else None
+    listed = [s for word in words[:at] for s in symbols_in(word) if s.subscript == ("i",)]
+    variable = next(iter(listed), sample)
+    if body and not head_of(body) and (point := Symbol(variable.name)) in symbols(body):
+        written = t.Product((Symbol("Density"), t.Bracket(t.Items((point, body)))))
+        yield Assumption(related(variable, "∼", written))
+
+
+def _projection(words: Sequence[Word], at: int) -> Iterator[Declaration]:
+    """ "Π projects onto the columns of Φ", or "P and Q are orthogonal projections"."""
+    before = [word for word in words[:at] if word.kind not in ("is", "name", "nonzero", *IDLE)]
+    named = [s for word in before[-3:] for s in symbols_in(word)] if before[-1:] else []
+    if not named or not symbols_in(before[-1]) or not all(s.name.isupper() for s in named):
+        return
+    onto = [word for word in words[at + 1 : at + 5] if word.kind not in ("on", "of", PLAIN)]
+    columns = onto[0].symbol if onto else None
+    if columns and columns.name.isupper() and columns != Symbol("X"):
+        inner = t.Power(t.Bracket(t.Product((t.Transpose(columns), columns))), t.Minus(ONE))
+        yield Definition(named[-1], t.Product((columns, inner, t.Transpose(columns))))
+    elif columns or (onto and onto[0].kind == "regressors"):
+        yield Trait("hat_matrix", (named[-1],))
+
+
+def _prediction_error(sentence: Sentence, at: int) -> Iterator[Declaration]:
+    """ "The best linear predictor of Y from X leaves the error e"."""
+    words = sentence.words
+    pairs = zip(words, words[1:], strict=False)
+    error = next((word.symbol for noun, word in pairs if noun.kind == "errors"), None)
+    variables = [word.symbol for word in words[at:] if word.symbol and word.symbol != error]
+    if not error or len(variables) != 2:
+        return
+    (response, regressor), a, b = variables, Symbol("·a"), Symbol("·b")
+
+    def miss(constant: Node | None, slope: Node) -> Node:
+        fitted = (*filter(None, [constant]), t.Product((slope, regressor)))
+        return t.Add((response, *map(t.Minus, fitted)))
+
+    unknowns = (b,) if sentence.has("origin") else (a, b)
+    risk = t.Call("E", (t.Power(t.Bracket(miss(a if a in unknowns else None, b)), TWO),))
+    *constant, slope = _solutions(t.Minimum(risk, unknowns, True))
+    yield Definition(error, miss(next(iter(constant), None), slope))
+
+
+def optima_in(sentence: Sentence) -> list[Declaration]:
+    """The symbols that are said to minimise or to maximise a formula which is no regression's."""
+    words = sentence.words
+    verb = next((at for at, w in enumerate(words) if w.kind in ("minimise", "maximise")), None)
+    formulas = (w.node for w in words if w.kind == "math" and w.node and not head_of(w.node))
+    aims = [node for node in formulas if not isinstance(opened(node), t.Items)]
+    if verb is None or not aims or sentence.has("subject_to", "not") or t.holds(t.Dots, aims[-1]):
+        return []
+    aim = aims[-1]
+    if any(isinstance(part, t.Bracket) and part.kind in "|‖" for part in t.walk(aim)):
+        return []
+    inside = {name.letter for name in names(aim)}
+    chosen: dict[Symbol, Symbol] = {}
+    for symbol in (word.symbol for word in words[:verb] if word.symbol):
+        bare = replace(symbol, accents=(), mark="")
+        if bare != symbol and bare in symbols(aim):
+            chosen[symbol] = bare
+        elif has_moments(aim) and symbol.name in GREEK - inside:
+            chosen[symbol] = replace(bare, name=ARGUMENTS.get(symbol.name, ""))
+    if not chosen or not set(chosen.values()) <= set(symbols(aim)):
+        return []
+    optimum = t.Minimum(aim, tuple(chosen.values()), True, words[verb].kind == "maximise")
+    return list(map(Definition, chosen, _solutions(optimum)))
+
+
+def _solutions(optimum: t.Minimum) -> list[Node]:
+    places = range(1, len(optimum.variables) + 1)
+    return [t.Entry(optimum, (str(at),)) for at in places] if len(places) > 1 else [optimum]
