@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from itertools import islice
 
 from derive.calculus.decide import witness
 from derive.calculus.decision import Decision, OutOfReach, Verdict
@@ -26,7 +27,7 @@ from derive.sheet.weighing import (
     may_define,
 )
 from derive.sheet.worked import Numbers
-from derive.sheet.writing import EQUALS, is_numeric, symbols
+from derive.sheet.writing import EQUALS, is_numeric, name_of, symbols
 
 MOST_READINGS = 60_000
 OUT_OF_BUDGET = "the sheet has used up its budget of work"
@@ -215,8 +216,10 @@ class Decider:
         """The refutation, if one small edit makes the link true."""
         lines = self.outline.lines[max(key[0] - 12, 0) : key[0] + 1]
         near = [symbol for line in lines for symbol in symbols(line.chain)]
-        for meaning in failed[:2]:
-            edits = repairs(meaning, lines[-1].chain.relations[key[1]], near, self.searcher)
+        solved = (each for each in failed[2:] if each.reading.solved > failed[0].reading.solved)
+        for meaning in (*failed[:2], *islice(solved, 1)):
+            found = repairs(meaning, lines[-1].chain.relations[key[1]], near, self.searcher)
+            edits = (edit for edit in found if not _relabels_stranger(edit, meaning))
             if edit := next(edits, None):
                 sole = all(self._are_alike(link, edit, other) for other in edits)
                 ruling = _refuted([meaning, *failed])
@@ -275,6 +278,14 @@ def _why_no_claim(link: Link) -> str | None:
     if any(isinstance(side, t.Minimum) and side.argument for side in link.sides):
         return "a criterion"
     return None
+
+
+def _relabels_stranger(edit: Edit, meaning: Meaning) -> bool:
+    """Another hat or subscript on a symbol that nothing explains is seldom the cure."""
+    old, new = edit.old, edit.new
+    if not (isinstance(old, t.Symbol) and isinstance(new, t.Symbol) and old.name == new.name):
+        return False
+    return name_of(old).family in meaning.reading.strangers and old.name not in "xyXYσ"
 
 
 def _given(reason: str) -> Ruling:

@@ -185,8 +185,8 @@ def _families(*nodes: Node) -> set[Name]:
 def _named_side_first(link: Link, reading: Reading) -> tuple[Node, Node]:
     """A new name may stand on the right."""
     left, right = (head_of(side) for side in link.sides)
-    if not left or link.above:
+    if not left:
         return link.right, link.left
     old = name_of(left[0]).family not in reading.strangers
-    turned = right and old and name_of(right[0]).family in reading.strangers
+    turned = right and old and (link.above or name_of(right[0]).family in reading.strangers)
     return (link.right, link.left) if turned else link.sides

@@ -45,7 +45,8 @@ def repairs(
         meaning = searcher.meaning(mended, reading.scope, reading.picks)
         claim, premises = meaning.claim, tuple(meaning.premises)
         known = meaning.reading.strangers.keys() == reading.strangers.keys() or not failed.claim
-        if claim and known and not meaning.reading.rivals and holds_in_trials(claim, premises):
+        doubted = meaning.reading.rivals or len(meaning.reading.doubted) > len(reading.doubted)
+        if claim and known and not doubted and holds_in_trials(claim, premises):
             return decide(claim, premises, searcher.effort).verdict is Verdict.PROVED
         return False
 

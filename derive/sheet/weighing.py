@@ -14,7 +14,7 @@ from derive.sheet.declarations import Assumption, Cue, Definition, Line, Trait, 
 from derive.sheet.declare.criteria import is_sum_of_squares
 from derive.sheet.declare.models import GREEK
 from derive.sheet.meaning.claims import Meaning
-from derive.sheet.meaning.reading import Link, Sureness, lapsed
+from derive.sheet.meaning.reading import ROWS, Link, Sureness, lapsed
 from derive.sheet.meaning.scope import Standing
 from derive.sheet.writing import (
     ZERO,
@@ -70,6 +70,9 @@ class Neighbours:
     supposing: bool = False
     after_proof: bool = False
 
+    def know(self, link: Link) -> bool:
+        return all(name.family in self.familiar for name in link.names if name != Name("I"))
+
     def leave_doubt(self, link: Link) -> bool:
         """Whether words that were not understood may matter. Proofs nearby suggest they do not."""
         known = [name.family in self.vouched for name in link.names if name != Name("I")]
@@ -120,7 +123,8 @@ def _no_claim(meaning: Meaning, neighbours: Neighbours) -> Iterator[Explanation]
         yield Explanation(CERTAIN, "shown as what need not be so", Role.REMARK)
     if link.sign in ("=", "≡", ":=") and not (numbers and link.above):
         for side, other in (link.sides, link.sides[::-1]):
-            if (head := head_of(side)) and (side is link.right or not link.above):
+            head = head_of(side)
+            if head and (side is link.right or not link.above or name_of(head[0]).family in reading.strangers):
                 cost = _of_naming(meaning, name_of(head[0]), other, neighbours)
                 fresh = name_of(head[0]).family in reading.strangers.keys() - reading.explained
                 if side is link.left or (cost == CERTAIN and fresh and not has_moments(other)):
@@ -227,7 +231,7 @@ def _of_naming(meaning: Meaning, name: Name, body: Node, neighbours: Neighbours)
         far = own[0][1].start < reading.scope.section.start and name.family not in neighbours.vouched
         general = any(parameter.name in "xyXY" for parameter in parameters)
         again = name.letter in "Ftz" or general or (far and not parameters)
-        restated = parameters and own[0][1].start >= reading.scope.paragraph.start
+        restated = parameters and own[0][0].left == reading.link.left and own[0][1].start >= reading.scope.paragraph.start
         return LIKELY if again else UNLIKELY if restated else PLAUSIBLE  # each hypothesis has its own statistic
     cost = {Sureness.GUESSED: PLAUSIBLE, Sureness.USUAL: POSSIBLE, Sureness.FIRM: UNLIKELY}[
         reading.sureness[name.family]
@@ -294,6 +298,10 @@ def _misread(meaning: Meaning, neighbours: Neighbours) -> Iterator[Explanation]:
         line = declared.place and declared.place.line
         cost = LIKELY + 0.9 if scope.standing[declared] is Standing.SUSPECT else 0.9
         yield Explanation(cost, f"line {line} may define a symbol of it anew (derive: given)")
+    if reading.solved and not neighbours.know(link):
+        model, declared = reading.fit.model, reading.fit.declared
+        if not scope.is_near(declared) if declared else len(model.effects) > 2:
+            yield Explanation(PLAUSIBLE, "it may be about another regression (derive: model ...)")
     if link.random and "E" in scope.definitions:
         yield Explanation(LIKELY, "E may be the sheet's own symbol")
     if any(map(_has_several_indices, link.sides)):
@@ -328,7 +336,7 @@ def _unread_condition(meaning: Meaning, neighbours: Neighbours) -> Iterator[Expl
     reading, link = meaning.reading, meaning.reading.link
     special = "the words above may describe a special case (derive: assume ...)"
     if neighbours.leave_doubt(link):
-        yield Explanation(POSSIBLE - 0.4, special)
+        yield Explanation(PLAUSIBLE, special)
     if neighbours.supposing and ZERO in link.sides:
         yield Explanation(LIKELY + 0.4, special)
     if link.cues & Cue.HEDGED:
@@ -347,8 +355,11 @@ def _of_shapes(meaning: Meaning, misfit: Misfit) -> Iterator[Explanation]:
     stated = (each.relation.members[0] for each, _ in reading.scope.each(Assumption))
     if any(side in (t.Symbol("k"), t.Symbol("K"), t.Symbol("p")) for side in stated):
         yield Explanation(LIKELY, "there may be only one regressor")
-    if SINGLE in misfit.sizes and sum(effect.vector for effect in reading.fit.model.effects) > 1:
+    blocks = sum(effect.vector for effect in reading.fit.model.effects) > 1
+    if blocks and (SINGLE in misfit.sizes or (ROWS,) not in misfit.sizes):
         yield Explanation(LIKELY, "a block may be one column")
+    if Name("x") in link.names and Name("X") in reading.modelled:
+        yield Explanation(LIKELY, "x may be one column or one row")
     if t.holds(t.Grid, *link.sides):
         yield Explanation(LIKELY, "its blocks may be meant otherwise")
     if SINGLE in misfit.sizes and t.holds(t.Add, *link.sides):

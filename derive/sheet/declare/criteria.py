@@ -36,7 +36,7 @@ def objective_in(chain: Chain, minimising: bool) -> Node | None:
     if chain.relations[:1] not in ((t.Relation("="),), (t.Relation(":="),), (t.Relation("≡"),)):
         return None
     named = head[0].name in OBJECTIVES and not head[0].subscript[1:]
-    if not (named or head[1] or (minimising and head[0].name.isupper())):
+    if t.holds(t.Grid, *chain.members[1:2]) or not (named or head[1] or (minimising and head[0].name.isupper())):
         return None
     written = (member for member in chain.members[1:] if next(models_within(member), None))
     return next(written, chain.members[1] if named and _multipliers(chain.members[1]) else None)

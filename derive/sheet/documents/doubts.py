@@ -62,7 +62,8 @@ def in_context(statement: Statement, following: str) -> Statement:
         if _runs_on(member, statement.lines):
             statement = doubting(statement, at, RUN_ON)
     set_apart = statement.display and statement.latex
-    if not set_apart and _SPOKEN_AFTER.match(following.lstrip(" ")):
+    ranging = not statement.chain.relations and following.lstrip().startswith("over ")  # minimised
+    if not (set_apart or ranging) and _SPOKEN_AFTER.match(following.lstrip(" ")):
         statement = doubting(statement, -1, IN_WORDS)
     return statement
 

@@ -216,7 +216,8 @@ def _row(reading: Reading, whole: Term, place: Place) -> Term:
 def _is_row(reading: Reading, tag: str, frame: Frame) -> bool:
     if isinstance(bound := frame.letters.get(tag), Position):
         return bound.size == (ROWS,)
-    return tag[0] in "it" or counted_axis(reading, Name(tag)) == ROWS
+    observed = any(name.letter in "yYuεe" and tag in name.tags for name in reading.link.names)
+    return tag[0] in "it" or observed or counted_axis(reading, Name(tag)) == ROWS
 
 
 def within(

@@ -51,6 +51,7 @@ from derive.sheet.writing import (
     Name,
     head_of,
     is_counter,
+    is_numeric,
     is_of_one_row,
     name_of,
     names,
@@ -69,7 +70,7 @@ def defined(
         if not head or definition in reading.unfolding or (arguments and not head[1]):
             continue
         own = name_of(head[0])
-        if (own.accents, own.mark) != (name.accents, name.mark):
+        if (own.accents, own.mark) != (name.accents, name.mark) or (head[1] and is_numeric(definition.body)):
             continue
         if (matched := _matched(reading, own.tags, name.tags, frame)) is None:
             continue
@@ -322,7 +323,7 @@ def _error(fit: Fit, name: Name, tags: tuple[str, ...], frame: Frame, own: bool)
     word = name.mark + "".join(
         tag for tag in name.tags if tag not in tags and tag not in error.tags
     )
-    data = name.letter.lower() in {each.letter.lower() for each in model.data}
+    data = name.letter in "HPM" or name.letter.lower() in {d.letter.lower() for d in model.data}
     said = reading.scope.trait(name, "residual") if own and not data else None
     if name.letter == "errors" and own:
         name = error
@@ -594,7 +595,7 @@ def in_other_case(fit: Fit, symbol: Symbol, name: Name, frame: Frame) -> Term | 
         or reading.matrices
         or name.letter not in "xyz"
     ):
-        both = any(each.letter == other.letter for each in reading.link.names)
+        both = {name.letter, other.letter} <= {each.letter for each in reading.link.names}
         return None if both or name.letter.lower() not in "xy" else reading.term(swapped, frame)
     said = reading.scope.trait(name, "deviations", "raw")
     if said:

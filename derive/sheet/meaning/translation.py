@@ -248,7 +248,7 @@ class Translation(Reading):
         for fit in (*own, self.fit, *self.side_fits):
             if value := names.in_model(fit, symbol, name, frame, fit is self.fit):
                 return value
-            if fit is self.fit and self.matrices:
+            if fit is self.fit and (self.matrices or name.letter.isupper()):
                 if value := names.in_other_case(fit, symbol, name, frame):
                     return value
         return (
