@@ -2,11 +2,12 @@
 
 import asyncio
 from bisect import bisect_right
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 from lsprotocol import types as lsp
 from pygls.lsp.server import LanguageServer
@@ -14,6 +15,7 @@ from pygls.workspace import PositionCodec, TextDocument
 
 from derive.api.verifying import Judge
 from derive.calculus.decision import Verdict
+from derive.calculus.work import recalling
 from derive.sheet.documents.folders import Sheet, sheet_of_file, sheet_of_text
 from derive.sheet.documents.stored import Span, Stored, spliced
 from derive.sheet.fixing import reads_back
@@ -110,6 +112,7 @@ class Server(LanguageServer):
         super().__init__("derive", version("derive-ols"), lsp.TextDocumentSyncKind.Full)
         self.judge = judge
         self.checks: dict[str, asyncio.Task[Checked]] = {}
+        self.memories: dict[str, dict[Hashable, Any]] = {}  # what each open document has needed
         self.worker = ThreadPoolExecutor(1)  # the prover is not made for threads
         quick_fixes = lsp.CodeActionOptions([lsp.CodeActionKind.QuickFix])
         self.feature(lsp.TEXT_DOCUMENT_DID_OPEN)(_opened)
@@ -156,7 +159,8 @@ class Server(LanguageServer):
 
         sheet, links = None, list[Located]()
         try:
-            findings = self.judge(sheet := read(text))
+            with recalling(self.memories.setdefault(document.uri, {})):
+                findings = self.judge(sheet := read(text))
             everywhere = located(sheet.statements, findings.claims)
             links, gaps = (
                 [link for link in everywhere if link.claim.file == sheet.name],
@@ -196,6 +200,7 @@ def _saved(ls: Server, params: lsp.DidSaveTextDocumentParams) -> None:
 
 def _closed(ls: Server, params: lsp.DidCloseTextDocumentParams) -> None:
     ls.forget(params.text_document.uri)
+    ls.memories.pop(params.text_document.uri, None)
     ls.text_document_publish_diagnostics(lsp.PublishDiagnosticsParams(params.text_document.uri, []))
 
 

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from derive.calculus.decision import Verdict
+from derive.calculus.work import recalling
 from derive.files import write_output
 from derive.model.notation import Notation, load_notation
 from derive.sheet import report
@@ -209,10 +210,11 @@ def verify_sheets(
 
 def _checked(judged: Judge, shared: Collection[Path] | None, sheet: Sheet) -> Fixes:
     """With `shared` None, no repair is wanted."""
-    findings = judged(sheet)
-    if shared is None:
-        return Fixes(findings, findings)
-    return fixes_of(sheet, findings, judged, shared)
+    with recalling({}):
+        findings = judged(sheet)
+        if shared is None:
+            return Fixes(findings, findings)
+        return fixes_of(sheet, findings, judged, shared)
 
 
 def _each(

@@ -72,6 +72,7 @@ class Account:
 
 _CURRENT: ContextVar[Budget] = ContextVar("budget")
 _ACCOUNT: ContextVar[Account] = ContextVar("account")
+_KEPT: ContextVar[dict[Hashable, Any]] = ContextVar("memory")
 _COMMON = Account(sys.maxsize)
 current_budget = _CURRENT.get
 
@@ -83,7 +84,7 @@ def current_account() -> Account:
 @contextmanager
 def own_account(reserve: int) -> Iterator[None]:
     """What is done inside costs the same, whatever was done before."""
-    token, thresholds = _ACCOUNT.set(Account(reserve)), gc.get_threshold()
+    token, thresholds = _ACCOUNT.set(Account(reserve, memory=_KEPT.get({}))), gc.get_threshold()
     gc.set_threshold(SELDOM, 200)
     try:
         yield
@@ -91,6 +92,16 @@ def own_account(reserve: int) -> Iterator[None]:
         _ACCOUNT.reset(token)
         if thresholds[0] != SELDOM:  # or another thread will put them back
             gc.set_threshold(*thresholds)
+
+
+@contextmanager
+def recalling(memory: dict[Hashable, Any]) -> Iterator[None]:
+    """The accounts inside share this memory, so a sheet that has hardly changed costs little."""
+    token = _KEPT.set(memory)
+    try:
+        yield
+    finally:
+        _KEPT.reset(token)
 
 
 def remembered(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:

@@ -1,7 +1,8 @@
 """Clustered errors and absorbed effects at a million rows, beside pyfixest in the same run.
 
 Both take a formula and one pandas frame. Each time is the least of several, in milliseconds:
-first on the clock, then of all the processors together.
+first on the clock, then of all the processors together. Memory is the peak beyond the data, as a
+multiple of the columns used, with a column for each dummy.
 """
 
 import time
@@ -49,8 +50,8 @@ for effects, firms, years in CASES:
     miss = np.abs(ours().standard_errors / theirs().se().to_numpy() - 1).max()
     own, peer = np.min([[timed(ours), timed(theirs)] for _ in range(5)], axis=0)
     tracemalloc.start()
-    ours()
-    share = tracemalloc.get_traced_memory()[1] / (8 * ROWS * (4 + ("year" in model)))
+    slopes = len(ours().design.regressors)
+    share = tracemalloc.get_traced_memory()[1] / (8 * ROWS * (slopes + 2 + ("+ year" in model)))
     tracemalloc.stop()
     levels = f"{firms}" + f" × {years}" * ("year" in model)
     print(f"{model:24}{levels:>14}", *(f"{a:6.0f}{b:5.0f}" for a, b in (own, peer)), end="")
