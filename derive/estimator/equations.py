@@ -8,12 +8,26 @@ from contextlib import suppress
 from itertools import combinations_with_replacement
 from typing import Any
 
-from sympy import Abs, Add, Basic, Dict, Expr, Indexed, S, Symbol, Tuple, cse, numbered_symbols
+from sympy import (
+    Abs,
+    Add,
+    Basic,
+    Dict,
+    Expr,
+    Indexed,
+    Pow,
+    S,
+    Symbol,
+    Tuple,
+    cse,
+    log,
+    numbered_symbols,
+)
 from sympy.printing.str import StrPrinter
 
 from derive.derivation.closed_form import ClosedForm, NoClosedFormError
 from derive.derivation.criterion import Criterion
-from derive.derivation.functions import Indicator
+from derive.derivation.functions import Equal, Indicator
 from derive.derivation.meaning import Meaning
 from derive.derivation.structure import Structure, paired, unconstrained
 from derive.derivation.symbols import ROW, GroupMean, i, n
@@ -105,7 +119,11 @@ def _functions(structure: Structure, outer: Expr) -> Iterator[tuple[str, str]]:
         firsts = {p: of.diff(v) for p, v in enumerate(variables) if of.has(v)}
         pairs = combinations_with_replacement(firsts, 2)
         seconds = {(p, q): firsts[p].diff(variables[q]) for p, q in pairs}
-        return Tuple(of, *(Dict({k: v for k, v in d.items() if v}) for d in (firsts, seconds)))
+        # Where x is 0, so is the derivative x^b log x of x^b.
+        bases = {power.base for power in of.atoms(Pow) if not power.exp.is_number}
+        logs = {log(x): log(x + Equal(x, 0)) for x in bases if not (x.is_number or of.has(log(x)))}
+        found = ({k: v.xreplace(logs) for k, v in d.items() if v} for d in (firsts, seconds))
+        return Tuple(of, *map(Dict, found))
 
     terms = [derivatives(body, indices) for body in structure.totals.values()]
     lines = (

@@ -7,6 +7,7 @@ import numpy as np
 from numeric.kernel.double import Array
 from numeric.newton.frame import Frame, Point, equilibrated
 from numeric.newton.inspection import Inspection
+from numeric.newton.starts import known_start
 
 _STARTS = "try starting values of your own, as in --for {}"
 
@@ -14,6 +15,10 @@ _STARTS = "try starting values of your own, as in --for {}"
 def failure(frame: Frame, point: Point, found: Inspection) -> str:
     equations, names = frame.equations, frame.equations.free_names
     advice, goal = _STARTS.format(",".join(f"{name}=1" for name in names)), equations.goal
+    if not point.finite[0] and (solved := _closed_form(frame)):
+        return (
+            f"there is no {goal}: its formula gives {solved}, where the criterion has no derivative"
+        )
     if not point.finite[0]:
         return (
             "the criterion or its derivatives have no value wherever they were tried: it divides "
@@ -45,8 +50,20 @@ def failure(frame: Frame, point: Point, found: Inspection) -> str:
         )
     if not equations.paired and curvatures[0] < 0 and (equations.linear or found.remaining < 1e-8):
         return f"the objective has no {goal} where its derivatives are zero{hint[goal]}"
-    reached = ", ".join(map("{} = {:.6g}".format, names, end[0]))
+    reached = _values(names, end[0])
     return f"no convergence: Newton's method stopped at {reached}, which is no {goal}; {advice}"
+
+
+def _values(names: list[str], values: Array) -> str:
+    return ", ".join(map("{} = {:.6g}".format, names, values))
+
+
+def _closed_form(frame: Frame) -> str:
+    """As p = 1, or σ = 0, on the edge of what a likelihood allows."""
+    start = known_start(frame) if frame.equations.closed_form else None
+    if start is None or not np.isfinite(start).all():
+        return ""
+    return _values(frame.equations.free_names, start[0])
 
 
 def _is_level(plain: Frame, end: Array) -> bool:
@@ -56,7 +73,7 @@ def _is_level(plain: Frame, end: Array) -> bool:
     count = len(plain.equations.free)
     moves = 1e-3 * (np.abs(end) + 1e-9) * np.eye(count, end.shape[1])
     scores = np.abs(plain.at(np.vstack([end, end + moves])).score)
-    return bool((scores[0] <= 1e-3 * np.nanmax(scores[1:], axis=0)).all())
+    return bool((scores[0] <= 1e-3 * np.fmax.reduce(scores[1:])).all())
 
 
 def _runaway(plain: Frame, end: Array, axes: Array) -> tuple[str, bool] | None:

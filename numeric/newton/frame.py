@@ -30,6 +30,7 @@ class Point(NamedTuple):
     rates      how the criterion moves with each total
     responses  how the score does, through the function that is taken of the totals
     bulk       the size of what adds up to the score, apart from the rows' own parts
+    spread     the same for the Hessian
     """
 
     position: Array
@@ -40,6 +41,7 @@ class Point(NamedTuple):
     rates: Array
     responses: Array
     bulk: Array
+    spread: Array
 
     def take(self, members: Any) -> "Point":
         return Point(*(part[members] for part in self))
@@ -128,7 +130,9 @@ class Frame:
         bulk = applied(np.abs(moves.mT), np.abs(gradient)) + applied(np.abs(bent), np.abs(inputs))
         score, direct = applied(moves.mT, gradient), applied(self.axes.mT, gradient[:, :width])
         value = value + 0 * score[:, 0]
-        return Point(position, value, score, hessian, direct, rates, bent[..., width:], bulk)
+        spread = np.abs(hessian) + np.abs(moves.mT) @ np.abs(curvature) @ np.abs(moves)
+        responses = bent[..., width:]
+        return Point(position, value, score, hessian, direct, rates, responses, bulk, spread)
 
     def exact_score(self, point: Point) -> Array:
         """Of one sample, summed in double-double. It gains only where the terms are polynomials."""

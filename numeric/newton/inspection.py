@@ -56,7 +56,13 @@ def inspect(frame: Frame, point: Point, leverages: bool = False) -> Inspection:
     # In an exact fit, an estimate of zero is measured against the terms that stand beside it.
     lengths = _lengths(frame, count)
     beside = np.abs(estimates * lengths).max(1, keepdims=True) / lengths
-    sizes = np.abs(estimates) + errors + 1e-6 * beside + 1e-300
+    # Near a solution at infinity the standard errors are so vast that they would excuse anything.
+    largest = max([1.0, *(np.abs(column).max() for column in frame.spans[0].columns)])
+    excused = np.minimum(errors, 1e3 * (beside + largest / lengths))
+    sizes = np.abs(estimates) + excused + 1e-6 * beside + 1e-300
+    # Paired conditions that are singular may have all their inverse where the Hessian is zero.
+    loss = (np.abs(inverse) * (magnitudes + point.spread)).sum((1, 2)) / equations.width
+    loss = np.maximum(loss, 1 / np.abs(curvature.values).min(1) / equations.width)
     return Inspection(
         estimates,
         point.value,
@@ -64,7 +70,7 @@ def inspect(frame: Frame, point: Point, leverages: bool = False) -> Inspection:
         (np.abs(step) / sizes).max(1),
         (rounding / sizes).max(1),
         (rounding / errors).max(1),
-        (np.abs(inverse) * (magnitudes + np.abs(point.hessian))).sum((1, 2)) / equations.width,
+        loss,
         point.finite & (equations.paired | (curvature.values[:, 0] > 0)),
         _leverages(frame, point, inverse) if leverages else np.zeros((len(reached), 0)),
     )
@@ -112,7 +118,9 @@ def _row_by_row(frame: Frame, point: Point, bread: Array) -> tuple[Array, Array,
         for t, ((term, firsts, seconds), bulks) in enumerate(pairs):
             rate, weight = rates[:, t], np.abs(rates[:, t])
             if point.responses[..., t].any():
-                own += bread @ point.responses[..., [t]] * np.atleast_2d(term)[:, None]
+                terms = np.atleast_2d(term)
+                own += bread @ point.responses[..., [t]] * terms[:, None]
+                squares += point.responses[..., t] ** 2 * np.vecdot(terms, terms)[:, None]
             for p, first in firsts.items():
                 slopes[p] = slopes.get(p, 0) + rate * first
                 sizes[p] = sizes.get(p, 0) + weight * bulks[p]

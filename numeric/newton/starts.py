@@ -10,6 +10,8 @@ from numeric.newton.iteration import Curvature, iterate
 
 PROBED, TRIED, RUN = 24, 600, 24
 """So many starts show whether it is convex. If not, so many are tried, and the best are run."""
+FEW = 2
+"""If the runs find more minima than this, a lower one may well have been missed."""
 
 
 def known_start(frame: Frame) -> Array | None:
@@ -48,12 +50,19 @@ def local_optimum(frame: Frame) -> str | None:
 
 
 def _runs(frame: Frame, candidates: Array) -> Point | None:
-    """Where the iteration ends from the first candidates, and from the best."""
+    """Where the iteration ends from the first and the best, or among many minima from all."""
     tried = frame.at(candidates)
     usable = np.flatnonzero(tried.finite)
     merit = np.abs(tried.score).sum(1) if frame.equations.paired else tried.value
     chosen = np.union1d(usable[:RUN], usable[merit[usable].argsort()[:RUN]])
-    return iterate(frame, candidates[chosen]) if len(chosen) else None
+    if not len(chosen):
+        return None
+    ends = iterate(frame, candidates[chosen])
+    if frame.equations.paired:
+        return ends
+    minima = np.sort(ends.value[inspect(frame, ends).sound])
+    distinct = 1 + (np.diff(minima) > 1e-6 * np.abs(minima[1:])).sum()
+    return iterate(frame, candidates[usable]) if distinct > FEW else ends
 
 
 def _as_start(frame: Frame, estimates: Array) -> str:

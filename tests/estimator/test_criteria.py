@@ -369,6 +369,46 @@ def test_a_local_minimum_is_offered_and_not_taken(data):
     assert fit.coefficients == pytest.approx(peer.x, rel=1e-4)
 
 
+def test_a_wave_s_frequency_is_found_among_many_minima():
+    random = np.random.default_rng(0)
+    x = random.uniform(0, 20, 40)
+    data = {"x": x, "y": 3 * np.sin(2.5 * x + 0.5) + random.normal(size=40) / 4}
+    fit = derive.fit("sum((y - a*sin(b*x + c))^2)", data, unknowns="a,b,c")
+    assert fit.coefficients == pytest.approx([3, 2.5, 0.5], rel=0.2)
+
+
+def test_a_power_of_a_zero_dose_has_a_derivative(data):
+    x = np.where(data["d"], 0, data["x"])
+    y = 3 * x**1.5 + data["u"]
+    expected = optimize.curve_fit(lambda x, a, b: a * x**b, x, y, [3, 1.5], xtol=1e-14)[0]
+    fit = derive.fit("sum((y - a*x^b)^2)", {"x": x, "y": y}, unknowns="a,b")
+    assert fit.coefficients == pytest.approx(expected, rel=1e-7)
+
+
+@pytest.mark.parametrize("z", ["z", "x"])
+def test_linear_conditions_are_solved_or_refused_as_exact_arithmetic_says(z):
+    """Small whole numbers often make a regressor constant, or an instrument irrelevant."""
+    cells = np.random.default_rng(0).integers(0, 3, (3, 300, 4))
+    data = dict(zip("xyz", cells, strict=True))
+    fits = derive.fit(f"sum(e) = 0, sum({z}*e) = 0, e = y - a - b*x", data, unknowns="a,b")
+    below, above = (4 * (data[z] * data[v]).sum(1) - data[z].sum(1) * data[v].sum(1) for v in "xy")
+    assert fits.failed.tolist() == (below == 0).tolist() and fits.failed.any()
+    assert fits.coefficients[below != 0, 1] == pytest.approx(above[below != 0] / below[below != 0])
+
+
+@pytest.mark.parametrize(
+    ("text", "x", "z"),
+    [
+        ("sum(e) = 0, sum(z*e) = 0, e = y - exp(a + b*x)", [0, 0, 2, 2, 0, 0], [1, 2, 2, 0, 2, 1]),
+        ("mean(e) = 0, cov(z, e) = 0, e = y - a - b*x", [0, 0.3, 0, 0, 0, 0.1], [1] * 6),
+        ("mean(y) = a, mean(z*y) = b*mean(z*x)", [0.1, 0.2, 0, 0, -0.3, 0], [1] * 6),
+    ],
+)
+def test_conditions_that_only_rounding_solves_are_refused(text, x, z):
+    with pytest.raises(derive.Error, match=r"no finite|flat direction|no convergence"):
+        derive.fit(text, {"x": x, "z": z, "y": [0, 0, 0, 0, 1, 1]}, unknowns="a,b")
+
+
 def test_of_angles_that_fit_alike_the_smallest_is_taken(data):
     fit = derive.fit("sum((x*cos(h) + y*sin(h) - r)^2)", data, unknowns="h,r")
     across, up = np.linalg.eigh(np.cov(data["x"], data["y"])).eigenvectors[:, 0]
@@ -391,6 +431,7 @@ def test_of_angles_that_fit_alike_the_smallest_is_taken(data):
         ("sum((y - a + b - b)^2)", "a,b", "flat in b"),
         ("sum((y - a)^2) = 0", "a", "no convergence"),
         (LOGIT.removeprefix("max"), "a,b", "no minimum.*put max before it"),
+        ("max sum(I(x > 0)*log(a) + I(x < 0)*log(1 - a))", "a", "its formula gives a = 1"),
         ("max sum((y - a)^2)", "a", "no maximum"),
         ("sum(abs(y - a - b*x))", "a,b", "absolute value, which has no derivative"),
         ("sum(sqrt((y - a)^2))", "a", "no derivative"),
