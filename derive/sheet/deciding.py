@@ -105,7 +105,11 @@ class Decider:
             return _given("marked derive: given")
         if self.memory.repeats_condition(link):
             return _given("a condition")
-        neighbours, found = self.memory.neighbours(), self.searcher.search(link, self.scope)
+        neighbours, found = self.memory.neighbours(), self.searcher.search(link, self.scope, briefly=True)
+        if found.failed and not (found.proof or found.unsettled or found.rival):
+            first = found.failed[0]
+            if cost_of_slip(line, first, mended=True) < best_explanation(first, neighbours).cost:
+                found = self.searcher.search(link, self.scope)
         if found.proof:
             self.voters[key] = neighbours, self.votes.cast(found.proof[0])
         elif not found.unsettled or found.failed:

@@ -52,12 +52,14 @@ class Searcher:
     def search(
         self, link: Link, scope: Scope, layer: Layer = Layer.USUAL,
         earlier: Sequence[tuple[Link, Declared]] = (), most: int = MOST_READINGS,
+        briefly: bool = False,
     ) -> Findings:  # fmt: skip
+        """`briefly` leaves out the far-fetched readings, which seldom do more than clear a line."""
         found, tried = Findings(), set[tuple[Claim, tuple[Premise, ...]]]()
         account = current_account()
         allowed = account.spent + MOST_WORK * self.effort
         account.reserve += EARNED
-        for meaning in self._meanings(link, scope, layer, earlier, most, found):
+        for meaning in self._meanings(link, scope, layer, earlier, most, briefly, found):
             if found.unsettled and account.spent > allowed:
                 break
             claim, premises, rivals = meaning.claim, tuple(meaning.premises), meaning.reading.rivals
@@ -83,18 +85,21 @@ class Searcher:
 
     def _meanings(
         self, link: Link, scope: Scope, layer: Layer, earlier: Sequence[tuple[Link, Declared]],
-        most: int, found: Findings,
+        most: int, briefly: bool, found: Findings,
     ) -> Iterator[Meaning]:  # fmt: skip
         """Those that change the fewest first answers come first, and rivals after the others."""
         order, seen = count(), {frozenset[tuple[str, int]]()}
-        pending: list[tuple[float, int, bool, dict[str, int]]] = [(0, next(order), False, {})]
+        pending: list[tuple[float, int, bool, dict[str, int], Meaning | None]]
+        pending = [(0, next(order), False, {}, None)]
         while pending and most:
-            cost, _, rival, picks = heappop(pending)
+            cost, _, rival, picks, before = heappop(pending)
             if rival and (found.rival or found.unsettled):
                 continue
             most -= 1
             yield (meaning := self.meaning(link, scope, picks, layer, earlier))
             for doubt, options in meaning.reading.doubts.items():
+                if briefly and before and doubt in before.reading.doubts and not _is_clearer(meaning, before):
+                    continue
                 for answer, option in enumerate(options):
                     other = picks | {doubt: answer}
                     useless = option.spare and not meaning.fault
@@ -107,7 +112,7 @@ class Searcher:
                         seen.add(frozenset(other.items()))
                         step = 1 + answer / 10 + 0.5 * bool(option.rival)
                         heappush(
-                            pending, (cost + step, next(order), rival or bool(option.rival), other)
+                            pending, (cost + step, next(order), rival or bool(option.rival), other, meaning)
                         )
 
     def _holds(self, claim: Claim, premises: tuple[Premise, ...]) -> bool:
@@ -154,6 +159,13 @@ class Searcher:
         else:
             found.unsettled.append((meaning, decision))
         return False
+
+
+def _is_clearer(meaning: Meaning, before: Meaning) -> bool:
+    """Whether a changed answer has made more sense of the link, so that a second may help."""
+    return bool(meaning.claim) and (
+        not before.claim or len(meaning.reading.strangers) < len(before.reading.strangers)
+    )
 
 
 def _may_hold(claim: Claim, premises: tuple[Premise, ...]) -> bool:
