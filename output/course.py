@@ -1,7 +1,7 @@
 """Build a twelve-week course: `python output/course.py FOLDER [WEEK ...]`.
 
 Each week gets a handout, slides, a problem set with its solutions, and the same problems as a quiz
-for Moodle. The data are made up.
+for Moodle and for Canvas. The data are made up.
 """
 
 import sys
@@ -42,7 +42,7 @@ WEEKS = [
         "Repeated samples and prediction",
         "workers",
         "'wage ~ educ' --sections sampling,prediction --steps full --letters",
-        "'y ~ x' --kinds slip,interpret",
+        "'y ~ x' --kinds slip,prediction",
     ),
     Week(
         "Inference",
@@ -54,44 +54,44 @@ WEEKS = [
         "Units and influential points",
         "workers",
         "'wage ~ educ + exper' --sections units,influence",
-        "'log(wage) ~ educ' --kinds interpret",
+        "'log(wage) ~ educ' --kinds interpret,influence",
     ),
     Week(
         "Holding other things fixed",
         "workers",
         "'wage ~ educ + exper' --sections partialling,omitted",
-        "'y ~ x1 + x2' --kinds complete,slip",
+        "'y ~ x1 + x2' --kinds partialling,omitted",
     ),
     Week(
         "Groups",
         "workers",
         "'wage ~ union + city + educ' --sections groups",
-        "'wage ~ C(union)' --kinds fit,interpret,test",
+        "'wage ~ C(union)' --kinds interpret,groups",
     ),
     Week(
         "Large samples and likelihood",
         "workers",
         "'wage ~ educ + exper' --sections asymptotics,likelihood",
-        "'y ~ x' --kinds test,complete",
+        "'y ~ x' --kinds asymptotics,likelihood",
     ),
     Week(
         "Unequal variances",
         "workers",
         "'wage ~ educ + exper' --sections heteroskedasticity",
-        "'y ~ x' --kinds fit,slip",
+        "'y ~ x' --kinds heteroskedasticity",
     ),
     Week(
         "Endogenous explanatory variables",
         "workers",
         "'wage ~ educ' --instruments distance --sections measurement-error,endogeneity",
-        "'y ~ x' --kinds iv",
+        "'y ~ x' --kinds measurement-error,iv",
     ),
     Week("Panels", "firms", "'output ~ training | firm' --sections panel", "'y ~ x' --kinds panel"),
     Week(
         "Time series",
         "quarters",
         "'spending ~ income' --sections autocorrelation",
-        "'log(spending) ~ log(income)' --kinds interpret,test",
+        "'log(spending) ~ log(income)' --kinds test,autocorrelation",
     ),
 ]
 
@@ -107,6 +107,7 @@ def commands(number: int) -> dict[str, list[str]]:
         "slides.pdf": [*handout, "--layout", "slides"],
         "problems.pdf": problems,
         "quiz.xml": problems,
+        "quiz.zip": problems,
     }
 
 

@@ -65,12 +65,15 @@
 {% block before scoped %}
 #{% if section.own_page %}shrunk{% endif %}[
 {% endblock %}
-{% for block in blocks(section) %}
+{% set pieces = blocks(section) | list %}
+{% for block in pieces %}
 {% set kind = block | kind %}
 {% if kind == "prose" and block.heading %}
 #block(sticky: true, above: 1.5em, below: 0.9em, { show emph: it => it.body; par(justify: false, strong[{{ block.items[0] }}]) })
 {% elif kind == "prose" and not block.numbered %}
-#block(breakable: false, sticky: {% if not loop.last and (loop.nextitem | kind != "prose" or loop.nextitem.numbered) %}true{% else %}false{% endif %}, width: 100%,
+{% set ahead = pieces[loop.index:loop.index + 1 + block.short] %}
+{% set leads = ahead and not (ahead[0] | kind == "prose" and ahead[0].heading) and (ahead | map("kind") | reject("eq", "prose") | list or ahead[0].numbered) %}
+#block(breakable: false, sticky: {% if leads %}true{% else %}false{% endif %}, width: 100%,
   par({% if block.ragged %}justify: false, {% endif %}text(size: {{ block.scale }}em)[{{ block.items[0] }}]))
 {% elif kind == "prose" %}
 #enum(tight: false, {% for item in block.items %}text(size: {{ block.scale }}em)[{{ item }}], {% endfor %})

@@ -14,7 +14,7 @@
     if style == "points" {
       for point in points { put(point, dx: -1.4pt, dy: -1.4pt, circle(radius: 1.4pt, fill: ink.points)) }
     } else if style == "rings" {
-      for point in points { put(point, dx: -1.6pt, dy: -1.6pt, circle(radius: 1.6pt, stroke: 0.6pt + ink.rings)) }
+      for point in points { put(point, dx: -2.4pt, dy: -2.4pt, circle(radius: 2.4pt, stroke: 0.6pt + ink.rings)) }
     } else if style == "area" {
       place(top + left, polygon(fill: ink.area, ..points.map(at)))
     } else if style == "bars" {
@@ -51,7 +51,7 @@
     scale(calc.min(1, room.width / natural) * 100%, reflow: true, box(width: natural, picture))
   })
 {% for series in plot.legend %}
-  box[#box(baseline: -2.5pt, {% if series.style == "rings" %}move(dy: 1.6pt, circle(radius: 1.6pt, stroke: 0.6pt + ink.rings)){% else %}line(length: 12pt, stroke: pens.{{ series.style | safe }}){% endif %}) {{ series.label }}]; h(1em)
+  box[#box(baseline: -2.5pt, {% if series.style == "rings" %}move(dy: 2.4pt, circle(radius: 2.4pt, stroke: 0.6pt + ink.rings)){% else %}line(length: 12pt, stroke: pens.{{ series.style | safe }}){% endif %}) {{ series.label }}]; h(1em)
 {% endfor %}
   parbreak()
 }

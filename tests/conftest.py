@@ -1,4 +1,6 @@
+import re
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -24,6 +26,19 @@ def shared():
 def program():
     """The path of an outside program, such as pdflatex or pandoc."""
     return lambda name: shutil.which(name) or pytest.skip(f"needs {name}")
+
+
+@pytest.fixture
+def pdflatex(program):
+    """Compile a file, and list its errors, overfull boxes and lost characters."""
+
+    def faults(path, *options):
+        command = [program("pdflatex"), "-interaction=batchmode", *options, path.name]
+        subprocess.run(command, cwd=path.parent, capture_output=True, check=False)
+        log = path.with_suffix(".log").read_text(encoding="latin-1")
+        return re.findall(r"^(?:!|Overfull|Missing character).*", log, re.M)
+
+    return faults
 
 
 @pytest.fixture

@@ -12,6 +12,7 @@ from derive.formula.plain import to_plain
 from derive.handout.draft import STEPS, Draft
 from derive.handout.prose import Prose, load_prose
 from derive.handout.proving import UnprovedError, prove
+from derive.handout.sections import goodness, normal
 from derive.handout.sections.table import Part, choose, listed_sections, sections_of, write_sections
 from derive.handout.topics import TOPICS
 from derive.model.model import Model, ModelError
@@ -184,6 +185,7 @@ def _derived(plan: Plan, draft: Draft, parts: dict[str, Part]) -> tuple[Section,
         _prove_typical(draft, parts, plan.form)
         if "example" in parts:
             alone = replace(draft)
+            alone.written.add(normal.system)  # it has dots, and has been proved with them
             [(_, worked)] = write_sections(alone, {"example": parts["example"]})
             prove([worked], alone.givens, declarations_of(alone, plan.form))
     else:
@@ -199,7 +201,7 @@ def _taught(
         return [], []
     from derive.handout.topics import writing
 
-    written = [writing.topic(name, draft, example) for name in topics]
+    written = [writing.shipped(f"topics/{name}", draft, example) for name in topics]
     written += (writing.lesson(path, draft, example) for path in plan.lessons)
     sections = [section for each in written for section in each.sections]
     return sections, [line for each in written for line in each.unproved]
@@ -215,7 +217,7 @@ def _prove_typical(draft: Draft, parts: dict[str, Part], form: str) -> None:
         own, regressors=own.regressors[:1], parameters=own.parameters[:2], symbolic=True
     )
     typical = replace(draft, model=model, stated=stated, example=None)
-    general = {name: part for name, part in parts.items() if name != "example"}
+    general = {n: Part(goodness.groundwork) if n == "example" else p for n, p in parts.items()}
     claimed = [claims for _, claims in write_sections(typical, general)]
     prove(claimed, typical.givens, declarations_of(typical, form))
 

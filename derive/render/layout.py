@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import TYPE_CHECKING
 
-from derive.render.displays import Equations, abreast, equations, shrinking, widest_word
+from derive.render.displays import Equations, abreast, equations, shrinking, text_width, widest_word
 from derive.render.document import (
     Block,
     Display,
@@ -32,7 +32,8 @@ class Prose:
     """A paragraph, or the items of a numbered list. `scale` shrinks what cannot be cut.
 
     It is `ragged` when it holds pieces too long for lines of equal length. A `heading` is prose
-    too, and is emphasised, so that a template which does not ask still shows it.
+    too, and is emphasised, so that a template which does not ask still shows it. One that is
+    `short` stays on the page of any working that it introduces.
     """
 
     items: tuple[Text, ...]
@@ -40,6 +41,7 @@ class Prose:
     ragged: bool
     scale: float
     heading: bool = False
+    short: bool = False
 
 
 @dataclass(frozen=True)
@@ -87,4 +89,5 @@ def _fitted(block: Block, page: Page) -> Iterator[Fitted]:
 def _prose(items: tuple[Text, ...], numbered: bool, page: Page) -> Prose:
     widest = max(widest_word(item, page) for item in items)
     room = page.width - (4 if numbered else 1)
-    return Prose(items, numbered, widest > room / 3, shrinking(widest, room))
+    short = not numbered and text_width(items[0], page) < room
+    return Prose(items, numbered, widest > room / 3, shrinking(widest, room), short=short)

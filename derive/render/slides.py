@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import combinations, pairwise
+from itertools import combinations, pairwise, zip_longest
 
 from derive.formula.tree import Derivative, Grid, Node, Ratio, Root, Sum, holds, walk
 from derive.render.displays import Equations, Row, text_width
@@ -52,7 +52,10 @@ def _is_sparse(blocks: tuple[Block, ...], pieces: list[Fitted], page: Page) -> b
         return False
     smaller = Page(page.width / ZOOM, page.height / ZOOM, page.face)
     roomy = sum(_height(piece, smaller) for piece in pieces) < 0.9 * smaller.height
-    return roomy and list(fitted(Section("", blocks), smaller)) == pieces
+    larger = fitted(Section("", blocks), smaller)
+    return roomy and all(
+        (isinstance(a, Prose) and a.scale == 1) or a == b for a, b in zip_longest(larger, pieces)
+    )
 
 
 def _with_lead_ins_joined(ideas: list[Idea], page: Page) -> list[Idea]:

@@ -124,6 +124,14 @@ def test_the_certified_coefficients_are_shown(name, shared, exactly):
     assert_a_calculator_agrees(document)
 
 
+def test_a_model_with_dots_is_worked(exactly):
+    columns = np.random.default_rng(1).integers(1, 20, (8, 12))
+    data = dict(zip(["y", *(f"x{j}" for j in range(1, 8))], columns, strict=True))
+    worked("y ~ x1 + ... + x7", data)
+    expected = np.linalg.lstsq(np.c_[np.ones(12), columns[1:].T], columns[0])[0]
+    assert list(map(float, exactly)) == pytest.approx(expected)
+
+
 def test_a_long_table_is_shortened_and_every_row_is_summed():
     x = np.arange(1, 5001)
     y = np.where(x == 2500, 1e3, np.sin(x))

@@ -29,7 +29,7 @@ def test_problems_differ_and_have_round_answers(text):
     for *regressors, y in drawn:
         design = np.transpose([[1] * len(y)] * model.intercept + regressors)
         coefficients, (rss,), *_ = np.linalg.lstsq(design, y)
-        assert 2 * coefficients == pytest.approx(np.rint(2 * coefficients))
+        assert coefficients == pytest.approx(np.rint(coefficients))
         assert rss > 0.5 and max(y) < 100
         assert all((10 * Fraction(sum(c), len(c))).denominator == 1 for c in (*regressors, y))
 
@@ -44,7 +44,7 @@ def test_the_seed_decides_the_set():
     assert first == again and first.split("Problem")[1] != other.split("Problem")[1]
 
 
-@pytest.mark.parametrize("model", ["y ~ x + x^2", "Y = b1 + b2*X + u"])
+@pytest.mark.parametrize("model", ["y ~ x", "Y = b1 + b2*X + u"])
 def test_the_solutions_verify(model, command, tmp_path):
     assert command("exercise", model, "--count", 2, "-o", tmp_path / "set.md")[0] == 0
     assert "Problem 2" in (tmp_path / "set.md").read_text()

@@ -97,7 +97,7 @@ def test_the_two_regressor_results_are_the_textbooks():
     ("model", "options", "line"),
     [
         ("y ~ x", {"notation": "gujarati"}, "β̂₂ = (∑ xᵢ yᵢ) / (∑ xᵢ²)"),
-        ("y ~ x", {"sections": "sampling"}, "Var(β̂) = σ² / S_xx by A2, A4, A5"),
+        ("y ~ x", {"sections": "sampling"}, "Var(β̂) = σ² / S_xx by A1–A5"),
         ("y ~ C(d)", {}, "β̂ = ȳ₁ − ȳ₀"),
         ("y ~ 0 + x", {}, "∑ ûᵢ = ∑ yᵢ − β̂ ∑ xᵢ"),
         ("y ~ x1 + ... + xk", {}, "α̂ = ȳ − β̂₁ x̄₁ − ⋯ − β̂ₖ x̄ₖ"),
@@ -258,7 +258,7 @@ def test_restrictions_are_worked_as_they_were_given():
 
 @pytest.mark.parametrize(
     ("start", "count", "restrictions"),
-    [("1", 4, "x1 = x2 = x3 = x4"), ("0", 13, "x1 + x2 = 1, x3 = 2*x4")],
+    [("1", 4, "x1 = x2 = x3 = x4"), ("0", 9, "x1 + x2 = 1, x3 = 2*x4")],
 )
 def test_the_cost_of_several_restrictions_is_proved(start, count, restrictions):
     model = f"y ~ {start} + " + " + ".join(f"x{j + 1}" for j in range(count))

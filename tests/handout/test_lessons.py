@@ -120,6 +120,23 @@ Text.
     ]  # fmt: skip
 
 
+def test_a_label_numbers_its_line_for_the_references_to_it(taught):
+    text = r"""See \eqref{b}, 1--2.
+
+\begin{align}
+\sum \hat u_i &= 0 \label{a} \\
+\sum x_i \hat u_i &= 0, \quad \text{as in } \bar x \label{b}
+\end{align}"""
+    assert re.search(r"See \(2\), 1–2. .* = 0 \(1\) .* as in x̄ \(2\)", words(taught(text)))
+
+
+def test_a_slide_may_have_words_of_its_own(taught):
+    (paragraph,) = taught("At length. <!-- slide: In *brief*. -->").document.blocks()
+    assert paragraph == Paragraph(("At length.",), (Paragraph(("In ", Emphasis("brief"), ".")),))
+    with pytest.warns(UserWarning, match="not proved"):
+        taught(r"Words. <!-- slide: $\bar x = 2 \bar x$ -->")
+
+
 def test_a_slide_leaves_out_what_follows_more(taught):
     (paragraph,) = taught("Short. <!-- more --> Long.").document.blocks()
     assert paragraph == Paragraph(("Short. Long.",), (Paragraph(("Short.",)),))
@@ -150,6 +167,7 @@ def test_a_template_has_the_data_and_is_relettered(taught):
     ("text", "message"),
     [
         ("", "is empty"),
+        (r"See \ref{none}.", "no displayed line has the label none"),
         ("![a plot](plot.png)", "cannot hold a picture"),
         (r"$$E(RSS) = \result{\bar x}$$", "in terms of"),
         (r"$$2 \result{\sigma} = 1$$", "must stand alone"),

@@ -12,7 +12,7 @@ import derive
 from derive.formula.plain import to_plain
 from derive.handout.proving import UnprovedError
 from derive.handout.worked.exercise_data import panels, samples, work
-from derive.handout.worked.exercises import KINDS
+from derive.handout.worked.exercises import KINDS, ON_TOPICS
 from derive.handout.worked.problems import derivations
 from derive.model.specification import read_model
 from derive.render.document import Display, Table
@@ -72,7 +72,7 @@ def test_a_test_and_its_interval():
     ("model", "reading"),
     [
         ("y ~ x", lambda b: f"unit of x, predicted y is {abs(b):g} unit"),
-        ("log(y) ~ x", lambda b: f"unit of x, predicted y is {abs(100 * np.expm1(b)):.1f}%"),
+        ("log(y) ~ x", lambda b: f"unit of x, predicted y is {abs(100 * np.expm1(b)):.2f}%"),
         ("log(y) ~ log(x)", lambda b: f"x is 1% higher, predicted y is about {abs(b):g}%"),
     ],
 )
@@ -86,17 +86,39 @@ def test_one_option_reads_the_slope(model, reading):
         ]
 
 
-def test_every_standard_error_has_a_round_null_value():
-    verdicts = derive.exercises("y ~ C(g)", 60, kinds="test").quiz.variants.values()
-    assert {answers(problem, Choice)[0].right for (problem,) in verdicts} == {0, 1}
+def test_no_rounding_turns_a_verdict():
+    drawn = derive.exercises("y ~ C(g)", 30, kinds="test").quiz.variants.values()
+    found = [values(problem) for (problem,) in drawn]
+    shares = [abs(each["t"]) / stats.t(each["d.f."]).ppf(0.975) for each in found]
+    assert min(shares) < 1 < max(shares) and not any(0.8 < share < 1.2 for share in shares)
+
+
+def test_a_reading_uses_the_letters_of_the_equation():
+    text = str(derive.exercises("y ~ x1 + x2", 1, notation="gujarati", kinds="interpret"))
+    assert "unit of X₂, predicted Y is" in " ".join(text.split())
+
+
+@pytest.mark.parametrize(
+    ("kind", "expected"),
+    [
+        ("omitted", lambda b1, b2, d, v, s: [b1 + b2 * d, v / s + (b2 * d) ** 2]),
+        ("partialling", lambda ry, rr, s, v: [ry / rr, v / rr, 1 - rr / s, s / rr]),
+        ("measurement-error", lambda b, w, v: [w + v, b * w, b / (1 + v / w)]),
+    ],
+)
+def test_a_topics_results_are_found_from_the_printed_numbers(kind, expected):
+    for problem in problems(kind):
+        (given,) = problem.statement[-1].rows
+        known = (float(plain(cell).replace("−", "-")) for cell in given)
+        assert list(values(problem).values()) == pytest.approx(expected(*known))
 
 
 def test_an_instrument():
     for problem in problems("iv"):
         (x, z, y), found = numbers(problem), values(problem)
         slope = np.cov(z, y)[0, 1] / np.cov(z, x)[0, 1]
-        assert (found["β̂"], found["β̃"]) == pytest.approx((slope, np.polyfit(x, y, 1)[0]))
-        assert abs(found["β̃"] - slope) > 0.3
+        assert (found["β̂"], found["β̂^{OLS}"]) == pytest.approx((slope, np.polyfit(x, y, 1)[0]))
+        assert abs(found["β̂^{OLS}"] - slope) > 0.3
 
 
 def test_a_panel():
@@ -127,7 +149,7 @@ def test_one_line_has_a_slip_and_neighbours_differ():
 
 def test_a_change_that_leaves_a_line_true_is_no_slip(monkeypatch):
     real = derivations.slips
-    monkeypatch.setattr(derivations, "slips", lambda f, s: (f, *islice(real(f, s), 1)))
+    monkeypatch.setattr(derivations, "slips", lambda f, *rest: (f, *islice(real(f, *rest), 1)))
     for (problem,) in derive.exercises("y ~ x", 4, kinds="slip").quiz.variants.values():
         (correct,) = problem.questions[0].working[-1].lines
         assert correct not in numbered(problem)
@@ -140,7 +162,7 @@ def test_a_false_line_is_never_offered_as_right(monkeypatch):
         derive.exercises("y ~ x", 1, kinds="slip")
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", [*KINDS, *ON_TOPICS])
 def test_variants_differ_and_have_the_same_marks(kind):
     assert len({problem.statement for problem in problems(kind)}) == 4
     assert len({tuple(q.marks for q in problem.questions) for problem in problems(kind)}) == 1

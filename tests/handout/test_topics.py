@@ -1,6 +1,5 @@
 import re
 import runpy
-import subprocess
 from functools import cache
 from pathlib import Path
 
@@ -18,9 +17,11 @@ from derive.formula.reader import read
 from derive.handout.proving import UnprovedError
 from derive.handout.topics import TOPICS, writing
 from derive.handout.topics.letters import Letters
+from derive.handout.topics.study import logit_steps
 from derive.model.notation import load_notation, preset_names
-from derive.render.document import Figure, Heading, Table
-from derive.render.formats import SLIDE
+from derive.render.document import Document, Figure, Heading, Table
+from derive.render.formats import SLIDE, save
+from derive.render.layout import Prose
 from derive.render.slides import deck
 
 ROOT = Path(__file__).parents[2]
@@ -38,7 +39,8 @@ SETTINGS = {
 @cache
 def worked(topic):
     model, data, criterion = SETTINGS.get(topic, (WAGE, WORKERS, {}))
-    return derive.least_squares(model, **criterion).handout(sections=topic, data=data)
+    derivation = derive.least_squares(model, **criterion)
+    return derivation.handout(sections=topic, data=data, steps="full")
 
 
 def words(handout):
@@ -75,26 +77,38 @@ def test_topic_is_proved_and_worked_on_data(topic):
     assert isinstance(section.blocks[0], Heading)
     assert any(isinstance(block, Figure) for block in section.blocks)
     assert "In the data" in words(worked(topic))
-    titles = [slide.title for slide in deck(worked(topic).document, SLIDE)]
-    assert not [title for title in titles if "/2)" in str(title)]
+    slides = deck(worked(topic).document, SLIDE)
+    assert not [slide.title for slide in slides if "/2)" in str(slide.title)]
+    for slide in slides:
+        texts = (item for block in slide.blocks if isinstance(block, Prose) for item in block.items)
+        assert sum(len(p.split()) for text in texts for p in text if isinstance(p, str)) <= 40
     assert not re.search(r"[\\$*\ue000]|\{[{%]|<!--", words(worked(topic)))
 
 
+@pytest.mark.parametrize("layout", ["article", "slides"])
+def test_all_topics_set_in_pdflatex(layout, tmp_path, pdflatex):
+    sections = tuple(section for topic in TOPICS for section in worked(topic).document.sections)
+    save(Document("Topics", sections), tmp_path / "topics.tex", layout=layout)
+    assert pdflatex(tmp_path / "topics.tex", "-draftmode") == []
+
+
 @pytest.mark.filterwarnings("error")
-def test_all_topics_without_data_set_in_pdflatex(tmp_path, program):
-    path = tmp_path / "topics.tex"
-    derive.least_squares("y ~ x", "kutner").save(path, sections="topics")
-    assert "In the data" not in path.read_text(encoding="utf-8")
-    command = [program("pdflatex"), "-interaction=batchmode", path.name]
-    subprocess.run(command, cwd=tmp_path, capture_output=True, check=True)
-    log = path.with_suffix(".log").read_text(encoding="latin-1")
-    assert re.findall(r"^(?:!|Overfull|Missing character).*", log, re.M) == []
+def test_without_data_a_sketch_takes_the_place_of_the_numbers():
+    handout = derive.least_squares("y ~ x", "kutner").handout(sections="autocorrelation,influence")
+    assert "In the data" not in words(handout)
+    assert sum(isinstance(block, Figure) for block in handout.document.blocks()) == 2
+
+
+def test_brief_steps_keep_a_lines_definition_and_its_result():
+    brief = words(derive.least_squares("y ~ x").handout(sections="omitted", steps="brief"))
+    assert "E(β̃₁) = β₁ + β₂ δ" in brief and "E(β̂₂) δ" not in brief
+    assert "(1 − R₁²)) ≥ Var(β̃₁)" in brief
 
 
 @pytest.mark.parametrize(
     ("topic", "right", "wrong"),
     [
-        ("omitted", r"\hat\beta_1 + \hat\beta_2 d $$", r"\hat\beta_1 - \hat\beta_2 d $$"),
+        ("omitted", r"\hat\beta_1 + \hat\beta_2 \delta $$", r"\hat\beta_1 - \hat\beta_2 \delta $$"),
         ("influence", r"\sigma^2 (1 - h_i)", r"\sigma^2 (1 + h_i)"),
         ("influence", "<!-- derive: given -->\n$$ D_i", "$$ D_i"),
         ("influence", "<!-- derive: let u be uncorrelated -->", ""),
@@ -136,7 +150,7 @@ def test_a_line_takes_the_books_letters(notation, printed):
 
 @pytest.mark.parametrize("notation", preset_names())
 def test_every_notation_has_the_topics(notation):
-    text = words(derive.least_squares("y ~ x", notation).handout(sections="omitted,likelihood"))
+    text = words(derive.least_squares("y ~ x", notation).handout(sections="likelihood"))
     assert to_plain(load_notation(notation).residual_sum) + " / n" in text
     assert ("explanatory variable" in text) == (notation in ("wooldridge", "gujarati"))
 
@@ -151,7 +165,7 @@ def test_a_topics_own_letter_gives_way_to_the_models():
 def test_blanks_leave_results_out_and_keep_definitions():
     text = words(derive.least_squares("y ~ x").handout(sections="omitted", blanks=True))
     assert "S₁₁ = ∑ (x₁ᵢ − x̄₁)²" in text
-    assert "β₁ + β₂ d" not in text
+    assert "β₁ + β₂ δ" not in text
 
 
 def test_names_in_the_data_stay_text():
@@ -205,6 +219,28 @@ def test_robust_errors_and_breusch_pagan():
     assert f"= {statistic:.3f}, with a p-value of {p:.3f}" in words(worked("heteroskedasticity"))
 
 
+def test_estimated_weights():
+    data = pd.read_csv(WORKERS).assign(squares=np.log(ols(WAGE).resid ** 2))
+    weights = np.exp(-smf.ols("squares ~ educ + exper", data).fit().fittedvalues)
+    fit = smf.wls(WAGE, data, weights=weights).fit(cov_type="HC1")
+    shown = row("heteroskedasticity", "feasible weighted least squares")
+    assert [fit.params.educ, fit.bse.educ] == shown
+
+
+def test_newtons_method_reaches_the_logit():
+    data = pd.read_csv(WORKERS).assign(high=lambda d: 1 * (d.wage > d.wage.median()))
+    fit = smf.logit("high ~ educ + exper", data).fit(disp=False)
+    assert [fit.params.Intercept, fit.params.educ, fit.llf] == row("likelihood", "5")
+    text = words(worked("likelihood"))
+    assert f"standard error of {fit.bse.educ:.3f}" in text
+    assert f"rate of {100 * fit.get_margeff().margeff[0]:.1f} percentage" in text
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+def test_separated_data_have_no_logit():
+    assert logit_steps(np.array([0.0, 0, 1, 1]), [np.array([1.0, 2, 3, 4])]) == []
+
+
 def test_correction_for_noise_solves_the_corrected_normal_equations():
     moments = pd.read_csv(WORKERS)[["educ", "exper", "wage"]].cov().to_numpy()
     true = moments[:2, :2] * [[0.8, 1], [1, 1]]
@@ -221,7 +257,7 @@ def test_panel_estimators():
     within, firms = ols("output ~ training + firm", FIRMS), pd.read_csv(FIRMS)
     assert [within.params.training, within.bse.training] == row("panel", "within")[:2]
     changes = firms.groupby("firm")[["output", "training"]].diff().assign(firm=firms.firm).dropna()
-    first = smf.ols("output ~ training", changes)
+    first = smf.ols("output ~ 0 + training", changes)
     clustered = first.fit(cov_type="cluster", cov_kwds={"groups": changes.firm.factorize()[0]})
     expected = [first.fit().params.training, first.fit().bse.training, clustered.bse.training]
     assert expected == row("panel", "first differences")
@@ -277,7 +313,7 @@ def test_the_course_has_every_topic_and_builds_a_week(tmp_path):
     assert {name for week in course["WEEKS"] for name in re.split("[ ,]", week.lecture)} >= {
         *TOPICS
     }
-    course["build"](tmp_path, [11], ".tex")
+    course["build"](tmp_path, [12], ".tex")
     assert {path.name for path in tmp_path.iterdir()} >= {
-        f"week11-{name}" for name in ("handout.tex", "slides.tex", "problems.tex", "quiz.xml")
+        f"week12-{name}" for name in ("handout.tex", "slides.tex", "problems.tex", "quiz.zip")
     }

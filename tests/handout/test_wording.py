@@ -65,7 +65,7 @@ SYSTEM, CONDITIONS = "S_1y = β̂₁ S₁₁ + β̂₂ S₁₂", "∑ x₁ᵢ û
         ("procedure", "Solve the normal equations", SYSTEM),
         ("fit", "residuals are orthogonal", CONDITIONS),
         ("normal-equations", "Write the residual out", CONDITIONS),
-        ("sampling", "in the normal equations", SYSTEM),
+        ("sampling", "of a normal equation", SYSTEM),
     ],
 )
 def test_a_section_alone_shows_the_equations_that_it_speaks_of(section, mention, equation):
@@ -76,6 +76,11 @@ def test_a_section_alone_shows_the_equations_that_it_speaks_of(section, mention,
 def test_a_whole_handout_recalls_nothing():
     found = text("y ~ x1 + x2")
     assert found.count(SYSTEM) == 1 and "The estimates meet" not in found
+
+
+def test_random_sampling_is_stated_conditionally():
+    found = text("y ~ x", "wooldridge", sections="sampling")
+    assert "E(uᵢ | xᵢ) = 0 (SLR.4)" in found and "random sample (SLR.2)" in found
 
 
 def test_each_slide_stands_for_a_passage():

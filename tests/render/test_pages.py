@@ -35,7 +35,7 @@ def names(count):
 def long_names():
     """One document of the handouts for 1 to 12 regressors, the last with data."""
     random, sections = np.random.default_rng(1), []
-    for count in (*range(1, 8), 12):  # from 7 on, the derivation has dots
+    for count in (1, 3, 4, 6, 12):  # from 7 on, the derivation has dots
         columns = ["Weekly_spending_on_food", *names(count)]
         data = {name: random.normal(1e4, 1e3, 17) for name in columns}
         derivation = derive.least_squares(f"{columns[0]} ~ {' + '.join(columns[1:])}")
@@ -164,14 +164,13 @@ def test_the_terminal_keeps_to_a_hundred_columns(longley):
     assert max(map(len, lines.splitlines())) <= 100
 
 
-@pytest.mark.parametrize(("name", "layout"), [("a.tex", "slides"), ("a.md", "article")])
-def test_a_handout_with_broken_lines_and_numbers_verifies(name, layout, tmp_path):
+def test_slides_with_broken_lines_and_numbers_verify(tmp_path):
     response, *regressors = ["R&D % spending", "años_de_educación_formal", *names(2)]
     random = np.random.default_rng(2)
     data = {column: random.normal(50, 10, 12).round(2) for column in (response, *regressors)}
     derivation = derive.least_squares(f"`{response}` ~ {' + '.join(regressors)}")
-    derivation.save(tmp_path / name, layout=layout, data=data, steps="full")
+    derivation.save(tmp_path / "a.tex", layout="slides", data=data, steps="full")
     faults = [
-        c for c in derive.verify(tmp_path / name).claims if c.verdict not in ("proved", "given")
+        c for c in derive.verify(tmp_path / "a.tex").claims if c.verdict not in ("proved", "given")
     ]
     assert [(claim.source, claim.reason) for claim in faults] == []

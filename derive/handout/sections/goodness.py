@@ -13,7 +13,7 @@ from derive.handout.draft import Blocks, Draft, display, once
 from derive.handout.sections.conditions import first_order
 from derive.handout.sections.normal import s_symbols, system
 from derive.handout.sections.sketches import sketch
-from derive.handout.sections.solving import over_determinant
+from derive.handout.sections.solving import determinant, over_determinant
 from derive.model.lettering import TWO
 from derive.render.document import Line
 
@@ -47,6 +47,12 @@ def residual_sum(draft: Draft) -> Blocks:
         yield from system(draft)
     yield draft.say("fit.residual_sum")
     yield display(rss_line(draft))
+
+
+def groundwork(draft: Draft) -> Blocks:
+    """The formulas that a worked example puts its numbers into."""
+    yield from determinant(draft)
+    yield from residual_sum(draft)
 
 
 def rss_line(draft: Draft) -> Line:

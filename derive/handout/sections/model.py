@@ -22,13 +22,9 @@ def model(draft: Draft) -> Blocks:
     lettering = draft.lettering
     if draft.width and draft.criterion != "instrumental":
         yield draft.say("model.regression_function", u=lettering.value(("u", None)))
-        given = Items(tuple(draft.write(x[place, i]) for place in draft.places))
-        if draft.write.dotted:
-            given = Items((draft.write(x[1, i]), tree.Dots(), draft.write(x[draft.write.last, i])))
-        given_one = given.items[0] if draft.width == 1 else given
         yield display(
             draft.given(
-                Call("E", (draft.write(y[i]),), given_one),
+                Call("E", (draft.write(y[i]),), regressors_in_row(draft)),
                 criterion.systematic(draft.derivation.regression),
             )
         )
@@ -36,6 +32,14 @@ def model(draft: Draft) -> Blocks:
     yield from sample(draft)
     yield draft.say("model.estimators", u=draft.write(u[i]), e=draft.write(e[i]))
     yield from sketch(draft, "residuals")
+
+
+def regressors_in_row(draft: Draft) -> tree.Node:
+    """What a moment is conditional on."""
+    if draft.write.dotted:
+        return Items((draft.write(x[1, i]), tree.Dots(), draft.write(x[draft.write.last, i])))
+    row = tuple(draft.write(x[place, i]) for place in draft.places)
+    return Items(row) if row[1:] else row[0]
 
 
 def model_line(draft: Draft) -> Line:

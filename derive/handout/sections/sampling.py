@@ -22,7 +22,9 @@ from derive.formula.tree import Add, Bracket, Call, Minus, Node, Power, Product,
 from derive.handout.draft import ZERO, Blocks, Draft, Member, display
 from derive.handout.scribe import Scribe, times
 from derive.handout.sections.goodness import first_regressor, residual_sum
+from derive.handout.sections.model import regressors_in_row
 from derive.handout.sections.normal import s_symbols
+from derive.handout.sections.sketches import sketch
 from derive.handout.sections.solving import DELTA, determinant, over_determinant
 from derive.model.lettering import ONE, TWO
 from derive.render.document import Block, Line, Text
@@ -30,7 +32,8 @@ from derive.render.document import Block, Line, Text
 LINEAR, FIXED, MEAN_ZERO = "linear", "design", "mean_zero"
 SAME_VARIANCE, UNCORRELATED = "same_variance", "uncorrelated"
 FOR_MEANS = LINEAR, FIXED, MEAN_ZERO
-FOR_VARIANCES = FIXED, SAME_VARIANCE, UNCORRELATED
+OF_ERRORS = FIXED, SAME_VARIANCE, UNCORRELATED
+"""Enough for the variance of a weighted sum of the errors. An estimate's needs the model too."""
 EVERY = *FOR_MEANS, SAME_VARIANCE, UNCORRELATED
 
 
@@ -49,6 +52,7 @@ def sampling(draft: Draft) -> Blocks:
         yield from _intercept_error(draft)
     yield draft.say("sampling.unbiased")
     yield display(_unbiased(draft))
+    yield from sketch(draft, "samples")
     yield from _variances(draft)
     yield from _error_variance(draft)
     if draft.width:
@@ -64,9 +68,11 @@ def _mean(draft: Draft, of: Member, *values: Member, by: tuple[str, ...] = FOR_M
     return draft.claim(_of(draft, "E", of), *_shown(draft, values), reason=_by(draft, *by))
 
 
-def _covariance(draft: Draft, first: Member, second: Member, *values: Member) -> Line:
+def _covariance(
+    draft: Draft, first: Member, second: Member, *values: Member, by: tuple[str, ...] = EVERY
+) -> Line:
     moment = _moment(draft, first, second)
-    return draft.claim(moment, *_shown(draft, values), reason=_by(draft, *FOR_VARIANCES))
+    return draft.claim(moment, *_shown(draft, values), reason=_by(draft, *by))
 
 
 def _moment(draft: Draft, first: Member, second: Member) -> Call:
@@ -87,21 +93,24 @@ def _by(draft: Draft, *assumptions: str) -> Text:
     # It takes random sampling to go from one row's regressors to those of every row.
     sampled = [UNCORRELATED] * (draft.random_sampling and MEAN_ZERO in assumptions)
     labels = sorted({draft.assumption(name) for name in (*assumptions, *sampled)})
-    opening = sorted({*map(draft.assumption, EVERY)})[: len(labels)]
-    cited = f"{labels[0]}–{labels[-1]}" if labels[3:] and labels == opening else ", ".join(labels)
+    every = sorted({*map(draft.assumption, EVERY)})
+    run = every[every.index(labels[0]) :][: len(labels)] == labels
+    numbered = len({label.rstrip("0123456789") for label in labels}) == 1
+    cited = f"{labels[0]}–{labels[-1]}" if labels[2:] and run and numbered else ", ".join(labels)
     return draft.text("sampling.by", assumptions=cited)
 
 
 def _assumptions(draft: Draft) -> Blocks:
-    yield draft.say(
-        "sampling.assumptions", linear=draft.assumption(LINEAR), fixed=draft.assumption(FIXED)
-    )
+    cited = {"linear": LINEAR, "fixed": FIXED, "sample": UNCORRELATED}
+    yield draft.say("sampling.assumptions", **{k: draft.assumption(v) for k, v in cited.items()})
     other = draft.lettering.value(("u", None), "j")
     spread = error_variance(draft.derivation.regression)
     distinct = draft.text("sampling.distinct", i=Symbol(draft.lettering.row), j=Symbol("j"))
+    row = regressors_in_row(draft) if draft.random_sampling else None
+    mean, variance = (Call(moment, (draft.write(u[i]),), row) for moment in ("E", "Var"))
     yield display(
-        draft.given(_of(draft, "E", u[i]), ZERO, label=draft.assumption(MEAN_ZERO)),
-        draft.given(_of(draft, "Var", u[i]), spread, label=draft.assumption(SAME_VARIANCE)),
+        draft.given(mean, ZERO, label=draft.assumption(MEAN_ZERO)),
+        draft.given(variance, spread, label=draft.assumption(SAME_VARIANCE)),
         draft.given(
             _of(draft, "Cov", u[i], other),
             ZERO,
@@ -208,9 +217,8 @@ def _variances(draft: Draft) -> Blocks:
             paired = Sum(one.function * other.function / u[i], (i, 1, n))
             value = in_s_notation(noise_covariance(regression, one, other), regression)
             first, second = (S(X(place), U) for place in pair)
-            lines.append(
-                _covariance(draft, first, second, _term_by_term(draft, "Var", paired), value)
-            )
+            steps = _term_by_term(draft, "Var", paired), value
+            lines.append(_covariance(draft, first, second, *steps, by=OF_ERRORS))
         yield display(lines)
     if draft.width > WRITTEN_OUT:
         yield from _inflated(draft)
@@ -354,6 +362,7 @@ def _gauss_markov(draft: Draft) -> Blocks:
         yield draft.say("sampling.rival_total")
         yield display(_covariance(draft, rival, rival, parts))
     yield draft.say("sampling.gauss_markov", slope=write(b[1]), c=write(c[i]))
+    yield from sketch(draft, "rivals")
 
 
 def _omitted_variables(draft: Draft) -> Blocks:

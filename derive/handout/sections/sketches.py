@@ -1,7 +1,8 @@
 """Pictures for slides, of a small made-up sample with one regressor."""
 
 from collections.abc import Callable, Sequence
-from statistics import fmean, linear_regression
+from random import Random
+from statistics import NormalDist, fmean, linear_regression
 
 from derive.handout.draft import Blocks, Draft
 from derive.render.document import Figure, Heading, Paragraph, Series
@@ -25,6 +26,8 @@ def sketch(draft: Draft, name: str) -> Blocks:
     axes = lettering.regressors[0].name, lettering.response.name
     if name == "bowl":
         axes = prose.plain("sketches.slope"), draft.objective.name
+    elif name == "rivals":
+        axes = prose.plain("sketches.estimates"), prose.plain("sketches.density")
     panels = SKETCHES[name](lambda word: prose.plain(f"sketches.{word}"))
     title, *captions = prose.parts(key)
     aside = (" ", *draft.text("sketches.several")) if draft.width > 1 else ()
@@ -35,8 +38,8 @@ def sketch(draft: Draft, name: str) -> Blocks:
     yield Paragraph((), (Heading(title), *figures))
 
 
-def _response(noise: float = 1) -> list[float]:
-    return [INTERCEPT + SLOPE * x + noise * error for x, error in zip(X, ERRORS, strict=True)]
+def _response(noise: float = 1, errors: Sequence[float] = ERRORS) -> list[float]:
+    return [INTERCEPT + SLOPE * x + noise * error for x, error in zip(X, errors, strict=True)]
 
 
 def _fit(y: Sequence[float]) -> tuple[float, float]:
@@ -92,10 +95,30 @@ def _shares(_: Words) -> list[Panel]:
     return [(_line("line", *_fit(y)), _scatter(y)) for y in (_response(0.2), _response(1.5))]
 
 
+def _samples(words: Words) -> list[Panel]:
+    """Each sample has a twin with the opposite errors, so the lines average out exactly."""
+    random = Random(1)
+    samples = [[random.gauss(0, 1.5) for _ in X] for _ in range(10)]
+    drawn = (_response(sign, errors) for errors in samples for sign in (1, -1))
+    fits = (_line("faint", *_fit(y), words("sample_line")) for y in drawn)
+    return [(*fits, _line("second", INTERCEPT, SLOPE, words("population_line")))]
+
+
+def _rivals(words: Words) -> list[Panel]:
+    def law(style: str, spread: float, label: str) -> Series:
+        steps = (step / 8 for step in range(-40, 41))
+        return Series(style, tuple((z, NormalDist(0, spread).pdf(z)) for z in steps), words(label))
+
+    truth = Series("dashed", ((0, 0), (0, 0.42)), words("parameter"))
+    return [(law("line", 1, "least_squares"), law("second", 1.8, "rival"), truth)]
+
+
 SKETCHES: dict[str, Callable[[Words], list[Panel]]] = {
     "errors": _errors,
     "residuals": _residuals,
     "bowl": _bowl,
     "means": _means,
     "shares": _shares,
+    "samples": _samples,
+    "rivals": _rivals,
 }

@@ -20,7 +20,7 @@ from derive.formula.reader import read
 from derive.formula.tree import Node, Symbol, equation
 from derive.handout.draft import Draft
 from derive.handout.topics.markup import Held, LessonError
-from derive.handout.topics.study import Regression, Study
+from derive.handout.topics.study import Regression, Study, logit_steps
 from derive.handout.worked import figures
 from derive.handout.worked.arithmetic import Calculation, fixed
 from derive.handout.worked.example import Example
@@ -78,6 +78,7 @@ def filled(source: str, file: str, draft: Draft, example: Example | None, held: 
     )
     environment.filters |= FILTERS | {"term": draft.in_terms}
     values = {"assumption": draft.assumption, "random_sampling": draft.random_sampling}
+    values["full"] = draft.shows("full")
     values |= FUNCTIONS | {"needs": needs}
     try:
         template = environment.from_string(source)
@@ -127,6 +128,7 @@ def _t_density(t: figures.Array, df: int) -> figures.Array:
 
 FUNCTIONS: dict[str, Any] = {
     "regress": Regression,
+    "logit_steps": logit_steps,
     "work": _work,
     "chance": lambda p: f"<{SMALLEST_CHANCE}" if p < SMALLEST_CHANCE else fixed(Fraction(p), 3),
     "critical": lambda df: float(t_quantile(0.05, df)),
@@ -147,6 +149,8 @@ FUNCTIONS: dict[str, Any] = {
 FILTERS: dict[str, Any] = {
     "total": lambda column: np.sum(column),
     "mean": lambda column: np.mean(column),
+    "abs": lambda column: np.abs(column),
+    "median": lambda column: np.median(column),
     "sd": lambda column: np.std(column, ddof=1),
     "least": lambda column: np.min(column),
     "greatest": lambda column: np.max(column),

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from itertools import pairwise
 
 from derive.calculus.decision import Verdict
@@ -39,7 +40,13 @@ def is_marked_given(statement: Statement) -> bool:
     return any(comment.kind == "given" for comment in statement.directives)
 
 
-def topic_claims(source: str, file: str) -> Iterator[Claim]:
+@lru_cache(maxsize=32)
+def topic_claims(source: str, file: str) -> tuple[Claim, ...]:
+    """Remembered, since a week's page and its slides have the same lines."""
+    return tuple(_topic_claims(source, file))
+
+
+def _topic_claims(source: str, file: str) -> Iterator[Claim]:
     """Nothing is taken on trust: no link that is not marked, and no default about the errors."""
     for statements in topic_settings(source, file):
         stated = {

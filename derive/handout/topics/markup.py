@@ -21,6 +21,7 @@ from derive.render.document import (
     Emphasis,
     Figure,
     Heading,
+    Line,
     Paragraph,
     Section,
     Steps,
@@ -44,6 +45,9 @@ _ASIDE = re.compile(
 )
 PAGE_ONLY = object()
 """Stands for `<!-- more -->`: a slide leaves out the rest of the paragraph."""
+SLIDE_ONLY = object()
+"""Starts the words of `<!-- slide: ... -->`, which a slide has in place of the paragraph."""
+_REFERENCE = re.compile(r"\\(eq)?ref\{([^{}]*)\}")
 
 
 class LessonError(Error):
@@ -67,18 +71,21 @@ class Held:
 
 @dataclass
 class Markup:
-    """`lettered` and `worded` put each formula and each run of words into the handout's terms."""
+    """`lettered` and `worded` put each formula and each run of words into the handout's terms.
+
+    `shown` decides how much of a displayed chain the reader gets.
+    """
 
     file: str
     held: Held
     lettered: Callable[[Node], Node] = lambda node: node
     worded: Callable[[str], str] = str
-    blank: Callable[[Chain], bool] = lambda chain: False
+    shown: Callable[[Chain], Line] = Line
     names: frozenset[str] = frozenset()
 
     def __post_init__(self) -> None:
         self._typesetter = Typesetter(
-            self.lettered, lambda words: _text(self._pieces(words)), self.blank, self.names
+            self.lettered, lambda words: _text(self._pieces(words)), self.shown, self.names
         )
 
     @property
@@ -89,6 +96,7 @@ class Markup:
     def sections(self, source: str, untitled: str) -> list[Section]:
         """The highest headings start sections, and any lower ones their parts."""
         source = _ASIDE.sub(self._set_aside, source)
+        source = _REFERENCE.sub(self._referred, source)
         parser = MarkdownIt("commonmark", {"html": False}).enable("table").disable("code")
         nodes = SyntaxTreeNode(parser.parse(source)).children
         top = min((node.tag for node in nodes if node.type == "heading"), default="")
@@ -108,7 +116,15 @@ class Markup:
             return self.held(self._typesetter.inline(latex, place))
         if latex := found["display"] or found["square"] or found["environment"] or found["macro"]:
             return "".join(map(self.held, self._typesetter.displayed(latex, place)))
-        return self.held(PAGE_ONLY if (found["comment"] or "").strip() == "more" else ())
+        kind, _, words = (found["comment"] or "").strip().partition(":")
+        if kind == "slide":
+            return self.held(SLIDE_ONLY) + _ASIDE.sub(self._set_aside, words)
+        return self.held(PAGE_ONLY if kind == "more" else ())
+
+    def _referred(self, found: re.Match[str]) -> str:
+        if (number := self._typesetter.numbers.get(found[2])) is None:
+            raise LessonError(f"{self.file}: no displayed line has the label {found[2]}")
+        return self.held(f"({number})" if found[1] else number)
 
     def _blocks(self, node: SyntaxTreeNode) -> Iterator[Block]:
         match node.type:
@@ -177,9 +193,15 @@ class Markup:
     def _pieces(self, words: str) -> Iterator[object]:
         for part in self.held.split(words):
             if isinstance(part, str):
-                yield from filter(None, [self.worded(re.sub(r"(?<=\w)'", "’", part))])
+                yield from filter(None, [self.worded(_typeset(part))])
             else:
                 yield from part[0] if isinstance(part[0], tuple) else part
+
+
+def _typeset(words: str) -> str:
+    """Apostrophes, and TeX's dashes between two words or numbers."""
+    dashed = re.sub(r"(?<=\w)(---?)(?=\w)", lambda found: "–—"[len(found[1]) - 2], words)
+    return re.sub(r"(?<=\w)'", "’", dashed)
 
 
 def _paragraphs(pieces: Iterable[object]) -> Iterator[Block]:
@@ -187,11 +209,17 @@ def _paragraphs(pieces: Iterable[object]) -> Iterator[Block]:
         own = list(run)
         if apart:
             yield from (block for block in own if isinstance(block, Display | Paragraph))
+        elif SLIDE_ONLY in own:
+            at = own.index(SLIDE_ONLY)
+            yield _shortened(_text(own[:at]), _text(own[at:]))
         elif PAGE_ONLY in own:
-            brief = _text(own[: own.index(PAGE_ONLY)])
-            yield Paragraph(_text(own), (Paragraph(brief),) * bool(brief))
+            yield _shortened(_text(own), _text(own[: own.index(PAGE_ONLY)]))
         elif text := _text(own):
             yield Paragraph(text)
+
+
+def _shortened(whole: Text, brief: Text) -> Paragraph:
+    return Paragraph(whole, (Paragraph(brief),) * bool(brief))
 
 
 def _text(pieces: Iterable[object]) -> Text:

@@ -1,11 +1,12 @@
 """The numbers that a topic may ask for: the user's columns, and derive's own fits of them."""
 
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache, cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,7 +15,7 @@ from derive.estimator.compiled import design_of
 from derive.handout.draft import Draft
 from derive.handout.worked.example import Example
 from derive.handout.worked.figures import Array
-from derive.handout.worked.interpretation import Interpretation
+from derive.handout.worked.interpretation import Interpretation, short
 from derive.model.lettering import RESPONSE
 from derive.model.specification import read_model
 from derive.render.document import Text
@@ -24,16 +25,18 @@ from numeric.kernel.labels import label_key
 from numeric.kernel.result import Fit
 from numeric.kernel.variance import Variance
 
+MOST_STEPS, SETTLED = 12, 1e-6
+"""Newton's method has settled when a step moves no log of the odds by this much."""
+
 
 @cache
-def _estimator(regressors: int, instruments: tuple[str, ...], absorbing: bool) -> Estimator:
-    formula = "y ~ " + " + ".join(f"x{j}" for j in range(regressors)) + " | unit" * absorbing
-    options = {"instruments": ", ".join(instruments)} if instruments else {}
-    return Estimator(design_of(read_model(formula, absorbing=True, **options)))
+def _estimator(formula: str, instruments: str | None, weights: str | None) -> Estimator:
+    model = read_model(formula, absorbing=True, instruments=instruments, weights=weights)
+    return Estimator(design_of(model))
 
 
 class Regression:
-    """One fit. `b`, `se` and `p` start with the intercept's, which is NaN where it is absorbed."""
+    """One fit. `b`, `se` and `p` start with the intercept's, which is NaN where there is none."""
 
     def __init__(
         self,
@@ -44,19 +47,25 @@ class Regression:
         cluster: Sequence[Array] = (),
         se: str | None = None,
         hac: int | None = None,
+        weights: Array | None = None,
+        intercept: bool = True,
     ) -> None:
         self._x = {f"x{j}": column for j, column in enumerate(x)}
         own = {id(column): name for name, column in self._x.items()}
         z = {own.get(id(column), f"z{j}"): column for j, column in enumerate(instruments)}
         clusters = {f"cluster{j}": column for j, column in enumerate(cluster)}
-        columns = {"y": y, **self._x, **z, "unit": absorb, **clusters}
-        self._fit: Fit = _estimator(len(x), tuple(z), absorb is not None)(
+        columns = {"y": y, **self._x, **z, "unit": absorb, "w": weights, **clusters}
+        terms = " + ".join(["0"] * (not intercept) + [*self._x]) + " | unit" * (absorb is not None)
+        estimator = _estimator(
+            f"y ~ {terms}", ", ".join(z) or None, None if weights is None else "w"
+        )
+        self._fit: Fit = estimator(
             {name: column for name, column in columns.items() if column is not None},
             se=se,
             hac=hac,
             cluster=list(clusters) or None,
         )
-        absorbed = [np.nan] * (absorb is not None)
+        absorbed = [np.nan] * (absorb is not None or not intercept)
         self.b = [*absorbed, *self._fit.coefficients]
         self.se = [*absorbed, *self._fit.standard_errors]
         self.p = [*absorbed, *self._fit.p_values]
@@ -82,6 +91,34 @@ class Regression:
         _, _, widest = self.interval(list(self._x.values()), "prediction")
         inner, outer = (upper - centre) ** 2, (widest - centre) ** 2
         return np.asarray(inner / (outer - inner))
+
+
+class Trial(NamedTuple):
+    """The logit at some coefficients: its log-likelihood, standard errors and probabilities."""
+
+    b: Sequence[float]
+    likelihood: float
+    se: Sequence[float]
+    fitted: Array
+
+
+def logit_steps(y: Array, x: Sequence[Array]) -> list[Trial]:
+    """Newton's method from zero, in which each step is a weighted regression. It ends with the
+    first trial that a further step leaves as it is. If there is no such trial, the list is empty.
+    """
+    b, index, trials = np.zeros(len(x) + 1), np.zeros(len(y)), []
+    for _ in range(MOST_STEPS):
+        chance = 1 / (1 + np.exp(-index))
+        if not (weights := chance * (1 - chance)).all():
+            break
+        step = Regression((y - chance) / weights, x, weights=weights)
+        spread = math.sqrt(np.sum(weights * step.residuals**2) / step.df)
+        likelihood = np.sum(y * index - np.logaddexp(0, index))
+        trials.append(Trial(list(b), likelihood, [se / spread for se in step.se], chance))
+        if np.abs(step.fitted).max() < SETTLED:
+            return trials
+        b, index = b + step.b, index + step.fitted
+    return []
 
 
 @dataclass(frozen=True)
@@ -148,11 +185,17 @@ class Study:
         if not self.alone(regressor):
             return self._draft.text("reading.bound", name=self.names[regressor])
         (factor,) = self._example.design.regressors[regressor]
-        return self._meaning.sentence(self._meaning.change(factor), Fraction(slope))
+        others = self._draft.text("reading.others") * (self.k > 1)
+        return self._meaning.sentence(self._meaning.change(factor), Fraction(slope), others)
 
     def one(self, name: str) -> str:
         """The word for one of a variable's units."""
         return self._meaning.unit(name)
+
+    def amount(self, number: float) -> Text:
+        """So many of the response's units."""
+        units = self._meaning.unit(self.response, plural=True)
+        return self._draft.text("reading.units", amount=short(Fraction(number)), units=units)
 
     def unlogged(self, name: str) -> str:
         """The wage of log(wage), or else nothing."""

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 from derive.calculus.decision import Verdict
 from derive.formula.plain import to_plain
-from derive.formula.tree import Chain, Unreadable, holds
+from derive.formula.tree import Chain, Unreadable, equation, holds
 from derive.handout.draft import Draft
 from derive.handout.proving import UnprovedError
 from derive.handout.topics import RefutedError
@@ -27,7 +27,7 @@ from derive.handout.topics.letters import Letters, notation_of
 from derive.handout.topics.markup import Held, LessonError, Markup
 from derive.handout.topics.results import with_results
 from derive.model.settings import TEMPLATES
-from derive.render.document import Section
+from derive.render.document import Line, Section
 from derive.sheet.claim import Claim, Findings
 from derive.sheet.documents import Sources
 from derive.sheet.report import as_text, place
@@ -47,9 +47,10 @@ class Written:
     unproved: Sequence[str] = ()
 
 
-def topic(name: str, draft: Draft, example: Example | None) -> Written:
-    source = (TEMPLATES / "topics" / f"{name}.md").read_text(encoding="utf-8")
-    sections, doubts = _from_template(source, name, draft, example)
+def shipped(path: str, draft: Draft, example: Example | None) -> Written:
+    """A topic, or a problem on one, by its path among the templates."""
+    source = (TEMPLATES / f"{path}.md").read_text(encoding="utf-8")
+    sections, doubts = _from_template(source, Path(path).name, draft, example)
     for claim in doubts:
         raise UnprovedError(claim.formula, f"{claim.verdict}: {claim.reason}")
     return Written(sections)
@@ -63,7 +64,7 @@ def lesson(path: Path, draft: Draft, example: Example | None) -> Written:
     else:
         source = with_results(source, file, partial(lesson_settings, draft=draft))
         claims = list(lesson_claims(source, file, draft))
-        sections, doubts = _set(source, Markup(file, Held()), claims, draft.blanks)
+        sections, doubts = _set(source, Markup(file, Held()), claims, draft)
     if refuted := tuple(claim for claim in doubts if claim.verdict is Verdict.REFUTED):
         report = as_text([Findings(file, (), refuted)]).rpartition("\n\n")[0]
         raise RefutedError(
@@ -85,20 +86,26 @@ def _from_template(
     source = with_results(filled(source, file, draft, example, held), file)
     letters = Letters(notation_of(draft.stated, bool(draft.model.letters)), source)
     markup = Markup(file, held, letters, draft.in_terms)
-    return _set(source, markup, list(topic_claims(source, file)), draft.blanks)
+    return _set(source, markup, topic_claims(source, file), draft)
 
 
 def _set(
-    source: str, markup: Markup, claims: list[Claim], blanks: bool
+    source: str, markup: Markup, claims: Sequence[Claim], draft: Draft
 ) -> tuple[list[Section], list[Claim]]:
     """The sections, and the claims on which they may not be trusted."""
     proved = {claim.formula for claim in claims if claim.verdict is Verdict.PROVED}
 
-    def is_result(chain: Chain) -> bool:
-        return blanks and bool(proved.intersection(list(links(chain))[-1:]))
+    def shown(chain: Chain) -> Line:
+        """Blanks hide a proved result. Brief steps go straight from a line's start to that."""
+        steps = [link in proved for link in links(chain)]
+        start = steps[:1] == [False]  # a definition stays
+        equal = all(steps[start:]) and {relation.sign for relation in chain.relations} == {"="}
+        if equal and steps[start + 1 :] and not draft.shows("standard"):
+            chain = equation(*chain.members[: start + 1], chain.members[-1])
+        return Line(chain, blank=draft.blanks and steps[-1:] == [True])
 
     names = {symbol.name for claim in claims for symbol in symbols(claim.formula)}
-    markup = replace(markup, blank=is_result, names=frozenset(name for name in names if name[1:]))
+    markup = replace(markup, shown=shown, names=frozenset(name for name in names if name[1:]))
     sections = markup.sections(source, Path(markup.file).stem)
     claims = [*claims, *unjudged(markup.formulas, claims)]
     return sections, [c for c in claims if c.verdict not in (Verdict.PROVED, Verdict.GIVEN)]

@@ -227,6 +227,13 @@ def aligned(numbers: Sequence[Fraction], digits: int, totalled: bool = False) ->
     return [numeral(number, digits) for number in numbers]
 
 
+def reported(numbers: Sequence[Fraction], digits: int) -> list[tuple[Node, ...]]:
+    """A column of results that nothing is worked from: exact only if all of them are short."""
+    if all(rounded(number, digits, digits) == number for number in numbers):
+        return [(cell,) for cell in aligned(numbers, digits)]
+    return column(numbers, digits)
+
+
 def column(numbers: Iterable[float | Fraction], digits: int = 4) -> list[tuple[Node, ...]]:
     """Cells with one number of decimals: enough for the largest to have so many digits, and the
     smallest three. If that takes too many, all get powers of ten. What is not finite is left empty.
@@ -264,11 +271,11 @@ def written(number: Decimal, exact: bool) -> Node:
 
 
 def _number_first(factors: tuple[Node, ...], kept: Collection[Node]) -> Node:
-    """5 b for b S, and −5 b where the number is negative."""
+    """5 b for b S, −5 b where the number is negative, and b where it is exactly 1."""
     first, *rest = sorted(factors, key=lambda factor: factor in kept)
     if isinstance(first, Minus):
-        return Minus(Product((first.body, *rest)))
-    return Product((first, *rest))
+        return Minus(_number_first((first.body, *rest), kept))
+    return rest[0] if first == Number("1") and not rest[1:] else Product((first, *rest))
 
 
 def _as_written(term: Node, original: Node) -> Node:

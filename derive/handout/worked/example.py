@@ -11,8 +11,8 @@ from derive.estimator.compiled import design_of
 from derive.formula.tree import Number, Power
 from derive.handout.draft import Blocks, Draft
 from derive.handout.prose import joined
-from derive.handout.sections import goodness, solving
-from derive.handout.worked.arithmetic import aligned, column, fixed, float_cell, numeral
+from derive.handout.sections import goodness
+from derive.handout.worked.arithmetic import column, fixed, float_cell, numeral, reported
 from derive.handout.worked.example_data import base_categories, columns_used, exactly, with_dummies
 from derive.handout.worked.figures import Fitted, figures
 from derive.handout.worked.interpretation import Interpretation, short
@@ -55,8 +55,9 @@ class Example:
 
     def write(self, draft: Draft) -> tuple[Section, Section]:
         """The section, and what must be proved of it."""
-        groundwork = (*solving.determinant(draft), *goodness.residual_sum(draft))
-        working = Working(draft, exactly(self.columns), DIGITS, self.design.variance.robust)
+        groundwork = tuple(goodness.groundwork(draft))
+        last = "fit" if self.design.variance.robust else "errors"
+        working = Working(draft, exactly(self.columns), DIGITS, last)
         section = Section(draft.title("example.title"), (*groundwork, *self._blocks(working)))
         return section, Section("", (*groundwork, Display(tuple(working.claims()))))
 
@@ -71,18 +72,18 @@ class Example:
         robust = self.design.variance.robust
         yield self._sandwich(draft) if robust else draft.say("example.coefficients")
         yield self._coefficients(working)
+        if self.checked:
+            yield draft.say("example.passed")
         yield from self._interpretation(working)
         if draft.projection and draft.width and self.fit.degrees_of_freedom and not robust:
             yield draft.say("example.anova")
             yield _analysis_of_variance(working)
         yield from figures(draft, self._fitted())
-        if self.checked:
-            yield draft.say("example.passed")
-            return
-        yield draft.say("example.compiled")
-        yield self._comparison(working)
-        yield draft.say("example.failed")
-        yield self._checks(draft)
+        if not self.checked:
+            yield draft.say("example.compiled")
+            yield self._comparison(working)
+            yield draft.say("example.failed")
+            yield self._checks(draft)
 
     def _sandwich(self, draft: Draft) -> Paragraph:
         """How the robust standard errors in the table were found."""
@@ -127,7 +128,8 @@ class Example:
         yield Steps(sentences) if sentences[1:] else Paragraph(sentences[0])
         notes = []
         if self.model.intercept:
-            notes.append(draft.say("reading.intercept", of=response, value=short(estimates[0])))
+            height = short(estimates[0])
+            notes.append(draft.say("reading.intercept", of=response, value=height, name=names[0]))
             if any(c.min() > 0 or c.max() < 0 for c in columns):
                 notes.append(draft.say("reading.outside"))
             if share := working.values.get(Power(draft.lettering.correlation, TWO)):
@@ -186,14 +188,14 @@ def _analysis_of_variance(working: Working) -> Table:
     slopes, left = len(draft.model.regressors), working.sample.n - len(working.coefficients)
     explained = total - residual
 
-    squares = aligned([explained, residual, total], DIGITS)
+    squares = [explained, residual, total]
     means = [explained / slopes, residual / left]
     f = (numeral(means[0] / means[1], DIGITS),) if residual else ()
     columns = (
         _headings(draft, "regression", "residual", "total"),
-        [(cell,) for cell in squares],
+        reported(squares, DIGITS),
         [(Number(str(count)),) for count in (slopes, left, slopes + left)],
-        [*((cell,) for cell in aligned(means, DIGITS)), ()],
+        [*reported(means, DIGITS), ()],
         [f, (), ()],
     )
     *rows, footer = zip(*columns, strict=True)

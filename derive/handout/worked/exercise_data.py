@@ -124,7 +124,7 @@ def _draw(model: Model, recipes: Sequence[Powers], random: Random) -> Columns | 
     design = [[1] * n] * model.intercept + (instruments or regressors)
     if fmpz_mat(design).rank() < len(design):
         return None
-    slopes = [_slope(random) for _ in regressors]
+    slopes = [_slope(random) * (-1) ** place for place in range(len(regressors))]
     response = _residuals(design, random)
     if not any(response):
         return None
@@ -153,7 +153,8 @@ def _variable(
     name: str, terms: Sequence[Term], recipes: Sequence[Powers], n: int, random: Random
 ) -> list[int]:
     if any(name in term.factors for term in terms):
-        return [random.randint(0, 1) for _ in range(n)]
+        ones = random.randint(2, n - 2)
+        return random.sample([1] * ones + [0] * (n - ones), n)
     degree = max(recipe.total() for recipe in recipes if name in recipe)
     values = range(1, 10) if degree == 1 else range(1, 6) if degree == 2 else range(-2, 4)
     return _whole_mean(values, n, random)
@@ -197,7 +198,8 @@ def _product(recipe: Powers, variables: Mapping[str, Sequence[int]], n: int) -> 
 
 
 def _slope(random: Random) -> int:
-    return random.randint(1, 4) * random.choice((1, 1, -1))
+    """Its size. Never 1, which would save work and hide a confusion of units."""
+    return random.randint(2, 4)
 
 
 def _residuals(design: list[list[int]], random: Random) -> list[int]:

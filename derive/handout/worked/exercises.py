@@ -8,15 +8,23 @@ from derive.handout.compose import Handout, Plan
 from derive.handout.draft import Blocks, Draft
 from derive.handout.prose import load_prose
 from derive.handout.sections import summaries
-from derive.handout.worked.problems import derivations, fitting, interpreting, panel, testing
+from derive.handout.worked.problems import (
+    applying,
+    derivations,
+    fitting,
+    interpreting,
+    panel,
+    testing,
+)
 from derive.handout.worked.problems.setting import Setting, quantitative
 from derive.model.model import Model
-from derive.model.settings import unknown
+from derive.model.settings import TEMPLATES, unknown
 from derive.render.document import Block, Document, Heading, Paragraph, Section, Text
 from derive.render.quiz.problem import Problem, Question, Quiz
 from numeric.errors import Error
 
 MOST_VARIANTS = 500
+INDENT = "\u00a0" * 6
 
 
 @dataclass(frozen=True)
@@ -36,7 +44,7 @@ SHORT = f"at most {WRITTEN_OUT} listed regressors"
 QUANTITY = "a regressor that is not a category"
 KINDS = {
     "fit": Kind(fitting.fit),
-    "test": Kind(testing.test),
+    "test": Kind(testing.test, lambda model: not model.symbolic, "its regressors listed"),
     "interpret": Kind(interpreting.interpret, lambda model: model.regressors, "a regressor"),
     "complete": Kind(derivations.complete, _short, SHORT),
     "slip": Kind(
@@ -45,6 +53,8 @@ KINDS = {
     "iv": Kind(fitting.instrumented, quantitative, QUANTITY),
     "panel": Kind(panel.panel, quantitative, QUANTITY),
 }
+ON_TOPICS = tuple(sorted(path.stem for path in (TEMPLATES / "problems").glob("*.md")))
+"""Kinds that take only their letters from the model, and that `all` leaves out."""
 
 
 def problem_set(
@@ -54,7 +64,8 @@ def problem_set(
     if not 1 <= count <= MOST_VARIANTS:
         raise Error(f"the count of problems must be from 1 to {MOST_VARIANTS}, not {count}")
     prose, chosen = load_prose(plan.prose), _chosen(kinds, plan.model)
-    by_kind = [KINDS[kind].write(Setting(plan, prose, count, seed, kind)) for kind in chosen]
+    writers = {kind: KINDS[kind].write if kind in KINDS else applying.applied for kind in chosen}
+    by_kind = [write(Setting(plan, prose, count, seed, kind)) for kind, write in writers.items()]
     draft, several = plan.draft(prose), len(chosen) > 1
     label = "exercise.variant" if several else "exercise.problem"
     names = (draft.prose.plain(label, number=place + 1) for place in range(count))
@@ -88,15 +99,16 @@ def problem_set(
 def _chosen(kinds: str | Iterable[str], model: Model) -> list[str]:
     """The named kinds in the order given, or `all` that suit the model."""
     names = kinds.replace(",", " ").split() if isinstance(kinds, str) else list(kinds)
+    known = ["all", *KINDS, *ON_TOPICS]
     if not names:
-        raise Error(f"no kind of problem is named; choose from all, {', '.join(KINDS)}")
-    for name in (name for name in names if name != "all"):
-        if name not in KINDS:
-            raise Error(unknown("kind", str(name), ["all", *KINDS]))
-        if not KINDS[name].suits(model):
+        raise Error(f"no kind of problem is named; choose from {', '.join(known)}")
+    for name in names:
+        if name not in known:
+            raise Error(unknown("kind", str(name), known))
+        if name in KINDS and not KINDS[name].suits(model):
             raise Error(f"the kind {name} needs {KINDS[name].needs}")
     suitable = [name for name, kind in KINDS.items() if kind.suits(model)]
-    return suitable if "all" in names else list(dict.fromkeys(names))
+    return list(dict.fromkeys(kind for n in names for kind in (suitable if n == "all" else [n])))
 
 
 def _with_one_task(draft: Draft, variants: dict[str, tuple[Problem, ...]]) -> Iterator[Section]:
@@ -116,7 +128,7 @@ def _questions(draft: Draft, problem: Problem) -> Blocks:
     for prompt, question in problem.asked():
         yield _prompt(draft, prompt, question)
         for choice in question.printed_choices:
-            yield from choice.listed()
+            yield from (Paragraph((INDENT, *option.text)) for option in choice.listed())
 
 
 def _solved(draft: Draft, problem: Problem) -> Blocks:

@@ -2,8 +2,8 @@
 
 import math
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
 
@@ -31,11 +31,12 @@ class Change:
 
 @dataclass(frozen=True)
 class Interpretation:
-    """`binary` are the regressors that are only ever 0 or 1."""
+    """`binary` are the regressors that are only ever 0 or 1. `letters` stand for some names."""
 
     draft: Draft
     design: Design
     binary: frozenset[str]
+    letters: Mapping[str, Node] = field(default_factory=dict)
 
     @cached_property
     def bases(self) -> dict[str, str]:
@@ -114,12 +115,12 @@ class Interpretation:
         size = text("reading.about", size=size) if change.kind == "percent" else size
         step = text(
             f"reading.per_{change.kind}",
-            name=change.name,
+            name=self.letters.get(change.name, change.name),
             base=change.base,
             unit=self.unit(change.name),
         )
         key = "higher" if amount > 0 else "lower" if amount else "unchanged"
-        return text(f"reading.{key}", step=(*step, *where), of=of, size=size)
+        return text(f"reading.{key}", step=(*step, *where), of=self.letters.get(of, of), size=size)
 
     def unit(self, name: str, plural: bool = False) -> str:
         prose = self.draft.prose

@@ -36,11 +36,11 @@ Formulas = list[tuple[Node, Node]]
 class Working:
     """Everything is computed first, since a later step may need more digits of an earlier one.
 
-    Where the standard errors are to be `robust`, it stops short of what assumes one variance.
+    It may stop after the "estimates" or the "fit", short of what assumes a constant variance.
     """
 
     def __init__(
-        self, draft: Draft, sample: Sample, least_digits: int, robust: bool = False
+        self, draft: Draft, sample: Sample, least_digits: int, last: str = "errors"
     ) -> None:
         self.draft, self.write = draft, replace(draft.write, dotted=False)
         self.calculation = Calculation(least_digits, {N: Fraction(sample.n)})
@@ -54,10 +54,11 @@ class Working:
         self.sums: dict[Node, list[Column]] = {}
         self.stages: dict[str, Formulas] = {}
         self.equations: list[Chain] = []
-        self._moments()
+        self._moments(without=sy.S(sy.Y, sy.Y) if last == "estimates" else None)
         self._estimates()
-        self._fit()
-        if not robust:
+        if last != "estimates":
+            self._fit()
+        if last == "errors":
             self._precision()
         self.calculation.settle()
 
@@ -86,9 +87,10 @@ class Working:
                 self.first_stages.append((draft.lettering.in_row(symbol), slopes))
         self.sample = Sample(fitted)
 
-    def _moments(self) -> None:
+    def _moments(self, without: Expr | None) -> None:
         derivation, write = self.draft.derivation, self.write
-        regression, products = derivation.regression, moments_in(write, derivation.rss)
+        regression = derivation.regression
+        products = [moment for moment in moments_in(write, derivation.rss) if moment != without]
         columns = sorted({c for moment in products for c in moment.args}, key=sy.column_order)
         # A first stage's fitted value has the mean of the regressor that it fits.
         own = [c for c in columns if not write.lettering.variable(column(c)).accents]

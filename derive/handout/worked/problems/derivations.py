@@ -61,8 +61,11 @@ class Derived:
         """In a random order, and each refuted only when it is asked for."""
         left, right = line.formula.members
         parts = (part for each in self.lines for part in walk(each.formula))
-        symbols = dict.fromkeys(part for part in parts if isinstance(part, Symbol))
-        wrong = list(dict.fromkeys(equation(left, slip) for slip in slips(right, symbols)))
+        lettering = self.setting.draft.lettering
+        variance = {*walk(lettering.notation.variance_estimate)}  # nobody takes σ̂ for a slope
+        symbols = dict.fromkeys(p for p in parts if isinstance(p, Symbol) and p not in variance)
+        slipped = slips(right, symbols, lettering.row)
+        wrong = list(dict.fromkeys(equation(left, slip) for slip in slipped))
         self.setting.random.shuffle(wrong)
         for formula in wrong:
             if formula not in self.refuted:

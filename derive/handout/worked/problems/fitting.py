@@ -1,6 +1,7 @@
 """Fit a small sample by hand: by least squares, or with an instrument."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from derive.formula.tree import Items, Ratio
 from derive.handout.worked.problems.setting import (
@@ -28,7 +29,7 @@ def fit(setting: Setting) -> list[Problem]:
             (*setting.model("exercise.model"), data(setting.draft, working.sample)),
             _questions(working, "moments", "estimates", "fit", "errors"),
         )
-        for working in _workings(setting)
+        for working in _workings(setting, "errors")
     ]
 
 
@@ -38,7 +39,7 @@ def instrumented(setting: Setting) -> list[Problem]:
     draft = setting.draft
     x, z, u = map(draft.lettering.variable, (X, Z, ("u", None)))
     problems = []
-    for working in _workings(setting):
+    for working in _workings(setting, "estimates"):
         right, *wrong = draft.prose.parts("exercise.valid_options", x=x, z=z, u=u)
         why = draft.say("exercise.valid_because", x=x, z=z, u=u)
         valid = Question(
@@ -51,9 +52,9 @@ def instrumented(setting: Setting) -> list[Problem]:
     return problems
 
 
-def _workings(setting: Setting) -> list[Working]:
+def _workings(setting: Setting, last: str) -> list[Working]:
     drawn = setting.samples()
-    workings = [Working(setting.draft, sample, DIGITS) for sample in drawn]
+    workings = [Working(setting.draft, sample, DIGITS, last) for sample in drawn]
     setting.prove(line for working in workings for line in working.claims())
     return workings
 
@@ -61,8 +62,6 @@ def _workings(setting: Setting) -> list[Working]:
 def _questions(working: Working, *steps: str) -> Iterator[Question]:
     found = {stage: [name for name, _ in formulas] for stage, formulas in working.stages.items()}
     found["moments"] = [*found.get("means", ()), *found.get("spreads", ())]
-    if "fit" not in steps:
-        found["moments"].remove(working.draft.lettering.s(RESPONSE, RESPONSE))
     found["estimates"] = working.coefficients
     parts = working.parts()
     for step in steps:
@@ -77,7 +76,8 @@ def _questions(working: Working, *steps: str) -> Iterator[Question]:
 
 def _least_squares(working: Working) -> Question:
     draft = working.draft
-    slope, sums = draft.lettering.rival(1), [draft.lettering.s(X, c) for c in (RESPONSE, X)]
+    slope = replace(draft.lettering.estimate(1), mark="OLS")
+    sums = [draft.lettering.s(X, column) for column in (RESPONSE, X)]
     calculation, lines = worked({s: working.values[s] for s in sums}, {slope: Ratio(*sums)})
     return Question(
         draft.text("exercise.ignoring", slope=slope),

@@ -27,12 +27,15 @@ from derive.render.quiz.problem import Problem, Question
 def interpret(setting: Setting) -> list[Problem]:
     draft, model = setting.draft, setting.plan.model
     dummies = frozenset(t.name for t in model.regressors if t.factors and not t.variables[1:])
-    interpretation = Interpretation(draft, design_of(model), dummies)
+    terms = (model.response, *model.regressors)
+    symbols = (draft.lettering.response, *draft.lettering.regressors)
+    letters = {term.name: symbol for term, symbol in zip(terms, symbols, strict=True)}
+    interpretation = Interpretation(draft, design_of(model), dummies, letters)
     in_logs = bool(logged(interpretation.design.response))
     problems = []
     for sample in setting.samples():
-        # A whole-number slope in a logarithm would be hundreds of per cent.
-        response = Exact(sample.columns[RESPONSE].numerators, 10 if in_logs else 1)
+        parts, lift = setting.parts_of_a_unit, in_logs and model.intercept
+        response = Exact([y + parts * lift for y in sample.columns[RESPONSE].numerators], parts)
         working = Working(draft, Sample({**sample.columns, RESPONSE: response}), DIGITS)
         statement = (
             *setting.model("exercise.equation"),
@@ -48,7 +51,7 @@ def interpret(setting: Setting) -> list[Problem]:
 
 
 def _meaning(setting: Setting, reading: Interpretation, working: Working) -> Iterator[Question]:
-    """Of the first slope that can be read alone. The options differ only in their units."""
+    """Of the first slope that can be read alone. The options differ in units or direction."""
     draft = setting.draft
     for place, term in enumerate(reading.design.regressors, 1):
         if term[1:] or reading.partners(term):
@@ -57,10 +60,10 @@ def _meaning(setting: Setting, reading: Interpretation, working: Working) -> Ite
         if change.kind == "switch":
             change = Change("switch", term[0].variables[0])  # g, rather than C(g)
         amount, percent = reading.effect(change, working.values[slope])
-        other = Change("unit" if change.kind == "percent" else "percent", change.name)
+        other = Change("unit" if change.kind == "percent" else "percent", change.name), amount
         right, *wrong = (
-            reading.worded(step, amount, in_percent, of=logged(reading.design.response))
-            for step in (change, other)
+            reading.worded(*step, in_percent, of=logged(reading.design.response))
+            for step in ((change, amount), (change, -amount) if change.kind == "switch" else other)
             for in_percent in (percent, not percent)
         )
         rule = f"{'log' if change.kind == 'percent' else 'level'}_{'log' if percent else 'level'}"
@@ -97,7 +100,7 @@ def _rescaled(working: Working, in_logs: bool) -> Question:
     formula = slope if in_logs else Product((Number("100"), slope))
     calculation, lines = worked({slope: working.values[slope]}, {new: formula})
     response = draft.model.response
-    name = response.variables[0] if in_logs else response.name
+    name = response.variables[0] if in_logs else draft.lettering.response
     return Question(
         draft.text("exercise.rescale", name=name, slope=slope, new=new),
         (numeric(new, calculation.values[new], TIGHT),),

@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import islice
 from random import Random
 
+from derive.estimator.compiled import design_of
 from derive.formula.tree import Chain, Node, Symbol, equation, holds
 from derive.handout.compose import Plan
 from derive.handout.draft import Blocks, Draft, display
@@ -17,6 +18,7 @@ from derive.handout.sections import model, summaries
 from derive.handout.sections.goodness import rss_line
 from derive.handout.worked.arithmetic import Calculation, aligned
 from derive.handout.worked.exercise_data import samples
+from derive.handout.worked.interpretation import logged
 from derive.handout.worked.sample import Sample
 from derive.model.model import Model, Term
 from derive.render.document import Block, Display, Line, Section, Table, Text
@@ -44,6 +46,14 @@ class Setting:
     def random(self) -> Random:
         """A kind's problems do not depend on which other kinds are set."""
         return Random(f"{self.kind} {self.seed}")
+
+    @cached_property
+    def parts_of_a_unit(self) -> int:
+        """What slopes are counted in: a whole one in a logarithm would be hundreds of per cent."""
+        design = design_of(self.plan.model)
+        if not logged(design.response):
+            return 1
+        return 10 if any(map(logged, design.regressors)) else 100
 
     def on_one_regressor(self, instrument: Term | None = None) -> "Setting":
         whole = self.plan.model

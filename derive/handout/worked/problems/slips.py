@@ -20,16 +20,16 @@ from derive.formula.tree import (
 from derive.model.lettering import TWO, N
 
 
-def slips(formula: Node, symbols: Collection[Symbol]) -> Iterator[Node]:
+def slips(formula: Node, symbols: Collection[Symbol], row: str) -> Iterator[Node]:
     """The formula with one mistake, anywhere in it. Some may leave its value as it was."""
-    yield from _here(formula, symbols)
+    yield from _here(formula, symbols, row)
     for place, part in enumerate(parts := children(formula)):
-        for slipped in slips(part, symbols):
+        for slipped in slips(part, symbols, row):
             changed = [*parts[:place], slipped, *parts[place + 1 :]]
             yield map_children(formula, lambda _: changed.pop(0))  # noqa: B023
 
 
-def _here(node: Node, symbols: Collection[Symbol]) -> Iterator[Node]:
+def _here(node: Node, symbols: Collection[Symbol], row: str) -> Iterator[Node]:
     match node:
         case Add(terms):
             for place, term in enumerate(terms[1:], 1):
@@ -44,10 +44,15 @@ def _here(node: Node, symbols: Collection[Symbol]) -> Iterator[Node]:
             yield Power(Bracket(replace(node, body=base)), exponent)
         case Ratio(top, bottom):
             yield Ratio(bottom, top)
-        case Symbol():
-            yield from (other for other in symbols if other != node and _alike(other, node))
+        case Symbol() if node in symbols:
+            yield from (s for s in symbols if s != node and _alike(s, node, row))
 
 
-def _alike(one: Symbol, other: Symbol) -> bool:
-    """Two means, two estimates, or two sums in S-notation."""
-    return one.accents == other.accents and (bool(one.accents) or one.name == other.name)
+def _alike(one: Symbol, other: Symbol, row: str) -> bool:
+    """Two means, two coefficients, a fitted value and a residual, or two sums in S-notation."""
+    in_rows = {row in symbol.subscript for symbol in (one, other)}
+    return (
+        one.accents == other.accents
+        and len(in_rows) == 1
+        and (bool(one.accents) or one.name == other.name)
+    )

@@ -1,6 +1,5 @@
 """From reported estimates and standard errors to a t test and a confidence interval."""
 
-import math
 from collections.abc import Iterator
 from fractions import Fraction
 
@@ -12,13 +11,11 @@ from derive.formula.tree import (
     Number,
     Product,
     Ratio,
-    Root,
     Symbol,
     equation,
 )
-from derive.handout.worked.arithmetic import aligned, column, numeral, value
+from derive.handout.worked.arithmetic import fixed
 from derive.handout.worked.problems.setting import (
-    DIGITS,
     LOOSE,
     Setting,
     across,
@@ -26,72 +23,62 @@ from derive.handout.worked.problems.setting import (
     shown,
     worked,
 )
-from derive.handout.worked.sample import CONSTANT, Sample
-from derive.model.lettering import RESPONSE, N
 from derive.render.document import Paragraph, Table
 from derive.render.quiz.problem import Choice, Numeric, Problem, Question
-from numeric import exact
 from numeric.kernel.distributions import t_quantile
 
 LEVEL = 0.05
 FREEDOMS = range(10, 18)
-CLEARLY = {False: (0.3, 0.75), True: (1.3, 2.7)}
-"""|t| over its critical value, where the null is kept or rejected. No rounding turns that.
-
-Each range spans more than a factor of two, and so holds a number of one digit.
-"""
+CLEARLY = {False: (30, 75), True: (130, 220)}
+"""|t| in per cent of its critical value, where the null is kept or rejected."""
 
 
 def test(setting: Setting) -> list[Problem]:
     critical = {df: Fraction(f"{t_quantile(LEVEL, df):.3f}") for df in FREEDOMS}
-    drawn = setting.samples()
-    problems = [_problem(setting, sample, critical) for sample in drawn]
+    problems = [_problem(setting, critical) for _ in range(setting.count)]
     setting.prove_arithmetic(problems)
     return problems
 
 
-def _problem(setting: Setting, sample: Sample, critical: dict[int, Fraction]) -> Problem:
-    draft = setting.draft
-    positions = draft.derivation.regression.positions
-    estimates, variances = _fitted(sample, draft.model.intercept)
-    # They are reported as from a larger sample, in which a sensible null can be rejected.
-    df = setting.random.choice(FREEDOMS)
-    n, shrunk = df + len(positions), Fraction(sample.n - len(positions), df)
-    errors = column((value(Root(N), {N: shrunk * variance}) for variance in variances), digits=3)
-    cells = zip(positions, aligned(estimates, DIGITS), errors, strict=True)
+def _problem(setting: Setting, critical: dict[int, Fraction]) -> Problem:
+    """Every variant tests a round value other than zero, from results of two or three digits."""
+    draft, random = setting.draft, setting.random
+    *others, last = positions = draft.derivation.regression.positions
+    df, rejected = random.choice(FREEDOMS), random.random() < 0.5
+    unit = Fraction(1, 100 * setting.parts_of_a_unit)
+    null, error = 100 * random.randint(2, 5), random.randint(12, 36)
+    gap = round(critical[df] * error * random.randint(*CLEARLY[rejected]) / 100)
+    estimates = [random.randint(110, 490) for _ in others] + [null + random.choice((gap, -gap))]
+    errors = [error * random.randint(6, 8) // 10 for _ in others] + [error]
+    places = len(str(unit.denominator)) - 1
+    rows = tuple(
+        ((draft.lettering.parameter(j),), *((fixed(unit * cell, places),) for cell in cells))
+        for j, *cells in zip(positions, estimates, errors, strict=True)
+    )
     header = ((), draft.text("example.estimate"), draft.text("example.error"))
-    rows = tuple(((draft.lettering.parameter(j),), (b,), error) for j, b, error in cells)
     statement = (
-        *setting.model("exercise.reported", count=n),
+        *setting.model("exercise.reported", count=df + len(positions)),
         Table(header, rows, "lrr"),
         draft.say("exercise.critical"),
         across({draft.prose.plain("example.freedom"): FREEDOMS, Symbol("c"): [*critical.values()]}),
     )
-    # The student has only the printed standard error to work from.
-    reported = estimates[-1], value(errors[-1][0], {})
-    return setting.problem(statement, _questions(setting, n, *reported, critical))
-
-
-def _fitted(sample: Sample, intercept: bool) -> tuple[list[Fraction], list[Fraction]]:
-    """The estimates, and their estimated variances."""
-    names = [CONSTANT] * intercept + [name for name in sample.columns if name != RESPONSE]
-    fitted = sample.regression(RESPONSE, names)
-    explained = sum(slope * sample.total((name, RESPONSE)) for name, slope in fitted.items())
-    variance = (sample.total((RESPONSE, RESPONSE)) - explained) / (sample.n - len(names))
-    gram = [[sample.total((one, other)) for one in names] for other in names]
-    inverse = (exact.solve(gram, [Fraction(other == name) for other in names]) for name in names)
-    return [*fitted.values()], [variance * row[place] for place, row in enumerate(inverse)]
+    b = draft.lettering.estimate(last)
+    known: dict[Node, Fraction] = {
+        b: unit * estimates[-1],
+        draft.lettering.parameter(last): unit * null,
+        Call("se", (b,)): unit * error,
+        Symbol("c"): critical[df],
+    }
+    return setting.problem(statement, _questions(setting, df, known, places + 1))
 
 
 def _questions(
-    setting: Setting, n: int, estimate: Fraction, error: Fraction, critical: dict[int, Fraction]
+    setting: Setting, df: int, known: dict[Node, Fraction], places: int
 ) -> Iterator[Question]:
+    """`known` has the estimate, the null value, the standard error and the critical value."""
     draft, lettering = setting.draft, setting.draft.lettering
-    *_, last = positions = draft.derivation.regression.positions
-    beta, b, df = lettering.parameter(last), lettering.estimate(last), n - len(positions)
-    rejected = setting.random.random() < 0.5
-    null = _null(setting, estimate, critical[df] * error, rejected)
-    se, c, t = Call("se", (b,)), Symbol("c"), lettering.free("tT")
+    count, t = len(draft.derivation.regression.positions), lettering.free("tT")
+    b, beta, se, c = known
     ends = Symbol(draft.prose.plain("exercise.lower")), Symbol(draft.prose.plain("exercise.upper"))
     margin = Product((c, se))
     formulas: dict[Node, Node] = {
@@ -99,10 +86,11 @@ def _questions(
         ends[0]: Add((b, Minus(margin))),
         ends[1]: Add((b, margin)),
     }
-    calculation, lines = worked({b: estimate, beta: null, se: error, c: critical[df]}, formulas)
-    found, hypothesis = calculation.values, equation(beta, numeral(null, DIGITS))
+    calculation, (ratio, *limits) = worked(known, formulas)
+    found, hypothesis = calculation.values, equation(beta, calculation.number(beta))
+    rejected = abs(found[t]) > found[c]
 
-    spare = Add((Number(str(n)), Minus(Number(str(len(positions))))))
+    spare = Add((Number(str(df + count)), Minus(Number(str(count)))))
     yield Question(
         draft.text("exercise.freedom"),
         (Numeric(draft.text("example.freedom"), Fraction(df), Fraction(0)),),
@@ -111,7 +99,7 @@ def _questions(
     yield Question(
         draft.text("exercise.statistic", null=hypothesis),
         (numeric(t, found[t], LOOSE, marks=2),),
-        (shown(lines[0]),),
+        (shown(ratio),),
     )
     verdicts = draft.prose.parts("exercise.verdicts")
     why = draft.prose.parts("exercise.verdicts_because", t=t, c=calculation.number(c))[rejected]
@@ -121,20 +109,10 @@ def _questions(
         (Paragraph(why),),
     )
     # An end near zero has few digits of its own, so the tolerance goes by the interval's width.
-    tolerance = LOOSE * critical[df] * error + abs(estimate) / 1000
+    tolerance = LOOSE * found[c] * found[se] + abs(found[b]) / 1000
+    short = (equation(*line.members[:-1], fixed(found[line.members[0]], places)) for line in limits)
     yield Question(
         draft.text("exercise.interval", parameter=beta),
         tuple(Numeric((end,), found[end], tolerance) for end in ends),
-        (shown(*lines[1:]), Paragraph(draft.prose.parts("exercise.covers")[rejected])),
+        (shown(*short), Paragraph(draft.prose.parts("exercise.covers")[rejected])),
     )
-
-
-def _null(setting: Setting, estimate: Fraction, margin: Fraction, rejected: bool) -> Fraction:
-    """One that gives the verdict clearly: zero, or else a number of one digit from the estimate."""
-    low, high = (margin * share for share in CLEARLY[rejected])
-    if abs(estimate) >= low if rejected else abs(estimate) <= high:
-        return Fraction(0)
-    scales = {Fraction(10) ** math.floor(math.log10(end)) for end in (low, high)}
-    gaps = [digit * scale for scale in sorted(scales) for digit in range(1, 10)]
-    gap = setting.random.choice([gap for gap in gaps if low <= gap <= high])
-    return estimate - gap if estimate > 0 else estimate + gap
