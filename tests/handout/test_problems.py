@@ -72,7 +72,7 @@ def test_a_test_and_its_interval():
     ("model", "reading"),
     [
         ("y ~ x", lambda b: f"unit of x, predicted y is {abs(b):g} unit"),
-        ("log(y) ~ x", lambda b: f"unit of x, predicted y is {abs(100 * np.expm1(b)):.2f}%"),
+        ("log(y) ~ x", lambda b: f"unit of x, predicted y is {abs(100 * np.expm1(b)):#.3g}%"),
         ("log(y) ~ log(x)", lambda b: f"x is 1% higher, predicted y is about {abs(b):g}%"),
     ],
 )

@@ -34,8 +34,10 @@ def interpret(setting: Setting) -> list[Problem]:
     in_logs = bool(logged(interpretation.design.response))
     problems = []
     for sample in setting.samples():
-        parts, lift = setting.parts_of_a_unit, in_logs and model.intercept
-        response = Exact([y + parts * lift for y in sample.columns[RESPONSE].numerators], parts)
+        # Nothing is summed here, so the coefficients may have a second digit, and differ more.
+        tenths, parts = setting.random.randint(11, 24), 10 * setting.parts_of_a_unit
+        lift = parts * (in_logs and model.intercept)
+        response = Exact([tenths * y + lift for y in sample.columns[RESPONSE].numerators], parts)
         working = Working(draft, Sample({**sample.columns, RESPONSE: response}), DIGITS)
         statement = (
             *setting.model("exercise.equation"),
