@@ -267,7 +267,7 @@ def _is_moment_of_variables(link: Link, meaning: Meaning) -> bool:
     derived = any(
         name.accents or name.letter in reading.scope.definitions or name.family in reading.sureness
         for name in inside
-        if name.letter not in "yYuεe" or name.accents
+        if name.letter not in "yYuεe" or name.accents or name.letter in reading.scope.definitions
     )
     if derived or reading.series or t.holds(t.Add | t.Sum, *link.left.arguments):
         return False

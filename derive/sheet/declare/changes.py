@@ -7,7 +7,8 @@ from derive.formula import tree as t
 from derive.formula.tree import Node, Symbol
 from derive.sheet.declarations import Declaration, Definition, Model, Unread
 from derive.sheet.declare.phrases import symbols_in
-from derive.sheet.declare.sentences import UNKNOWN, Sentence, Word
+from derive.sheet.declare.lexicon import UNKNOWN
+from derive.sheet.declare.sentences import Sentence, Word
 from derive.sheet.writing import TWO, deviation, is_marked_new, name_of, symbols
 
 

@@ -7,7 +7,8 @@ from derive.formula import tree as t
 from derive.formula.tree import Node, Symbol
 from derive.sheet.declarations import Assumption, Declaration, Trait
 from derive.sheet.declare.models import MATRIX_MODEL
-from derive.sheet.declare.sentences import COUNTED, PLAIN, UNKNOWN, Sentence
+from derive.sheet.declare.lexicon import PLAIN, UNKNOWN
+from derive.sheet.declare.sentences import COUNTED, Sentence
 from derive.sheet.writing import ONE, opened
 
 N, K = Symbol("n"), Symbol("k")
@@ -36,14 +37,15 @@ def counts_in(sentence: Sentence, modelled: bool) -> Iterator[Declaration]:
             yield Trait("shape", (matrix,), (counts["rows"], counts["columns"]))
         return
     included = sentence.has("included") and not sentence.has("besides")
-    for noun, count in counts.items():
-        if count in COLUMNS and isinstance(count, Symbol):
-            if noun == "columns" and sentence.has("observations") and not included:
-                continue  # those of the data, to which a constant may be added
-            if noun in ("count", "columns") or (noun == "regressors" and included):
-                yield Trait("slopes" if sentence.has("besides") else "coefficients", (count,))
-            elif noun == "slope" or (noun == "regressors" and sentence.has("intercept", "besides")):
-                yield Trait("slopes", (count,))
+    for kind, count in counts.items():
+        if count not in COLUMNS or not isinstance(count, Symbol):
+            continue
+        if kind == "columns" and words[0].kind == "observations" and not included:
+            continue  # those of the data, to which a constant may be added
+        if kind in ("count", "columns") or (kind == "regressors" and included):
+            yield Trait("slopes" if sentence.has("besides") else "coefficients", (count,))
+        elif kind == "slope" or (kind == "regressors" and sentence.has("intercept", "besides")):
+            yield Trait("slopes", (count,))
     if not sentence.has(UNKNOWN):
         yield from _numbers(sentence, counts, included, modelled)
 

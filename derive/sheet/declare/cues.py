@@ -80,7 +80,7 @@ def _is_aside(before: Sequence[Word], word: Word) -> bool:
         return True
     if head_of(left):
         return len(chain.members) == 2 and isinstance(right, t.Number) and len(right.text) < 3
-    plain = not t.holds(t.Sum | t.Derivative | t.Grid, chain) and not is_numeric(left)
+    plain = not t.holds((t.Sum, t.Derivative, t.Grid), chain) and not is_numeric(left)
     return plain and not has_moments(chain) and not {s.name for s in own} & set("XyY")
 
 

@@ -6,6 +6,7 @@ from itertools import combinations, product
 from derive.formula import tree as t
 from derive.formula.tree import Node, Symbol
 from derive.sheet.declarations import QUALITIES, ROLES, Assumption, Declaration, Trait, Unread
+from derive.sheet.declare.lexicon import UNKNOWN
 from derive.sheet.declare.measures import LAWS, chance, law, measure
 from derive.sheet.declare.models import GREEK, NOISE
 from derive.sheet.declare.phrases import (
@@ -19,7 +20,7 @@ from derive.sheet.declare.phrases import (
     symbols_in,
     value_in,
 )
-from derive.sheet.declare.sentences import COUNTED, IDLE, UNKNOWN, Word
+from derive.sheet.declare.sentences import COUNTED, IDLE, Word
 from derive.sheet.writing import (
     ERRORS,
     OBSERVATIONS,
@@ -62,12 +63,17 @@ OPPOSITES = {
 }  # fmt: skip
 OF_ERRORS = ("homoskedastic", "white_noise")
 """What is said of the errors where the sentence names nothing else."""
+OF_DATA = frozenset({"deviations", "raw", "new"})
+"""The only roles that the data themselves may have."""
 OF_SAMPLES = ("iid", "normal", "independent", *LAWS)
-"""And what is said of the observations."""
+"""What is said of the observations where the sentence names nothing else."""
 
 
 class Describer(Phrases):
-    """In "the errors of the model for y are normal", y is the subject only until the verb."""
+    """In "the errors of the model for y are normal", y is the subject only until the verb.
+
+    It is not `understood` if a quality was met that belongs to nothing.
+    """
 
     def __init__(
         self, words: Sequence[Word], nouns: Mapping[str, Things], earlier: Things, error: str
@@ -77,6 +83,8 @@ class Describer(Phrases):
         self.spoken: list[Symbol] = []
         self.waiting: list[tuple[str, bool]] = []
         self.law: Node | None = None
+        self.objects: Things = ()
+        self.understood = True
 
     def declarations(self) -> Iterator[Declaration]:
         while self.at < len(self.words):
@@ -112,7 +120,7 @@ class Describer(Phrases):
 
     def _turn_to(self, things: Things, after_of: bool) -> Iterator[Declaration]:
         self.earlier = self.subject if self.subject not in ((), things) else self.earlier
-        self.subject, self.subject_ends = things, self.at
+        self.subject, self.subject_ends, self.objects = things, self.at, ()
         self.awaiting_verb = self.awaiting_verb if after_of else things
         self.spoken += (thing for thing in things if thing not in self.spoken)
         waiting, self.waiting = self.waiting, []
@@ -131,6 +139,8 @@ class Describer(Phrases):
             yield from self._valued()
         elif kind == "they":
             self.subject = self.subject or self.earlier
+        elif kind == "which":
+            self.subject, self.awaiting_verb = self.objects or self.subject, ()
         elif kind == "both":
             two = self.spoken if len(self.spoken) == 2 else self.nouns["components"]
             self.subject = self.awaiting_verb = tuple(two) if len(two) == 2 else ()
@@ -179,6 +189,8 @@ class Describer(Phrases):
         elif kind == "iid" or kind in LAWS:  # "the mean of n i.i.d. variables with mean μ"
             self.subject, self.subject_ends = self.nouns["observations"], self.at
             yield from self._quality(kind, denied)
+        else:
+            self.understood &= kind not in (*RELATIONS, "normal", "centred")
 
     def _note_formula(self, word: Word) -> None:
         """After v = a + u, "it" is v, and its components are a and u."""
@@ -211,6 +223,8 @@ class Describer(Phrases):
             self.subject = things = self.nouns["observations"]
         elif quality == "centred" and things == (REGRESSORS,):
             things = self.nouns["each regressor"]
+        elif quality in ROLES - OF_DATA:
+            things = tuple(s for s in things if s.name not in ("x", "y", "X", "Y", *NOUNS))
         if not things or (quality == "centred" and things[0].name == OBSERVATIONS.name):
             yield from [Unread("data")] * (quality == "centred")
         elif not denied:
@@ -243,7 +257,7 @@ class Describer(Phrases):
     def _relation(self, kind: str) -> Iterator[Declaration]:
         self.take("of", "on")
         self.take("random", "fixed", "binary", "columns", "of", "plain")
-        others = self.things(objects=True)
+        others = self.objects = self.things(objects=True)
         if others == (REGRESSORS,):
             others = self.nouns["stated regressors"] or others
         if not others:

@@ -17,6 +17,7 @@ from derive.sheet.declarations import (
 )
 from derive.sheet.declare.criteria import criterion_of, is_instrumented, objective_in
 from derive.sheet.declare.ledger import Ledger
+from derive.sheet.declare.lexicon import PLAIN
 from derive.sheet.declare.models import (
     MATRIX_MODEL,
     NOISE,
@@ -70,6 +71,8 @@ class Formula:
         self.chain = self.statement.chain
         self.paragraph = self.ledger.paragraphs[self.index]
         self.section = self.ledger.sections[self.index]
+        words = self.sentence.words
+        self.before = words[: [word.index for word in words].index(self.index)]
 
     def read(self) -> None:
         chain = self.chain
@@ -109,7 +112,7 @@ class Formula:
         if cue & Cue.DENIED:
             return self._denied(stated)
         if self._is_about_errors(stated):
-            passing = self.sentence.has("if") and cue & Cue.SUPPOSED
+            passing = self.sentence.has("if") and Cue.SUPPOSED in cue
             end = self.paragraph.stop if passing else ledger.last
             ledger.declare(Assumption(stated), start, end, ledger.last)
             return "an assumption"
@@ -117,6 +120,8 @@ class Formula:
             ledger.declare(Assumption(stated), start, self.section.stop)
             return "an assumption"
         counted = left == Symbol("n") and sign == "=" and isinstance(right, t.Number)
+        if sign == "∼" and ledger.model and any(n.accents or n.letter == "b" for n in names(left)):
+            return ""  # the model determines it
         if cue & Cue.SUPPOSED or sign == "⊥" or counted:
             return self._condition(stated)
         defining = first and cue & Cue.DEFINING and head_of(left) and sign in EQUALS
@@ -129,14 +134,13 @@ class Formula:
         (left, right), sign = stated.members, stated.relations[0].sign
         if self.statement.display or self.cue & (Cue.INFERRED | Cue.SUPPOSED):
             return False
-        before = self.sentence.words[: [word.index for word in self.sentence.words].index(self.index)]
         if sign == "∼":
             about = [left.body if isinstance(left, t.Given) else left]
             if not isinstance(about[0], Symbol) or about[0].name in "tFχ" or about[0].accents:
                 return False
         elif isinstance(left, t.Call) and left.name in MOMENTS - {"AVar", "Bias"} and sign == "=":
             about = list(left.arguments)
-            led = any(word.kind in SETTING or word.text == "with" for word in before)
+            led = any(w.kind in SETTING or w.text in ("with", "has", "had") for w in self.before)
             if not led or has_moments(right) or self.chain.relations[1:] and not is_numeric(right):
                 return False
         else:
@@ -188,6 +192,9 @@ class Formula:
                 ledger.declare(lapse, self.index, self.section.stop, ledger.last)
             ledger.declare(Definition(left, right), self.index, ledger.last)
             return "a definition"
+        if isinstance(left, Symbol) and self._is_own_estimate(left):
+            ledger.declare(Definition(left, right), self.index, self.section.stop)
+            return "a definition"
         found = model_in(left, right)
         if isinstance(left, Symbol) and self._is_of_random_variable(left, right, found):
             ledger.declare(Definition(left, right), self.index, self.section.stop)
@@ -212,9 +219,11 @@ class Formula:
             return ""
         error = self.ledger.model and self.ledger.model.error
         end = self.ledger.last if error and error.name == letter else self.section.stop
-        walk = _random_walk(recurrence, self.ledger.written(self.paragraph))
+        walk = _random_walk(recurrence, (self.ledger.statements[at].chain for at in self.paragraph))
         self.ledger.declare(walk or Assumption(recurrence), self.index, end)
         self.innovations = tuple(s for s in _innovations(recurrence.members[1]) if s.name != letter)
+        for shock in self.innovations:
+            self.ledger.declare(Trait("random", (shock,)), self.index, end)
         return "a recurrence"
 
     def _generates_part_of(self, model: Model, left: Symbol, right: Node) -> bool:
@@ -226,22 +235,33 @@ class Formula:
             return False
         if left.name == model.error.name:
             noisy = any(n.letter in NOISE for n in own)
-            return noisy and not t.holds(t.Dots | t.Grid | t.Unreadable, right)
+            return noisy and not t.holds((t.Dots, t.Grid, t.Unreadable), right)
         regressor = name_of(left).family in model.data and left.name != response
         return regressor and any(n.letter == model.error.name for n in own)
 
+    def _is_own_estimate(self, left: Symbol) -> bool:
+        """ "… but we compute b₁ = …", in the paragraph of a model with several slopes."""
+        lead = self.before[-1].kind if self.before else ""
+        if self.statement.display or self.cue & Cue.INFERRED or lead not in ("let", "slope", PLAIN):
+            return False
+        several = any(sum(bool(e.regressor) for e in m.effects) > 1 for m in self._true_models(self.paragraph))
+        return several and (left.name == "b" or (left.name in "αβ" and bool(left.accents)))
+
     def _is_of_random_variable(self, left: Symbol, right: Node, model: Model | None) -> bool:
         """Y = aX + b or Y = m(X) + s(X)e, where the paragraph goes on to the moments of Y."""
-        usual = left.name in "yYxXzZv" or any(map(is_counter, name_of(left).tags[-1:]))
+        own = names(right)
+        if left.name in NOISE - {"v"}:  # a miss, and no residual
+            usual = not self.statement.display and not any(name.letter in "bHMPI" for name in own)
+        else:
+            dated_ = any(map(is_counter, name_of(left).tags[-1:]))
+            usual = left.name in "yYxXzZv" or (dated_ and bool(_innovations(right)))
         if left.accents or not usual or self.cue & (Cue.INFERRED | Cue.DENIED):
-            return False
-        if left.name not in "yYxXzZv" and (left.name in NOISE or not _innovations(right)):
             return False
         if model and model.error and not self._has_random_slope(model):
             return False
-        if any(n.accents or n.letter == left.name for n in names(right)) or is_numeric(right):
+        if any(n.accents or (n.letter, n.mark) == (left.name, left.mark) for n in own) or is_numeric(right):
             return False
-        if t.holds(t.Dots | t.Grid | t.Unreadable, right) or self._true_models(self.section):
+        if t.holds((t.Dots, t.Grid, t.Unreadable), right) or self._true_models(self.section):
             return False
         later = [self.ledger.statements[at].chain for at in self.paragraph if at > self.index][:12]
         if model and any(name.accents == ("hat",) for name in names(*later)):
@@ -283,9 +303,7 @@ class Formula:
 
     def _is_only_estimated(self, model: Model) -> bool:
         """ "… but we estimate y = α + βx + v", after a model with more regressors in it."""
-        words = self.sentence.words
-        at = [word.index for word in words].index(self.index)
-        kinds = {word.kind for word in words[:at]}
+        kinds = {word.kind for word in self.before}
         if not kinds & {"instead", "omitted", "fitting"}:
             return False
         true = self._true_models(self.paragraph if "fitting" in kinds else self.section)[:1]
@@ -351,9 +369,8 @@ class Formula:
         model = next(models_within(chain), None) or ledger.model
         if not model or not chain.relations or t.holds(t.Derivative, chain):
             return False
-        before = sentence.words[: [word.index for word in sentence.words].index(self.index)]
         letters = {effect.coefficient.name for effect in model.effects} | {"b"}
-        bound = any(word.kind == "subject_to" for word in before)
+        bound = any(word.kind == "subject_to" for word in self.before)
         if bound and letters & {symbol.name for symbol in symbols(chain)}:
             criterion = Criterion(model, ZERO)
         elif is_instrumented(chain, model) and (
@@ -385,18 +402,18 @@ def _observed_outcome(left: Symbol, right: Node) -> Node | None:
     return None
 
 
-def _random_walk(recurrence: Chain, written: Iterable[Symbol]) -> Definition | None:
-    """y_t = y_{t−1} + e_t has no stationary solution. From a start that is written, it is a sum."""
+def _random_walk(recurrence: Chain, written: Iterable[Chain]) -> Definition | None:
+    """y_t = y_{t−1} + e_t has no stationary solution. From a start that is stated, it is a sum."""
     latest, right = recurrence.members
     assert isinstance(latest, Symbol)
-    start = replace(latest, subscript=("0",))
-    steps = [(sign, term) for sign, term in signed_terms(right) if term != dated(latest, 1)]
-    if latest.subscript != ("t",) or start not in written or latest.name in (
-        symbol.name for _, step in steps for symbol in symbols(step)
-    ):
+    first = replace(latest, subscript=("0",))
+    starts = [chain.members[-1] for chain in written if chain.relations and chain.members[0] == first]
+    steps = (term if sign > 0 else t.Minus(term) for sign, term in signed_terms(right))
+    step = t.Add(tuple(term for term in steps if term != dated(latest, 1)))
+    if latest.subscript != ("t",) or not starts or latest.name in (s.name for s in symbols(step)):
         return None
-    step = t.Add(tuple(term if sign > 0 else t.Minus(term) for sign, term in steps))
-    return Definition(latest, t.Add((start, t.Sum(labelled(step, "j", "t"), "j", ONE, Symbol("t")))))
+    total = t.Sum(labelled(step, "j", "t"), "j", ONE, Symbol("t"))
+    return Definition(latest, t.Add((starts[0], total)))
 
 
 def _has_more_columns(stated: Chain) -> bool:

@@ -27,7 +27,7 @@ def measure(phrases: Phrases, kind: str) -> Iterator[Declaration]:
     before = phrases.kind(-2)
     named, subject = _named_and_measured(phrases, kind)
     prefixed = before == "zero" or (before == "one" and kind != "mean")
-    values = [ZERO if before == "zero" else ONE] * (prefixed and not symbols_in(phrases.word()))
+    values: list[Node] = [ZERO if before == "zero" else ONE] * (prefixed and not symbols_in(phrases.word()))
     values = values or phrases.values(len(subject))
     free = before in ("nonzero", "arbitrary") or (kind in PAIRED and before == "positive")
     free = free or (not values and phrases.take_said("nonzero", "arbitrary"))
@@ -38,7 +38,8 @@ def measure(phrases: Phrases, kind: str) -> Iterator[Declaration]:
     groups = list(combinations(subject, 2)) if kind in PAIRED else [(thing,) for thing in subject]
     moments = [t.Call(MEASURES[kind], group, phrases.condition(*group)) for group in groups]
     if named and not values and len(named) == len(moments):
-        yield from map(Definition, named, moments)
+        pairs = zip(named, moments, strict=True)
+        yield from (Definition(*pair) for pair in pairs if not pair[0].accents)
     elif moments and len(values) in (1, len(moments)):
         yield from map(_valued, moments, values * len(moments))
     elif moments and free and kind != "variance":
@@ -55,7 +56,7 @@ def _named_and_measured(phrases: Phrases, kind: str) -> tuple[Things, Things]:
     """The symbols that are said to be this moment, and the things whose moment it is."""
     if (phrases.kind(-3), phrases.kind(-2)) in (("is", "they"), ("name", "they")):
         return phrases.subject, phrases.earlier
-    variables = [s for s in symbols_in(phrases.word(1)) if s.name not in "σμτ"]
+    variables = [s for s in symbols_in(phrases.word(1)) if s.name not in "σμτn"]
     if phrases.kind() != "of" or not (variables or phrases.kind(1) in NOUNS):
         return (), phrases.subject
     named = phrases.subject if phrases.said_to_be() else ()
@@ -64,7 +65,7 @@ def _named_and_measured(phrases: Phrases, kind: str) -> tuple[Things, Things]:
     if kind in PAIRED and len(measured) == 1 and phrases.kind() == "of":
         phrases.at += 1
         measured += phrases.things(objects=True)
-    phrases.earlier = measured
+    phrases.subject = measured if named else phrases.subject
     return named, measured
 
 
@@ -99,7 +100,8 @@ def law(phrases: Phrases, kind: str) -> list[Declaration]:
     if kind != "autoregression":
         written = t.Product((LAWS[kind], t.Bracket(parameter)))
         given = phrases.condition(*things)
-        return [Assumption(related(t.Given(x, given) if given else x, "∼", written)) for x in things]
+        laws = (Assumption(related(t.Given(x, given) if given else x, "∼", written)) for x in things)
+        return [*laws, *[Trait("binary", things)] * (kind == "bernoulli")]
     series = Symbol(phrases.error) if things[0].name in NOUNS else things[0]
     if things[1:] or not series.name:
         return [Unread("covariance")]

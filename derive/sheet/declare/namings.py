@@ -8,7 +8,8 @@ from derive.formula.tree import Node, Symbol
 from derive.sheet.declarations import Assumption, Declaration, Definition, Trait, Unread
 from derive.sheet.declare.models import GREEK
 from derive.sheet.declare.phrases import NOUNS, Things, is_law, sides_in, symbols_in
-from derive.sheet.declare.sentences import IDLE, PLAIN, UNKNOWN, Sentence, Word
+from derive.sheet.declare.lexicon import PLAIN, UNKNOWN
+from derive.sheet.declare.sentences import IDLE, Sentence, Word
 from derive.sheet.writing import (
     ONE,
     TWO,
@@ -151,10 +152,10 @@ def _prediction_error(sentence: Sentence, at: int) -> Iterator[Declaration]:
     words = sentence.words
     pairs = zip(words, words[1:], strict=False)
     error = next((word.symbol for noun, word in pairs if noun.kind == "errors"), None)
-    variables = [word.symbol for word in words[at:] if word.symbol and word.symbol != error]
+    variables = [symbol for word in words[at:] if (symbol := word.symbol) and symbol != error]
     if not error or len(variables) != 2:
         return
-    (response, regressor), a, b = variables, Symbol("·a"), Symbol("·b")
+    (response, regressor), a, b = variables, Symbol("α"), Symbol("β")
 
     def miss(constant: Node | None, slope: Node) -> Node:
         fitted = (*filter(None, [constant]), t.Product((slope, regressor)))
@@ -191,6 +192,9 @@ def optima_in(sentence: Sentence) -> list[Declaration]:
     return list(map(Definition, chosen, _solutions(optimum)))
 
 
-def _solutions(optimum: t.Minimum) -> list[Node]:
-    places = range(1, len(optimum.variables) + 1)
-    return [t.Entry(optimum, (str(at),)) for at in places] if len(places) > 1 else [optimum]
+def _solutions(optimum: t.Minimum) -> Iterator[Node]:
+    """Each is the argmin of the least value over the others."""
+    for variable in optimum.variables:
+        others = tuple(other for other in optimum.variables if other != variable)
+        body = replace(optimum, variables=others, argument=False) if others else optimum.body
+        yield replace(optimum, body=body, variables=(variable,))

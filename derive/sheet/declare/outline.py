@@ -33,7 +33,8 @@ from derive.sheet.declare.models import model_of_law
 from derive.sheet.declare.namings import namings_in, optima_in
 from derive.sheet.declare.phrases import NOUNS, Things, symbols_in
 from derive.sheet.declare.regressions import regressions_in
-from derive.sheet.declare.sentences import IDLE, UNKNOWN, Sentence, sentences_of, words_of
+from derive.sheet.declare.lexicon import UNKNOWN
+from derive.sheet.declare.sentences import IDLE, Sentence, sentences_of, words_of
 from derive.sheet.declare.vagueness import minimises_something_else, unread_in
 from derive.sheet.statement import Statement
 from derive.sheet.writing import ERRORS, OBSERVATIONS, name_of, symbols
@@ -192,6 +193,8 @@ class _Outliner(Ledger):
         said = [*describer.declarations(), *(named := list(namings_in(sentence, nouns)))]
         self.subject = describer.subject or self.subject
         self.innovations = describer.nouns["innovations"]
+        if not describer.understood:
+            self.wordy.add(self.paragraphs[start].start)
         if named and sentence.has("divisor"):
             explained = explained | {Unread("data")}
         for what in dict.fromkeys(said):

@@ -6,7 +6,8 @@ from dataclasses import replace
 from derive.formula import tree as t
 from derive.formula.tree import Node, Symbol
 from derive.sheet.declarations import QUALITIES, Unread
-from derive.sheet.declare.sentences import IDLE, PLAIN, Word
+from derive.sheet.declare.lexicon import PLAIN
+from derive.sheet.declare.sentences import IDLE, Word
 from derive.sheet.writing import (
     ERRORS,
     OBSERVATIONS,
@@ -36,6 +37,7 @@ SUBJECT_OF = {
     "deviation": "variance", "identical": "variance", "normal": "law",
 }  # fmt: skip
 _BETWEEN = ADJECTIVES | {"and", "not", "ordinary", "comma", "student", "chi_squared"}
+PLURAL = ("are", "have", "be")
 Things = tuple[Symbol, ...]
 
 
@@ -106,12 +108,13 @@ class Phrases:
             return last != following or objects
         if self.kind(gap + 1) in MEASURES:  # "fixed X and error variance σ²"
             return True
-        if lone and objects and self.kind(gap + 1) == "and" and self.kind(gap + 3) == "is":
+        verb = self.word(gap + 1)
+        if verb.kind in ("is", "name") and (objects or (lone and verb.text not in PLURAL)):
             return True
-        if self.kind(gap + 1) == "is" and (objects or lone):
+        if lone and objects and (verb.kind, self.kind(gap + 3)) == ("and", "is"):
             return True
-        verb = "is" in (self.kind(gap + 1), self.kind(gap + 2))
-        return (last in self.nouns or following in self.nouns) and (lone or not (objects or verb))
+        clause = "is" in (verb.kind, self.kind(gap + 2))
+        return (last in self.nouns or following in self.nouns) and (lone or not (objects or clause))
 
     def values(self, most: int = 1) -> list[Node]:
         start, found = self.at, list[Node]()
@@ -144,14 +147,15 @@ class Phrases:
         for word in reversed(self.words[: self.at - 1]):
             counts = word.node and {s.name for s in symbols(word.node)} == {"n"}
             if word.kind not in _BETWEEN and word.kind != PLAIN and not counts:
-                return word.kind in ("is", "name")
+                return word.kind in ("is", "name") or (word.kind == "let" and bool(self.subject))
         return False
 
     def follows_subject(self) -> bool:
         """As in "with X fixed", and unlike "y on x in a random sample"."""
         between = self.words[self.subject_ends : self.at - 1]
         sampled = self.kind(-1) == "iid" and " s" in self.word(-1).text
-        return bool(self.subject) and not sampled and all(w.kind in _BETWEEN for w in between)
+        listed = self.kind(-2) in ("and", "comma") and self.kind() in ("", "and", "comma")
+        return bool(self.subject) and not sampled and (listed or {w.kind for w in between} <= _BETWEEN)
 
     def leads_to_things(self) -> bool:
         """As in "independent normal errors", and unlike "X is fixed and Y"."""

@@ -19,7 +19,7 @@ def regressions_in(
     sentence: Sentence, truth: Model | None, written: Sequence[Symbol]
 ) -> list[Declaration]:
     """`truth` is the model that the paragraph has stated, and `written` has its symbols."""
-    words = sentence.words
+    words: Sequence[Word] = sentence.words
     if truth and (kept := _kept(words, truth)):
         return [_estimated(truth, kept, truth.intercept, written)]
     words = _actively(words)

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
-from typing import NamedTuple
 
 from derive.formula import tree as t
 from derive.formula.reader import read_members
 from derive.formula.tree import Node, Symbol
+from derive.sheet.declarations import QUALITIES
 from derive.sheet.declare.lexicon import NUMERAL, PLAIN, UNKNOWN, concepts_in, value_of
 from derive.sheet.statement import Statement
 from derive.sheet.writing import symbols, tidied
@@ -27,10 +27,11 @@ WITH_PARAMETER = ("bernoulli", "poisson", "exponential", "autoregression")
 IDLE = (UNKNOWN, PLAIN)
 """No rule reads either. A plain word is known to say nothing of the setting."""
 _ASIDE = ("neutral", "independent", "iid", "regress")
-_BEFORE_LABEL = ("of", "and", "comma", "is", "let", "where", "on", "given", "random", "fixed")
+_BEFORE_LABEL = ("of", "and", "comma", "is", "let", "where", "on", "given", *QUALITIES)
 
 
-class Word(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Word:
     """A concept; or "math", "number" or "formula" with its tree. `index` is a statement's."""
 
     kind: str
@@ -65,9 +66,10 @@ def sentences_of(statements: Sequence[Statement], language: str) -> Iterator[Sen
         own = list(group)
         text = " ".join(f"{statements[at].before} ⟦#{at}⟧" for at in own)
         text = f"{statements[own[0]].preface}. {text} {statements[own[-1]].after}"
+        text = re.sub(r"⟦([kpqm])⟧-(?=vector)", r"⟦\1\\times 1⟧ ", text)
         text = re.sub(r"⟦[^⟧#]*⟧-(?=\w)", "", text)  # an n-vector
         text = _with_typed_symbols(text, [statements[at] for at in own], language)
-        upcoming, labels = own[0], dict[str, Node | None]()
+        upcoming, labels = own[0], dict[str, Symbol | None]()
         for part in _END.split(text):
             words = tuple(_labelled(list(words_of(part, language, statements)), labels))
             question = part.rstrip().endswith(("?", "？"))
@@ -100,16 +102,18 @@ def words_of(text: str, language: str, statements: Sequence[Statement] = ()) -> 
         ahead = [each.kind for each in words[at + 1 : at + 5] if each.kind not in _DROPPED]
         if word.kind == NUMERAL:  # "five coefficients", but not "any two variables"
             if set(ahead[:2]) & set(COUNTED) or before in ("is", "mean", "variance", "deviation"):
-                yield word._replace(kind="number")
+                yield replace(word, kind="number")
         elif word.kind in ("count", "columns", "rows", "levels", "groups", "group_size"):
             counted = [each.kind for each in words[max(at - 3, 0) : at] if each.kind not in _ASIDE]
             yield from [word] * bool({*counted[-1:]} & {"math", "number", NUMERAL, "number_of"})
         elif word.kind == "parameter":
             yield from [word] * any(each.kind in WITH_PARAMETER for each in words[:at])
+        elif word.kind == "whose":  # "the least among those whose sum is one"
+            yield from [Word("subject_to")] * any(each.kind == "minimise" for each in words)
         elif word.kind == "included":
             yield from (Word("intercept"), word)
         elif word.kind in IDLE and _is_label(words, at):
-            yield word._replace(kind="label")
+            yield replace(word, kind="label")
         elif word.kind not in _DROPPED:
             yield word
 
@@ -129,7 +133,7 @@ def _is_label(words: Sequence[Word], at: int) -> bool:
     return before is None or before.kind in (*_BEFORE_LABEL, "filler")
 
 
-def _labelled(words: list[Word], labels: dict[str, Node | None]) -> Iterator[Word]:
+def _labelled(words: list[Word], labels: dict[str, Symbol | None]) -> Iterator[Word]:
     """After "ability a", the word stands for the symbol."""
     for at, word in enumerate(words):
         if word.kind == "label":

@@ -5,7 +5,8 @@ from itertools import takewhile
 
 from derive.sheet.declarations import Unread
 from derive.sheet.declare.phrases import MEASURES, SUBJECT_OF, Things
-from derive.sheet.declare.sentences import UNKNOWN, Sentence, Word
+from derive.sheet.declare.lexicon import UNKNOWN
+from derive.sheet.declare.sentences import Sentence, Word
 from derive.sheet.writing import head_of, symbols
 
 VAGUE = 2
@@ -41,7 +42,7 @@ def unread_in(
             named = _is_named(words, at) and thing.name not in described
             if named or (word.kind == "they" and unknown) or (said and thing.name in OPEN_LETTERS):
                 yield Unread(thing.name), True
-            elif unknown >= VAGUE:
+            elif unknown >= VAGUE or [each.kind for each in following[:2]] == ["is", "among"]:
                 yield Unread(thing.name), False
 
 

@@ -7,12 +7,12 @@ from derive.calculus.term import Indicator, Misfit, Rank, Solution, Term
 from derive.calculus.walking import descend
 from derive.formula import tree as t
 from derive.formula.plain import to_plain
+from derive.sheet.claim import Ground
 from derive.sheet.declarations import Assumption, Declared, Model, Trait, letters_of
 from derive.sheet.declare.models import is_recurrence
 from derive.sheet.meaning.defaults import add_defaults
 from derive.sheet.meaning.reading import (
     FAIR,
-    Ground,
     Layer,
     Option,
     Reading,

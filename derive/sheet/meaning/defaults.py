@@ -6,8 +6,9 @@ from derive.calculus.term import ZERO, Expectation, Index, Table, Term, Value, V
 from derive.calculus.walking import descend
 from derive.formula import tree as t
 from derive.formula.tree import Node, Symbol
+from derive.sheet.claim import Ground
 from derive.sheet.declarations import Assumption, Definition, Trait, letters_of
-from derive.sheet.meaning.reading import FAIR, ROW, ROWS, Frame, Ground, Layer, Option, Reading
+from derive.sheet.meaning.reading import FAIR, ROW, ROWS, Frame, Layer, Option, Reading
 from derive.sheet.meaning.stated import Group, Stated, random_in, uncorrelated, unrelated
 from derive.sheet.writing import name_of, names, signed_terms
 
@@ -118,6 +119,9 @@ def _of_sample(stated: Stated, rows: list[Variable], errors: Group) -> None:
     for variable in rows:
         if ("alike", frozenset([variable])) in stated.said and not variable.axes[1:]:
             _alike(stated, variable)
+        own = frozenset([variable])
+        if ("one law", own) in stated.said and (ground := stated.found.get(Sampled(ROWS, own, False))):
+            stated.found[Sampled(ROWS, own)] = ground
     if not (silent or (rows and reading.sampled)):
         return
     vague = not errors and reading.scope.unread("observations", *(v.name[0] for v in silent))

@@ -65,7 +65,8 @@ def named(reading: Reading, fit: Fit, name: Name, frame: Frame) -> Term | None:
         return None
     if not (sampled := _sampling(reading, fit)) or (greatest and sampled.name != "normal"):
         return None
-    if name.tags and not greatest:
+    single = not greatest and _may_be_single(reading) and reading.either(f"{name} is of one", False, True)
+    if (name.tags and not greatest) or single:
         value = _of_one(reading, sampled, replace(sampled.variable, subscript=name.tags), frame)
     else:
         value = _log_likelihood(reading, sampled, frame, fit if greatest else None)
@@ -82,6 +83,13 @@ def named(reading: Reading, fit: Fit, name: Name, frame: Frame) -> Term | None:
 
 ML = ("", "ml", "mle", "n")
 """Subscripts of an estimate by maximum likelihood."""
+
+
+def _may_be_single(reading: Reading) -> bool:
+    """Nothing in the link shows a whole sample."""
+    link = reading.link
+    whole = any("bar" in name.accents or name.letter in ("n", "N", "T", "X") for name in link.names)
+    return not (whole or t.holds((t.Sum, t.Prod, t.Dots), *link.sides, *link.above))
 
 
 def information(
@@ -103,7 +111,8 @@ def information(
         each = 1 / (2 * variance**2)
     else:
         each = m.gradient(mean, law.parameters[0]) ** 2 / variance
-    counts = {"n": [Count(ROWS)], "1": [ONE]}.get(name.label, [Count(ROWS), ONE])
+    counts: list[Term] = [Count(ROWS)] * (name.label != "1")
+    counts += [ONE] * (name.label != "n")
     return reading.either("the information is of", *counts) * each
 
 

@@ -335,7 +335,8 @@ def _error(fit: Fit, name: Name, tags: tuple[str, ...], frame: Frame, own: bool)
         return None
     if word and word.lower() not in MARKS and word.strip("()-") not in "ij":
         return None
-    if not (said or stated) and reading.scope.unread(name.letter):
+    drawn = not name.accents and reading.scope.trait(name, "random", "independent", "iid")
+    if not (said or stated) and (drawn or reading.scope.unread(name.letter)):
         return None
     if not (name.accents or said or stated) and name.letter != "e" and model.error and fit.declared:
         return None

@@ -24,6 +24,7 @@ from derive.calculus.term import (
 )
 from derive.formula import tree as t
 from derive.formula.tree import Node, Symbol
+from derive.sheet.declarations import Assumption
 from derive.sheet.meaning import glossary
 from derive.sheet.meaning.fits import HAT, Fit
 from derive.sheet.meaning.grids import grid
@@ -47,6 +48,7 @@ from derive.sheet.writing import (
     opened,
     outside_moments,
     shows_matrices,
+    signed_terms,
     symbols,
 )
 
@@ -81,32 +83,34 @@ def applied(reading: Reading, fit: Fit, node: t.Call | t.Accent, frame: Frame) -
             matrix = reading.term(body, replace(frame, stacked=True))
             return {"tr": m.trace, "det": Determinant, "rank": Rank}[name](matrix)
         case t.Call("diag", arguments):
-            body = (
-                grid(reading, (arguments,), frame).T
-                if arguments[1:]
-                else reading.term(arguments[0], frame)
-            )
-            if body.columns == SINGLE and not body.scalar:
-                return m.diagonal(body)
-            if body.rows == body.columns and not body.scalar:
-                return m.tabulated((body.rows, SINGLE), lambda at, _: m.entry(body, at, at), body)
-            return m.diagonal(reading.column(_bare(arguments[0]), frame))
+            return _diagonal(reading, arguments, frame)
     raise Unknown("this operator is not read here", node)
 
 
-def optimum(reading: Reading, node: t.Minimum | t.Entry, frame: Frame) -> Term:
-    """An argmin over numbers, or one of its entries: where the gradient is zero."""
-    problem = node.body if isinstance(node, t.Entry) else node
-    assert isinstance(problem, t.Minimum)
-    letters = [name_of(each) for each in problem.variables if isinstance(each, Symbol)]
-    if not letters or len(letters) < len(problem.variables) or shows_matrices(problem.body):
+def _diagonal(reading: Reading, arguments: tuple[Node, ...], frame: Frame) -> Term:
+    """The matrix with these entries, or the entries of this matrix."""
+    first = arguments[0]
+    body = grid(reading, (arguments,), frame).T if arguments[1:] else reading.term(first, frame)
+    if body.columns == SINGLE and not body.scalar:
+        return m.diagonal(body)
+    if body.rows == body.columns and not body.scalar:
+        return m.tabulated((body.rows, SINGLE), lambda at, _: m.entry(body, at, at), body)
+    return m.diagonal(reading.column(_bare(first), frame))
+
+
+def optimum(reading: Reading, node: t.Minimum, frame: Frame) -> Term:
+    """An argmin over one number, perhaps of a min over others: where the gradient is zero."""
+    body, variables = node.body, node.variables
+    if isinstance(body, t.Minimum) and not body.argument:
+        body, variables = body.body, (*variables, *body.variables)
+    letters = [name_of(each) for each in variables if isinstance(each, Symbol)]
+    if len(node.variables) != 1 or len(letters) < len(variables) or shows_matrices(body):
         raise Unknown("this optimum is not read", node)
-    values = {name: m.matrix(f"·{name}", SCALAR) for name in letters}
-    objective = reading.term(problem.body, replace(frame, values={**frame.values, **values}))
+    values = {name: m.matrix(f"·{name}", SCALAR) for name in sorted(letters)}
+    objective = reading.term(body, replace(frame, values={**frame.values, **values}))
     unknowns = m.stacked(values.values())
     solution = Solution(unknowns, m.gradient(objective, unknowns))
-    place = node.subscript[0] if isinstance(node, t.Entry) else ""
-    return m.entry(solution, (int(str(place)) - 1, None)) if str(place).isdecimal() else solution
+    return m.entry(solution, (sorted(letters).index(letters[0]), None))
 
 
 def _bare(node: Node) -> Node:
@@ -118,6 +122,8 @@ def _bare(node: Node) -> Node:
 def _is_of_sample(reading: Reading, fit: Fit, arguments: tuple[Node, ...], frame: Frame) -> bool:
     """Var(x) may be the variance of a column of data."""
     own = names(*arguments)
+    if any(reading.scope.trait(name, "random") for name in own) or _has_law(reading, own):
+        return False
     if reading.matrices or any(
         fit.coefficient(name, frame) or "bar" in name.accents for name in own
     ):
@@ -139,6 +145,12 @@ def _is_of_sample(reading: Reading, fit: Fit, arguments: tuple[Node, ...], frame
         return False
     options = [True, False] if estimates else [False, True]
     return reading.either("moments are the sample's", *options)
+
+
+def _has_law(reading: Reading, own: list[Name]) -> bool:
+    stated = (each.relation for each, at in reading.scope.each(Assumption) if reading.scope.is_near(at))
+    drawn = (chain.members[0] for chain in stated if chain.relations[0].sign == "∼")
+    return any(name in own and not name.tags for name in names(*drawn))
 
 
 def _estimated(reading: Reading, fit: Fit, call: t.Call, frame: Frame) -> Term:
@@ -293,7 +305,8 @@ def _systematic(fit: Fit, node: t.Derivative) -> Node | None:
     ):
         return None
     fit.use()
-    return model.formula.members[1]
+    terms = signed_terms(model.formula.members[1])
+    return t.Add(tuple(term for _, term in terms if term != model.error))
 
 
 def _sole_argument(reading: Reading, node: t.Derivative) -> Node:

@@ -133,7 +133,7 @@ def regressors_vary(reading: Reading, fit: Fit, name: Name) -> bool:
     link, scope = reading.link, reading.scope
     data = fit.model.data - {names(fit.model.response)[0].family}
     spoken = (
-        scope.trait(each, "fixed", "held", "random", "independent", "normal", "standard_normal")
+        scope.trait(each, "fixed", "held", "random", "iid", "independent", "normal", "standard_normal")
         for each in (name_of(REGRESSORS), name, *sorted(data))
     )
     said = max(filter(None, spoken), key=lambda found: found[1].start, default=None)
@@ -157,24 +157,24 @@ def regressors_vary(reading: Reading, fit: Fit, name: Name) -> bool:
         reading.rivals.append(lapsed(lapse))
     if limit or alone:
         return True
-    if calls and all(call.given for call in calls):
-        return False
     endogenous = any(
         {each.letter.lower() for each in names(assumption.relation)} & {*letters, "regressors"}
         and has_moments(assumption.relation)
         and assumption.relation.relations[0].sign == "≠"
         for assumption, _ in scope.each(Assumption)
     )
-    endogenous |= any(
-        declared.start >= scope.paragraph.start and all(each.letter.lower() in letters for each in names(*call.arguments))
-        for assumption, declared in scope.each(Assumption) for call in _moments(assumption.relation.members[0])
-    )  # fmt: skip
+    own = (each.relation.members[0] for each, at in scope.each(Assumption) if at.start >= scope.paragraph.start)
+    assumed = list(_moments(*own))
+    here = said is not None and said[1].start >= scope.paragraph.start
+    unconditional = here and bool(assumed) and not any(call.given for call in assumed)
+    if calls and all(call.given for call in calls) and not unconditional:
+        return False
+    endogenous |= any({each.letter.lower() for each in names(*call.arguments)} <= letters for call in assumed)
     if endogenous or said:
         rival = Option(
             "it holds given the regressors, which are said to be random (derive: let regressors be fixed)"
         )
-        near = endogenous or (said and said[1].start >= scope.paragraph.start)
-        return reading.choose("regressors", (True, FAIR), *[(False, rival)] * (not near))
+        return reading.choose("regressors", (True, FAIR), *[(False, rival)] * (not (endogenous or here)))
     vague = scope.unread(*(each.letter for each in data), faded=True)
     near = vague if vague and vague.start >= scope.paragraph.start else None
     if lapse := scope.unread("regressors") or near:
@@ -231,15 +231,12 @@ def multiplier(fit: Fit, symbol: Symbol, frame: Frame) -> Term | None:
     """A Lagrangian's, at the solution."""
     for criterion, _ in fit.reading.scope.each(Criterion):
         if symbol in criterion.multipliers and criterion.model.regression == fit.model.regression:
+            own = fit.multiplier(symbol)
             if frame.free is not None:
-                fit.reading.points[fit.multiplier(symbol)] = (
-                    multiplier(fit, symbol, Frame())
-                    if fit.reading.solving
-                    else fit.multiplier(symbol)
-                )  # type: ignore[assignment]
-                return fit.multiplier(symbol)
+                solved = fit.reading.solving and multiplier(fit, symbol, Frame())
+                fit.reading.points[own] = solved or own
+                return own
             before = criterion.multipliers[: criterion.multipliers.index(symbol)]
             start = len(fit.trial.rows) + sum(len(fit.multiplier(other).rows) for other in before)
-            blocks = range(start, start + len(fit.multiplier(symbol).rows))
-            return m.blocks_of(fit.solution(criterion), blocks, range(1))
+            return m.blocks_of(fit.solution(criterion), range(start, start + len(own.rows)), range(1))
     return None

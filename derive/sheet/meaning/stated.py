@@ -33,11 +33,12 @@ from derive.calculus.walking import descend, placed
 from derive.formula import tree as t
 from derive.formula.plain import to_plain
 from derive.formula.tree import Chain, Node, Symbol
+from derive.sheet.claim import Ground
 from derive.sheet.declarations import Trait
 from derive.sheet.declare.models import is_recurrence
 from derive.sheet.meaning import laws
 from derive.sheet.meaning.glossary import products
-from derive.sheet.meaning.reading import ROW, ROWS, Frame, Ground, Reading, Unknown
+from derive.sheet.meaning.reading import ROW, ROWS, Frame, Reading, Unknown
 from derive.sheet.writing import (
     MOMENTS,
     Name,
@@ -193,6 +194,8 @@ class Stated:
         regressors = (v for v in sorted(random_in(*law.parameters), key=str) if v.axes == (ROWS,))
         known = [reading.term(part, frame) for part in given] or [v(ROW) for v in regressors]
         yield from self.of_law(value, law, about, known, lawless)
+        if not (known or lawless or any(each.indices for each in law.parameters)):
+            self.said.add(("one law", about))
         if (mark in ("iid", "ind") or lawless) and value.indices:
             self.said.add(("covariance", about))
             identical = mark != "ind" and not any(each.indices for each in law.parameters)

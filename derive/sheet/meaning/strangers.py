@@ -124,6 +124,8 @@ def _is_data(reading: Reading, family: Name, frame: Frame) -> bool:
         return family.letter[0] not in "SMR"
     if family.letter in "zZ" and reading.modelled and not reading.matrices:
         return True
+    if reading.modelled and not (reading.matrices or family.accents) and family.letter.islower() and reading.scope.trait(family, "independent", "uncorrelated"):
+        return True
     letters = reading.scope.indexed.get(family._replace(accents=()), ())
     mentioned = any(name.family == family and name.tags for name in reading.link.names)
     return letters in (("i",), ("t",)) and (

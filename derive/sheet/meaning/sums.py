@@ -121,7 +121,7 @@ def _across(
         raise Unknown("the range of this sum is not read", node)
     size: Size = fit.design.columns
     skipped = max((fit.first if lower is None else lower) - fit.first, 0)
-    terms = []
+    terms: list[Term] = []
     for block, (index, inner) in enumerate(within(size, letter, frame, range(len(size)))):
         if index:
             start = skipped - block + 1

@@ -138,7 +138,7 @@ class Translation(Reading):
                 return self.either("a list is", row, row.T)
             case t.Bracket(t.Items((first, second)), "⟨"):
                 return self.term(first, frame).T * self.term(second, frame)
-            case t.Minimum(argument=True) | t.Entry(t.Minimum(argument=True)):
+            case t.Minimum(argument=True):
                 return operators.optimum(self, node, frame)
             case t.Bracket(body, "(" | "[" | "{") | t.Minimum(body, _, False):
                 return self.term(body, frame)
