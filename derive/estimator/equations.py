@@ -14,6 +14,7 @@ from sympy import (
     Basic,
     Dict,
     Expr,
+    Function,
     Indexed,
     Pow,
     S,
@@ -27,7 +28,7 @@ from sympy.printing.str import StrPrinter
 
 from derive.derivation.closed_form import ClosedForm, NoClosedFormError
 from derive.derivation.criterion import Criterion
-from derive.derivation.functions import Equal, Indicator
+from derive.derivation.functions import Equal, Indicator, LogPhi, Mills
 from derive.derivation.meaning import Meaning
 from derive.derivation.structure import Structure, paired, unconstrained
 from derive.derivation.symbols import ROW, GroupMean, i, n
@@ -149,10 +150,32 @@ def _function(arguments: Iterable[Any], result: Basic, names: Mapping[Any, str])
     """After its name. What recurs is worked out once."""
     show = _Numpy(names).doprint
     # The i of x[i − 1] is no value to share.
-    shared, [result] = ([], [result]) if result.has(Indexed) else cse(result, numbered_symbols("t"))
+    shared, result = ([], result) if result.has(Indexed) else _sharing(result)
     lines = [f"{show(name)} = {show(value)}" for name, value in shared] + [f"return {show(result)}"]
     listed = ", ".join(names.get(argument, argument) for argument in arguments)
     return f"({listed}):\n" + "".join(f"    {line}\n" for line in lines)
+
+
+def _sharing(result: Basic) -> tuple[list[tuple[Symbol, Expr]], Basic]:
+    """SymPy finds what recurs in a list of expressions, but does not look into a table."""
+
+    def leaves(part: Basic) -> Iterator[Expr]:
+        if isinstance(part, Expr):
+            yield part
+        else:
+            inside = part.values() if isinstance(part, Dict) else part
+            yield from (leaf for each in inside for leaf in leaves(each))
+
+    found = [leaf for leaf in dict.fromkeys(leaves(result)) if leaf.args]
+    tailed = [leaf.replace(lambda e: isinstance(e, LogPhi | Mills), _with_tail) for leaf in found]
+    shared, short = cse(tailed, numbered_symbols("t"))
+    return shared, result.xreplace(dict(zip(found, short, strict=True)))
+
+
+def _with_tail(call: Expr) -> Expr:
+    """The normal tail is slow, and is the same for u and −u."""
+    (u,) = call.args
+    return Function(type(call).__name__)(u, Function("Phi")(-Abs(u)))
 
 
 def _closed_form(criterion: Criterion, shared: Structure) -> str | None:

@@ -129,7 +129,7 @@ def columns_from(
     delicate = equations.delicate or any(isinstance(values, Double) for values in cells.values())
     used = Columns(list(map(np.asarray, made(delicate))), lambda: made(True), shape).part(rows=rows)
     if shape[0] == 1:
-        _refuse_gaps(used, cells, np.arange(shape[1])[rows], place)
+        _refuse_gaps(used, cells, range(shape[1])[rows] if isinstance(rows, slice) else rows, place)
     return Columns(used.floats, used.exact, used.shape), rows
 
 
@@ -141,9 +141,11 @@ def _before(lag: int, n: int, timeline: Timeline | None) -> Array:
     return np.where((rows >= 0) & (rows < n), rows, -1)
 
 
-def _refuse_gaps(columns: Columns, cells: Mapping[str, Numbers], rows: Array, place: Place) -> None:
+def _refuse_gaps(columns: Columns, cells: Mapping[str, Numbers], rows: Any, place: Place) -> None:
     for column in (column for column in columns.floats if not math.isfinite(column.sum())):
-        for row in rows[np.flatnonzero(~np.isfinite(column[0]))[:1]] if len(rows) else ():
+        for row in (
+            (rows[at] for at in np.flatnonzero(~np.isfinite(column[0]))) if len(rows) else ()
+        ):
             where = " and ".join(f"{v} is {np.asarray(c)[0, row]:.15g}" for v, c in cells.items())
             row_alone = place((0, row), "").rpartition(", column")[0]
             raise DataError(f"{row_alone}: {where}, and the criterion has no value there")

@@ -7,7 +7,10 @@ residual. Every array has an axis for the samples of a stack first.
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import reduce
+from operator import add
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,6 +21,8 @@ from numeric.newton.equations import Equations
 
 SPAN = 8192
 """So many rows stay in the cache."""
+NARROW = 12
+"""Up to so many columns, dot products are faster than BLAS's product of matrices."""
 CANCELLING = 30, 1000
 """How much a combination of columns may cancel in floats: in one span of rows, and in many."""
 VANISHING = 1e14
@@ -54,6 +59,7 @@ class Point(NamedTuple):
 class Span(NamedTuple):
     """Some rows. For each index, `lines` has its value at the origin and its rate on each axis."""
 
+    start: int
     rows: int
     columns: list[Array]
     lines: list[Array]
@@ -78,13 +84,21 @@ class Frame:
         """Unless `coordinates` are given, the position is the unknowns themselves."""
         unit = np.eye(equations.width)[None]
         origin, axes, inverse = coordinates or (0 * unit[:, 0], unit, unit)
-        n, spans = columns.shape[1], []
-        combinations = _combinations(origin, axes)
-        for start in range(0, n, SPAN):
+        n, combinations = columns.shape[1], _combinations(origin, axes)
+        # The system hands out one large block far faster than many small ones.
+        first = columns.part(rows=slice(SPAN)) if n > SPAN else columns
+        blocks = [
+            np.empty((-(-n // SPAN), max(samples, len(axes)), equations.width + 1, rows))
+            for samples, rows in map(_shape, equations.indices(*first.floats))
+        ]
+
+        def span(start: int) -> Span:
             part = columns.part(rows=slice(start, start + SPAN)) if n > SPAN else columns
-            lines = _lines(equations, part, combinations, CANCELLING[n > SPAN])
-            spans.append(Span(part.shape[1], part.floats, lines))
-        return Frame(equations, columns, origin, axes, inverse, spans)
+            lines = [block[start // SPAN, ..., : part.shape[1]] for block in blocks]
+            _fill(lines, equations, part, combinations, CANCELLING[n > SPAN])
+            return Span(start, part.shape[1], part.floats, lines)
+
+        return Frame(equations, columns, origin, axes, inverse, [*map(span, range(0, n, SPAN))])
 
     def unknowns(self, position: Array) -> Array:
         return self.origin + applied(self.axes, position)  # type: ignore[no-any-return]
@@ -93,7 +107,7 @@ class Frame:
         def cut(array: Array) -> Array:
             return array[members] if len(array) > 1 else array
 
-        spans = [Span(s.rows, [*map(cut, s.columns)], [*map(cut, s.lines)]) for s in self.spans]
+        spans = [Span(*s[:2], [*map(cut, s.columns)], [*map(cut, s.lines)]) for s in self.spans]
         columns = self.columns.part(members) if self.columns.shape[0] > 1 else self.columns
         origin, axes, inverse = map(cut, (self.origin, self.axes, self.inverse))
         return replace(
@@ -150,12 +164,11 @@ class Frame:
 
     def _totals(self, position: Array) -> list[Array]:
         """Each total, with its gradient and its Hessian."""
-        found: list[Array] = []
-        for span in self.spans:
+
+        def within(span: Span) -> list[Array]:
             terms = self.equations.terms(*span.columns, *span.indices(position))
             shape, width = (len(position), len(terms)), position.shape[1]
-            found = found or [np.zeros((*shape, *[width] * order)) for order in range(3)]
-            totals, scores, hessians = found
+            totals, scores, hessians = (np.zeros((*shape, *[width] * order)) for order in range(3))
             rates = [line[:, 1:] for line in span.lines]
             for t, (term, firsts, seconds) in enumerate(terms):
                 totals[:, t] += _row_sum(term, span.rows)
@@ -164,7 +177,13 @@ class Frame:
                 for (p, q), second in seconds.items():
                     part = _products(rates[p], second, rates[q], span.rows)
                     hessians[:, t] += part if p == q else part + part.mT
-        return [part * self.columns.weight for part in found]
+            return [totals, scores, hessians]
+
+        return [part * self.columns.weight for part in self.added(within)]
+
+    def added(self, work: Callable[[Span], list[Array]]) -> list[Array]:
+        """The sums of what the spans give. Threads would gain nothing on so few rows."""
+        return [reduce(add, parts) for parts in zip(*map(work, self.spans), strict=True)]
 
 
 def applied(matrices: Array, vectors: Array) -> Any:
@@ -208,7 +227,10 @@ def _products(left: Array, weight: Any, right: Array, rows: int) -> Any:
         return left * summed(right, weight, rows)[:, None]
     if right.shape[-1] == 1:
         return summed(left, weight, rows)[..., None] * right.mT
-    return left * np.atleast_2d(weight)[:, None] @ right.mT
+    weighted = left * np.atleast_2d(weight)[:, None]
+    if rows < SPAN or left.shape[1] > NARROW:
+        return weighted @ right.mT
+    return np.vecdot(weighted[:, :, None], right[:, None])
 
 
 def _combinations(origin: Array, axes: Array) -> Array:
@@ -218,22 +240,25 @@ def _combinations(origin: Array, axes: Array) -> Array:
     return table
 
 
-def _lines(
-    equations: Equations, columns: Columns, combinations: Array, limit: float
-) -> list[Array]:
-    lines = []
+def _shape(index: Any) -> tuple[int, ...]:
+    offset, multipliers = index
+    return np.broadcast_shapes((1, 1), np.shape(offset), *map(np.shape, multipliers.values()))
+
+
+def _fill(
+    lines: list[Array], equations: Equations, columns: Columns, combinations: Array, limit: float
+) -> None:
     for p, (offset, multipliers) in enumerate(equations.indices(*columns.floats)):
-        own = (*multipliers.values(), offset)
-        samples, rows = np.broadcast_shapes((1, 1), *map(np.shape, own))
+        own, line = (*multipliers.values(), offset), lines[p]
+        samples, rows = _shape((offset, multipliers))
         parts, weights = np.empty((samples, len(own), rows)), combinations[..., [*multipliers, -1]]
         for j, column in enumerate(own):
             parts[:, j] = column
-        line, reach = weights @ parts, applied(np.abs(weights), _norms(parts))
+        np.matmul(weights, parts, out=line)
+        reach = applied(np.abs(weights), _norms(parts))
         if (reach > limit * _norms(line)).any():
-            line = _exact_line(equations.indices(*columns.exact())[p], combinations).high
+            line[...] = _exact_line(equations.indices(*columns.exact())[p], combinations).high
             line[:, 1:][(reach > VANISHING * _norms(line))[:, 1:]] = 0
-        lines.append(line)
-    return lines
 
 
 def _exact_line(index: Any, combinations: Array) -> Any:

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from numeric.kernel.double import Array
-from numeric.newton.frame import Frame, Point, applied, summed
+from numeric.newton.frame import Frame, Point, Span, applied, summed
 from numeric.newton.iteration import Curvature
 
 EPSILON = 2.0**-53
@@ -42,10 +42,10 @@ def inspect(frame: Frame, point: Point, leverages: bool = False) -> Inspection:
     curvature = Curvature.of(point, equations.paired)
     inverse = curvature.inverse
     bread = -(frame.axes @ inverse)[:, :count]
-    influences, squares, magnitudes = _row_by_row(frame, point, bread)
+    influences, squares, magnitudes, variances = _row_by_row(frame, point, bread)
 
     reached, score = frame.unknowns(point.position)[:, :count], point.score
-    errors = np.sqrt(np.einsum("mjr,mjr->mj", influences, influences))
+    errors = np.sqrt(variances)
     rounding = EPSILON * np.sqrt(applied(bread**2, squares + point.bulk**2))
     # An estimate that is tiny beside its standard error can still have all its digits.
     short = equations.linear and len(reached) == len(frame.spans) == 1
@@ -99,17 +99,18 @@ def _lengths(frame: Frame, count: int) -> Array:
     return np.where(lengths > 1e-150, lengths, 1)[:, :count]
 
 
-def _row_by_row(frame: Frame, point: Point, bread: Array) -> tuple[Array, Array, Array]:
-    """The influences, and the sizes of the terms in the score (squared) and in the Hessian.
+def _row_by_row(frame: Frame, point: Point, bread: Array) -> tuple[Array, ...]:
+    """The influences; the sizes of the terms in the score (squared) and the Hessian; the variances.
 
     A row's score is how the conditions move with that row's weight in every total.
     """
     equations, rates = frame.equations, point.rates[..., None]
     influences = np.zeros((*bread.shape[:2], frame.columns.shape[1]))
-    squares, magnitudes, start = np.zeros(point.score.shape), np.zeros(point.hessian.shape), 0
-    for span in frame.spans:
+
+    def within(span: Span) -> list[Array]:
+        squares, magnitudes = np.zeros(point.score.shape), np.zeros(point.hessian.shape)
         indices, rows = span.indices(point.position), span.rows
-        own, start = influences[..., start : start + rows], start + rows
+        own = influences[..., span.start : span.start + rows]
         inputs = (*span.columns, *indices)
         slopes: dict[int, Any] = {}
         sizes: dict[int, Any] = {}
@@ -133,6 +134,10 @@ def _row_by_row(frame: Frame, point: Point, bread: Array) -> tuple[Array, Array,
                 part = sides[0][..., None] * sides[-1][:, None]
                 magnitudes += part if p == q else part + part.mT
         for p, slope in slopes.items():
-            own += bread @ span.lines[p][:, 1:] * slope[:, None]
+            part = bread @ span.lines[p][:, 1:]
+            whole = part.shape == own.shape
+            own += np.multiply(part, slope[:, None], out=part if whole else None)
             squares += summed(squared[p], sizes[p] ** 2, rows)
-    return influences, squares, magnitudes
+        return [squares, magnitudes, np.vecdot(own, own)]
+
+    return influences, *frame.added(within)

@@ -23,7 +23,7 @@ def softplus(u: Any) -> Any:
 
 def _each(function: Any, u: Any) -> Array:
     values = np.asarray(u, float)
-    return np.fromiter(map(function, values.ravel().tolist()), float).reshape(values.shape)
+    return np.fromiter(map(function, values.ravel().data), float, values.size).reshape(values.shape)
 
 
 def normal_cdf(u: Any) -> Array:
@@ -38,16 +38,18 @@ def _tail_series(u: Any) -> Any:
     return series
 
 
-def log_normal_cdf(u: Any) -> Any:
-    tail = normal_cdf(-np.abs(u))
-    far = np.log(_tail_series(u) / (-u * math.sqrt(math.tau))) - u * u / 2
-    return np.where(u > 0, np.log1p(-tail), np.where(u < -FAR, far, np.log(tail)))
+def log_normal_cdf(u: Any, tail: Any) -> Any:
+    """`tail` is Φ(−|u|)."""
+    near = np.where(u > 0, np.log1p(-tail), np.log(tail))
+    if not np.any(far := u < -FAR):
+        return near
+    return np.where(far, np.log(_tail_series(u) / (-u * math.sqrt(math.tau))) - u * u / 2, near)
 
 
-def mills(u: Any) -> Any:
+def mills(u: Any, tail: Any) -> Any:
     """φ(u) / Φ(u)"""
-    near = np.exp(-u * u / 2) / (math.sqrt(math.tau) * normal_cdf(u))
-    return np.where(u < -FAR, -u / _tail_series(u), near)
+    near = np.exp(-u * u / 2) / (math.sqrt(math.tau) * np.where(u > 0, 1 - tail, tail))
+    return np.where(far, -u / _tail_series(u), near) if np.any(far := u < -FAR) else near
 
 
 def log_gamma(u: Any) -> Array:

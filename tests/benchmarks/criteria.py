@@ -7,17 +7,17 @@ import statsmodels.api as sm
 
 import derive
 
-ROWS, REGRESSORS, RUNS = 10**6, 5, 5
+ROWS, REGRESSORS, RUNS = 10**6, 5, 3
 
 
 def compare(title, **rivals):
-    """The least processor time of each, taken in turns."""
+    """The least time of each, taken in turns."""
     times = {name: [] for name in rivals}
     for _ in range(RUNS + 1):
         for name, run in rivals.items():
-            start = time.process_time()
+            start = time.perf_counter()
             run()
-            times[name].append(time.process_time() - start)
+            times[name].append(time.perf_counter() - start)
     print(title, *(f"{name} {1000 * min(taken):.0f} ms" for name, taken in times.items()), sep="; ")
 
 
@@ -40,6 +40,11 @@ def main():
         "logit",
         derive=own(f"max sum(d*({line}) - log(1 + exp({line})))"),
         statsmodels=lambda: sm.Logit(data["d"], design).fit(disp=0).bse,
+    )
+    compare(
+        "probit",
+        derive=own(f"max sum(d*log(Phi({line})) + (1 - d)*log(1 - Phi({line})))"),
+        statsmodels=lambda: sm.Probit(data["d"], design).fit(disp=0).bse,
     )
     compare(
         "Poisson",
