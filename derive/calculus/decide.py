@@ -12,10 +12,12 @@ from derive.calculus.matrices import filled
 from derive.calculus.prover import prove
 from derive.calculus.term import ZERO, Determinant, Number, Power, Term, Tier
 from derive.calculus.walking import descend
-from derive.calculus.work import TooMuch, remembered
+from derive.calculus.work import STRETCH, TooMuch, remembered
 
 FOLLOWS = "follows from its premises"
 UNDEFINED = "one side is defined on no data set"
+UNTRIED, LATER = 2, 2
+"""How far a budget stretches: to prove what no trial has reached, and for trials after the first."""
 
 
 def holds_in_trials(
@@ -31,14 +33,20 @@ def holds_in_trials(
         return None
 
 
-def fails_at_once(claim: Claim, premises: tuple[Premise, ...]) -> bool:
-    """In a first trial, where that is cheap. Most false claims do."""
+def first_trial(claim: Claim, premises: tuple[Premise, ...]) -> bool | None:
+    """Whether it holds, if that is cheap to find out. Most false claims fail here."""
     if isinstance(claim, Distributed):
-        return holds_in_trials(claim, premises) is False
-    try:
-        return evaluator.test(claim, connected(claim, premises), 1, 1).failed
-    except OutOfReach:
-        return False
+        return holds_in_trials(claim, premises)
+    found = _first_trial(claim, connected(claim, premises))
+    return None if isinstance(found, OutOfReach) else found
+
+
+def proof_of(claim: Claim, premises: tuple[Premise, ...], effort: int = 1) -> Decision | None:
+    """As `decide`, for one who has no use for another verdict."""
+    if isinstance(claim, Distributed):
+        found = decide(claim, premises, effort)
+        return found if found.verdict is Verdict.PROVED else None
+    return _proof(claim, connected(claim, premises), effort)
 
 
 def decide(claim: Claim, premises: tuple[Premise, ...] = (), effort: int = 1) -> Decision:
@@ -140,55 +148,53 @@ def _subjects(statement: Claim | Premise) -> set[object]:
     return subjects | {axis.name for axis in found.axes if counts}
 
 
+def _first_trial(claim: Relation, premises: tuple[Premise, ...]) -> bool | OutOfReach:
+    try:
+        return not evaluator.test(claim, premises, 1, 1).failed
+    except OutOfReach as obstacle:
+        return obstacle
+
+
+@remembered
+def _proof(claim: Relation, premises: tuple[Premise, ...], effort: int) -> Decision | None:
+    """One trial comes first: it is cheap, and a proof needs the claim to be defined somewhere."""
+    if (held := _first_trial(claim, premises)) is False:
+        return None
+    sources: dict[Premise, Premise] = {more: p for p in premises for more in laws.consequences(p)}
+    found = prove(claim, (*premises, *sources), effort, STRETCH if held is True else UNTRIED)
+    if found is None:
+        return None
+    used = frozenset(p if p in premises else sources[p] for p in found)
+    # Anything follows from premises that contradict each other.
+    needed = tuple(premise for premise in premises if premise in used)
+    if held is not True and isinstance(_first_trial(claim, needed), NoWorld):
+        return None
+    reason = FOLLOWS if used else "true for every n and every data set"
+    return Decision(Verdict.PROVED, reason, used=used)
+
+
 @remembered
 def _decided(claim: Relation, premises: tuple[Premise, ...], effort: int) -> Decision:
-    refuted = Decision(Verdict.REFUTED, "false on a small data set")
-    # One trial comes first: it is cheap, and a proof needs the claim to be defined somewhere.
-    obstacle = None
-    try:
-        if evaluator.test(claim, premises, 1, 1).failed:
-            return refuted
-    except OutOfReach as limit:
-        if isinstance(limit, NoWorld) and _only_defined_side(claim, premises):
-            return Decision(Verdict.REFUTED, UNDEFINED)
-        obstacle = limit
-    if (used := _proved(claim, premises, effort)) is not None:
-        if isinstance(obstacle, NoWorld | TooMuch):
-            _require_world(claim, tuple(premise for premise in premises if premise in used))
-        reason = FOLLOWS if used else "true for every n and every data set"
-        return Decision(Verdict.PROVED, reason, used=used)
-    if obstacle and not isinstance(obstacle, TooMuch):
-        raise obstacle
-    failed, count = evaluator.test(claim, premises, _trials(claim, premises))
-    return (
-        refuted
-        if failed
-        else Decision(Verdict.TESTED, f"no proof, and no failure in {count} exact trials")
-    )
+    held = _first_trial(claim, premises)
+    if isinstance(held, NoWorld) and _only_defined_side(claim, premises):
+        return Decision(Verdict.REFUTED, UNDEFINED)
+    if proof := _proof(claim, premises, effort):
+        return proof
+    if isinstance(held, TooMuch):
+        held = not evaluator.test(claim, premises, 1).failed
+    if isinstance(held, OutOfReach):
+        raise held
+    if held:
+        failed, count = evaluator.test(claim, premises, _trials(claim, premises), LATER)
+        if not failed:
+            return Decision(Verdict.TESTED, f"no proof, and no failure in {count} exact trials")
+    return Decision(Verdict.REFUTED, "false on a small data set")
 
 
 def _trials(claim: Relation, premises: tuple[Premise, ...]) -> int:
     """An inequality may fail only seldom, and a joint law that meets premises is slow to build."""
     slow = any(outline_of(premise).averages for premise in premises)
     return evaluator.TRIALS * (1 if claim.sign == "=" else 2) // (2 if slow else 1)
-
-
-@remembered
-def _proved(
-    claim: Relation, premises: tuple[Premise, ...], effort: int
-) -> frozenset[Premise] | None:
-    sources: dict[Premise, Premise] = {more: p for p in premises for more in laws.consequences(p)}
-    used = prove(claim, (*premises, *sources), effort)
-    return used and frozenset(p if p in premises else sources[p] for p in used)
-
-
-def _require_world(claim: Relation, premises: tuple[Premise, ...]) -> None:
-    """Anything follows from premises that contradict each other."""
-    try:
-        evaluator.test(claim, premises, 1, 1)
-    except OutOfReach as limit:
-        if isinstance(limit, NoWorld):
-            raise
 
 
 def _only_defined_side(claim: Relation, premises: tuple[Premise, ...]) -> Term | None:

@@ -20,7 +20,7 @@ class Votes:
         for doubt, answer in proof.reading.conventions.items():
             others = (a for a in range(len(proof.reading.doubts.get(doubt, ()))) if a != answer)
             scopes = (replace(scope, settled={**scope.settled, doubt: other}) for other in others)
-            if not any(self._searcher.search(link, each, most=6).proof for each in scopes):
+            if not any(self._searcher.proof(link, each, most=6) for each in scopes):
                 needed[doubt], tally, head = answer, self._tallies[doubt], head_of(link.left)
                 defines = bool(head and head[0].name in re.split("[/_]", doubt))
                 tally[answer] += 1 + defines * (1 + (not tally))

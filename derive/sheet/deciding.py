@@ -100,7 +100,7 @@ class Decider:
         if reason := _why_no_claim(link):
             return _given(reason)
         if line.cues & Cue.GIVEN and not place:
-            if not self.searcher.search(link, self.scope, most=6).proof:  # else it means just that
+            if not self.searcher.proof(link, self.scope, most=6):  # else it means just that
                 self.memory.accept(link)
             return _given("marked derive: given")
         if self.memory.repeats_condition(link):
@@ -137,9 +137,8 @@ class Decider:
                 or (d.start < recent and d.what.relation.members != link.sides)
             )
         if others is not None:
-            found = self.searcher.search(link, replace(scope, declared=others), layer, most=4)
-            if found.proof:
-                return _proved(*found.proof)
+            if proof := self.searcher.proof(link, replace(scope, declared=others), layer, most=4):
+                return _proved(*proof)
         if role == "a condition":
             self.memory.suppose()
         elif role == "a model":
@@ -151,9 +150,8 @@ class Decider:
         if link.sign not in EQUALS or link.left == link.right or t.holds(t.Derivative, *link.sides):
             return None
         for earlier in self.memory.steps_to(link):
-            found = self.searcher.search(link, self.scope, Layer.FORMAL, earlier, most=3)
-            if found.proof:
-                return found
+            if proof := self.searcher.proof(link, self.scope, Layer.FORMAL, earlier, most=3):
+                return Findings(proof)
         return None
 
     def _conclude(
@@ -185,7 +183,7 @@ class Decider:
         line = self.outline.lines[key[0]]
         if previous and previous.decision.verdict is Verdict.REFUTED and link.sign == "=":
             across = replace(link, left=link.above[-1], above=link.above[:-1])
-            if self.searcher.search(across, scope).proof:
+            if self.searcher.proof(across, scope):
                 return _skipped("it undoes the slip in the link before it"), None
         if cost_of_slip(line, meaning, mended=True) < best.cost:
             if ruling := self._mended(link, key, found.failed):
@@ -235,7 +233,7 @@ class Decider:
         pairs = (Link(edited(side, first), "=", edited(side, second)) for side in link.sides)
         return all(
             pair.left == pair.right
-            or self.searcher.search(pair, self.scope, Layer.FORMAL, most=2).proof
+            or self.searcher.proof(pair, self.scope, Layer.FORMAL, most=2)
             for pair in pairs
         )
 

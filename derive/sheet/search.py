@@ -1,12 +1,13 @@
 """Try a link under each of its readings, the likeliest first, with the fewest premises."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from heapq import heappop, heappush
-from itertools import count
+from itertools import count, islice
+from typing import NamedTuple
 
 from derive.calculus.claims import Claim, Premise
-from derive.calculus.decide import decide, fails_at_once, holds_in_trials
+from derive.calculus.decide import decide, first_trial, holds_in_trials, proof_of
 from derive.calculus.decision import Decision, Verdict
 from derive.calculus.work import current_account
 from derive.sheet.claim import Ground
@@ -20,19 +21,32 @@ MOST_UNSETTLED = 3
 """Readings that hold in trials and are not proved. More of them would hardly bring a proof."""
 MOST_WORK = 250_000
 """Once a reading is unsettled, no other is begun after so much work."""
-EARNED = 500
+EARNED = 1_000
 """What each search adds to the sheet's reserve of work."""
+
+Proof = tuple[Meaning, Decision]
+Earlier = Sequence[tuple[Link, Declared]]
 
 
 @dataclass
 class Findings:
     """What became of a link's readings. Only those that need no rival count as failed."""
 
-    proof: tuple[Meaning, Decision] | None = None
+    proof: Proof | None = None
     unsettled: list[tuple[Meaning, Decision]] = field(default_factory=list)
     rival: Meaning | None = None
     failed: list[Meaning] = field(default_factory=list)
     unread: list[Meaning] = field(default_factory=list)
+
+
+class _Pending(NamedTuple):
+    """A reading that changes one more answer than the one `before`."""
+
+    cost: float
+    order: int
+    rival: bool
+    picks: dict[str, int]
+    before: Meaning | None
 
 
 @dataclass
@@ -43,133 +57,136 @@ class Searcher:
     readings: int = 0
 
     def meaning(
-        self, link: Link, scope: Scope, picks: Mapping[str, int], layer: Layer = Layer.USUAL,
-        earlier: Sequence[tuple[Link, Declared]] = (),
-    ) -> Meaning:  # fmt: skip
+        self,
+        link: Link,
+        scope: Scope,
+        picks: Mapping[str, int],
+        layer: Layer = Layer.USUAL,
+        earlier: Earlier = (),
+    ) -> Meaning:
         self.readings += 1
         return meaning_of(link, scope, picks, layer, earlier)
 
     def search(
-        self, link: Link, scope: Scope, layer: Layer = Layer.USUAL,
-        earlier: Sequence[tuple[Link, Declared]] = (), most: int = MOST_READINGS,
-        briefly: bool = False,
-    ) -> Findings:  # fmt: skip
+        self, link: Link, scope: Scope, most: int = MOST_READINGS, briefly: bool = False
+    ) -> Findings:
         """`briefly` leaves out the far-fetched readings, which seldom do more than clear a line."""
-        found, tried = Findings(), set[tuple[Claim, tuple[Premise, ...]]]()
-        account = current_account()
+        found, account = Findings(), current_account()
         allowed = account.spent + MOST_WORK * self.effort
         account.reserve += EARNED
-        for meaning in self._meanings(link, scope, layer, earlier, most, briefly, found):
-            if found.unsettled and account.spent > allowed:
-                break
-            claim, premises, rivals = meaning.claim, tuple(meaning.premises), meaning.reading.rivals
-            if claim is None:
-                if not rivals:
-                    (found.unread if isinstance(meaning.fault, Unknown) else found.failed).append(
-                        meaning
-                    )
-                continue
-            if (claim, premises) in tried:
-                continue
-            tried.add((claim, premises))
-            if rivals:
-                if not found.rival and self._holds(claim, premises):
-                    found.rival = meaning
-                    if self._is_formal(meaning, found):
-                        break
-            elif fails_at_once(claim, premises):
+        meanings = _meanings(
+            lambda picks: self.meaning(link, scope, picks),
+            lambda: not (found.rival or found.unsettled),
+            briefly,
+        )
+        for meaning in _distinct(islice(meanings, most)):
+            claim, premises = meaning.claim, tuple(meaning.premises)
+            if meaning.reading.rivals:
+                if claim and not found.rival and self._holds(claim, premises):
+                    found.rival, found.proof = meaning, self._formal_proof(meaning)
+            elif claim is None:
+                unread = isinstance(meaning.fault, Unknown)
+                (found.unread if unread else found.failed).append(meaning)
+            elif proof := self._plainest_proof(meaning):
+                found.proof = proof
+            elif (decision := decide(claim, premises, self.effort)).verdict is Verdict.REFUTED:
                 found.failed.append(meaning)
-            elif self._decide(meaning, found) or len(found.unsettled) == MOST_UNSETTLED:
+            else:
+                found.unsettled.append((meaning, decision))
+            spent = found.unsettled and account.spent > allowed
+            if found.proof or spent or len(found.unsettled) == MOST_UNSETTLED:
                 break
         return found
 
-    def _meanings(
-        self, link: Link, scope: Scope, layer: Layer, earlier: Sequence[tuple[Link, Declared]],
-        most: int, briefly: bool, found: Findings,
-    ) -> Iterator[Meaning]:  # fmt: skip
-        """Those that change the fewest first answers come first, and rivals after the others."""
-        order, seen = count(), {frozenset[tuple[str, int]]()}
-        pending: list[tuple[float, int, bool, dict[str, int], Meaning | None]]
-        pending = [(0, next(order), False, {}, None)]
-        while pending and most:
-            cost, _, rival, picks, before = heappop(pending)
-            if rival and (found.rival or found.unsettled):
-                continue
-            most -= 1
-            yield (meaning := self.meaning(link, scope, picks, layer, earlier))
-            for doubt, options in meaning.reading.doubts.items():
-                if briefly and before and doubt in before.reading.doubts and not _is_clearer(meaning, before):
-                    continue
-                for answer, option in enumerate(options):
-                    other = picks | {doubt: answer}
-                    useless = option.spare and not meaning.fault
-                    if (
-                        answer
-                        and doubt not in picks
-                        and not useless
-                        and frozenset(other.items()) not in seen
-                    ):
-                        seen.add(frozenset(other.items()))
-                        step = 1 + answer / 10 + 0.5 * bool(option.rival)
-                        heappush(
-                            pending, (cost + step, next(order), rival or bool(option.rival), other, meaning)
-                        )
+    def proof(
+        self,
+        link: Link,
+        scope: Scope,
+        layer: Layer = Layer.USUAL,
+        earlier: Earlier = (),
+        most: int = MOST_READINGS,
+    ) -> Proof | None:
+        """As `search`, where nothing else is of use."""
+        account = current_account()
+        allowed = account.spent + MOST_WORK * self.effort
+        meanings = _meanings(
+            lambda picks: self.meaning(link, scope, picks, layer, earlier), lambda: False, False
+        )
+        for meaning in _distinct(islice(meanings, most)):
+            if not meaning.reading.rivals and (proof := self._plainest_proof(meaning)):
+                return proof
+            if account.spent > allowed:
+                break
+        return None
 
     def _holds(self, claim: Claim, premises: tuple[Premise, ...]) -> bool:
         """In trials, or by a proof where none can be made."""
-        if fails_at_once(claim, premises):
-            return False
-        if (held := holds_in_trials(claim, premises, 2)) is None:
-            return decide(claim, premises, self.effort).verdict is Verdict.PROVED
-        return held
+        if (held := first_trial(claim, premises)) is None:
+            return bool(proof_of(claim, premises, self.effort) or holds_in_trials(claim, premises))
+        return held and holds_in_trials(claim, premises, 3) is not False
 
-    def _is_formal(self, meaning: Meaning, found: Findings) -> bool:
+    def _formal_proof(self, meaning: Meaning) -> Proof | None:
         """What holds with every symbol opaque needed another model only for its shapes."""
         reading = meaning.reading
-        if "model" not in reading.picks or reading.rivals[1:]:
-            return False
+        if "model" not in reading.picks or len({*reading.rivals}) > 1:
+            return None
         plain = self.meaning(reading.link, reading.scope, reading.picks, Layer.FORMAL)
-        if (
-            plain.claim
-            and (decision := decide(plain.claim, (), self.effort)).verdict is Verdict.PROVED
-        ):
-            found.proof = plain, decision
-        return bool(found.proof)
+        decision = plain.claim and proof_of(plain.claim, (), self.effort)
+        return (plain, decision) if decision else None
 
-    def _decide(self, meaning: Meaning, found: Findings) -> bool:
-        """Whether it is proved. Its own reading is tried last, after those that use less."""
-        reading = meaning.reading
+    def _plainest_proof(self, meaning: Meaning) -> Proof | None:
+        """Its own reading is tried last, after those that use less."""
+        reading, premises = meaning.reading, tuple(meaning.premises)
+        if not meaning.claim or first_trial(meaning.claim, premises) is False:
+            return None
         for layer in Layer:
-            plainer = meaning
-            if layer < reading.layer:
-                if not _uses_more(meaning, layer):
-                    continue
-                plainer = self.meaning(reading.link, reading.scope, reading.picks, layer)
-                if not plainer.claim or not _may_hold(plainer.claim, tuple(plainer.premises)):
-                    continue
-            assert plainer.claim
-            decision = decide(plainer.claim, tuple(plainer.premises), self.effort)
-            if decision.verdict is Verdict.PROVED and not plainer.reading.rivals:
-                found.proof = plainer, decision
-                return True
-            if plainer is meaning:
-                break
-        if decision.verdict is Verdict.REFUTED:
-            found.failed.append(meaning)
-        else:
-            found.unsettled.append((meaning, decision))
-        return False
+            if layer < reading.layer and _uses_more(meaning, layer):
+                plain = self.meaning(reading.link, reading.scope, reading.picks, layer)
+                claim, fewer = plain.claim, tuple(plain.premises)
+                if claim and not plain.reading.rivals and first_trial(claim, fewer):
+                    if decision := proof_of(claim, fewer, self.effort):
+                        return plain, decision
+        decision = proof_of(meaning.claim, premises, self.effort)
+        return (meaning, decision) if decision else None
+
+
+def _meanings(
+    read: Callable[[dict[str, int]], Meaning], wants_rivals: Callable[[], bool], briefly: bool
+) -> Iterator[Meaning]:
+    """Those that change the fewest first answers come first, and rivals after the others."""
+    order, seen = count(), {frozenset[tuple[str, int]]()}
+    pending = [_Pending(0, next(order), False, {}, None)]
+    while pending:
+        cost, _, rival, picks, before = heappop(pending)
+        if rival and not wants_rivals():
+            continue
+        yield (meaning := read(picks))
+        spent = {*picks}
+        if briefly and before and not _is_clearer(meaning, before):
+            spent.update(before.reading.doubts)
+        for doubt, options in meaning.reading.doubts.items():
+            for answer, option in enumerate(options[1:] if doubt not in spent else (), 1):
+                other = picks | {doubt: answer}
+                if (meaning.fault or not option.spare) and frozenset(other.items()) not in seen:
+                    seen.add(frozenset(other.items()))
+                    further = cost + 1 + answer / 10 + 0.5 * bool(option.rival)
+                    contested = rival or bool(option.rival)
+                    heappush(pending, _Pending(further, next(order), contested, other, meaning))
+
+
+def _distinct(meanings: Iterator[Meaning]) -> Iterator[Meaning]:
+    seen = set()
+    for meaning in meanings:
+        said = meaning.claim, bool(meaning.reading.rivals), *meaning.premises
+        if not meaning.claim or said not in seen:
+            seen.add(said)
+            yield meaning
 
 
 def _is_clearer(meaning: Meaning, before: Meaning) -> bool:
     """Whether a changed answer has made more sense of the link, so that a second may help."""
-    return bool(meaning.claim) and (
-        not before.claim or len(meaning.reading.strangers) < len(before.reading.strangers)
-    )
-
-
-def _may_hold(claim: Claim, premises: tuple[Premise, ...]) -> bool:
-    return not fails_at_once(claim, premises) and bool(holds_in_trials(claim, premises))
+    fewer = len(meaning.reading.strangers) < len(before.reading.strangers)
+    return bool(meaning.claim) and (fewer or not before.claim)
 
 
 def _uses_more(meaning: Meaning, layer: Layer) -> bool:

@@ -32,6 +32,11 @@ FEWEST_POINTS = 6
 """On which a function must be constant to be taken as so where it is undefined too."""
 
 
+class TooManyPoints(OutOfReach):
+    def __init__(self, reason: str = "its joint distribution has too many points") -> None:
+        super().__init__(reason)
+
+
 class _Unset(Exception):
     def __init__(self, outcome: Outcome, node: Node) -> None:
         self.outcome, self.node = outcome, node
@@ -294,7 +299,7 @@ def outcomes(
         # Expectations that need the same states share what has been worked out in them.
         if (inner := scene.branches.get(key := (known, *states.items()))) is None:
             if prod(node.states for node in states) > MOST_OUTCOMES:
-                raise OutOfReach("its joint distribution has too many points")
+                raise TooManyPoints
             spend(10 + len(worked) // 16)
             assert isinstance(scene.outcome, Outcome)
             inner = scene.on(Outcome(scene.world, states, known, scene.outcome))

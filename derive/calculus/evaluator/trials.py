@@ -12,7 +12,7 @@ from derive.calculus.decision import OutOfReach
 from derive.calculus.evaluator import arithmetic as a
 from derive.calculus.evaluator.arithmetic import UNITY, Amount, NotPolynomial, Undefined
 from derive.calculus.evaluator.draws import LOOSE_TIERS, Draws, lengths
-from derive.calculus.evaluator.joint import Outcome
+from derive.calculus.evaluator.joint import Outcome, TooManyPoints
 from derive.calculus.evaluator.numbers import Preset
 from derive.calculus.evaluator.outline import outline, outline_of, united, variables_of
 from derive.calculus.evaluator.setting import (
@@ -193,6 +193,7 @@ def _run(
             raise
         except OutOfReach as error:
             obstacle, found, misses = obstacle or error, None, misses + 1
+            small |= isinstance(error, TooManyPoints)
         if found:
             yield found
             if (count := count + 1) == wanted:

@@ -31,7 +31,7 @@ from derive.calculus.prover.symbols import NoRoom
 from derive.calculus.regrouping import regrouped, regrouped_term
 from derive.calculus.term import Expectation, Limit, Power, Solution, Term
 from derive.calculus.walking import descend
-from derive.calculus.work import TooMuch, budget, remembered
+from derive.calculus.work import STRETCH, TooMuch, budget, remembered
 
 ROOMS = (64, 256, 1024, 4096)
 ATTEMPTS = 8
@@ -43,11 +43,11 @@ Sources = dict[Premise, Premise]
 
 
 def prove(
-    claim: Relation, premises: tuple[Premise, ...] = (), effort: int = 1
+    claim: Relation, premises: tuple[Premise, ...] = (), effort: int = 1, stretch: int = STRETCH
 ) -> frozenset[Premise] | None:
     """The premises that a proof used, or None if none was found."""
     claim, sources = regrouped(claim), {regrouped(premise): premise for premise in premises}
-    with budget(BUDGET * effort):
+    with budget(BUDGET * effort, stretch):
         for wider, assumed, implicit, attempts in _ways(claim, sources, effort):
             try:
                 work = partial(_proof, claim=wider, attempts=attempts)
