@@ -41,7 +41,7 @@ def _general_source(derivation: Derivation) -> str:
         next((family_of(moment.args[0])[0] for moment in right.atoms(S)), letter)
         for right, letter in zip(system.rights, own, strict=True)
     ]
-    show = _Blocks().doprint
+    show = _BlockPrinter().doprint
     matrix = "".join(f"        [{', '.join(map(show, row))}],\n" for row in system.blocks)
     source = f'''FAMILIES = {tuple(map(str.__add__, rows, own))!r}
 """For each block of equations: the letter of its rows, and of its unknowns."""
@@ -62,7 +62,7 @@ class _Printer(StrPrinter):  # type: ignore[misc]
     printmethod = None  # Otherwise SymPy's indexed symbols would print themselves.
 
 
-class _Blocks(_Printer):
+class _BlockPrinter(_Printer):
     """A typical entry as the whole block: the index `down` runs down, and any other across."""
 
     def __init__(self, down: Symbol = j) -> None:
@@ -91,7 +91,9 @@ class _Blocks(_Printer):
         return 'm.identity("x")'
 
     def _print_Sum(self, total: Sum) -> str:
-        return f"({_Blocks(total.variables[0]).doprint(total.function)}).sum(-2, keepdims=True)"
+        return (
+            f"({_BlockPrinter(total.variables[0]).doprint(total.function)}).sum(-2, keepdims=True)"
+        )
 
 
 def _written_out_source(derivation: Derivation, k: int) -> str:

@@ -43,7 +43,7 @@ class Partitions:
     parts: Sequence[Any]
     clusters: Mapping[str, Sequence[Any]] = field(default_factory=dict)
     starts: Sequence[int] = ()
-    hasty = False
+    unshifted = False
 
     @staticmethod
     def of(design: Design, frame: Any, *others: str) -> "Partitions":
@@ -122,7 +122,7 @@ class GroupedPartitions:
     whole: Partitions
     column: str
     labels: Sequence[Any]
-    hasty = False
+    unshifted = False
 
     @property
     def design(self) -> Design:

@@ -22,7 +22,7 @@ Rival = tuple[Term, Callable[..., Array]]
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Comparison:
     tally: Tally
     derived: Derived
 
@@ -37,7 +37,7 @@ class Experiment:
 
     world: World
     replications: int
-    outcomes: Mapping[str, Outcome]
+    outcomes: Mapping[str, Comparison]
     coverage: Mapping[str, float | None]
     errors: str
     estimates: Array
@@ -91,7 +91,9 @@ def run_experiment(
         progress(done := done + len(intervals))
 
     derived = world.derived({name: term for name, (term, _) in rivals.items()})
-    outcomes = {name: Outcome(own, derived[name]) for name, own in zip(names, tallies, strict=True)}
+    outcomes = {
+        name: Comparison(own, derived[name]) for name, own in zip(names, tallies, strict=True)
+    }
     shares = (int(hits) / int(n) if n else None for hits, n in zip(covered, judged, strict=True))
     coverage = dict(zip(world.names, shares, strict=True))
     estimates = first[: len(world.names), :SHOWN].T

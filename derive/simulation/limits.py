@@ -15,13 +15,13 @@ from derive.derivation.closed_form import ClosedForm, NoClosedFormError
 from derive.derivation.criterion import Criterion
 from derive.derivation.structure import Structure, unconstrained
 from derive.derivation.symbols import Mean, n
-from derive.simulation.population import Population, is_linear
+from derive.simulation.long_run import LongRun, is_linear
 from numeric.kernel.design import Design
 from numeric.kernel.precision import quietly
 from numeric.kernel.system import solve
 
 
-def targets(population: Population, response: Expr, terms: Sequence[Expr]) -> list[float]:
+def targets(population: LongRun, response: Expr, terms: Sequence[Expr]) -> list[float]:
     """Each term's coefficient in the response's equation; NaN if that does not say."""
     stated = response.xreplace(population.truth.equations)
     side = population.expanded(sympy.expand_log(stated, force=True))
@@ -53,7 +53,7 @@ def _by_monomial(expanded: Expr) -> dict[Expr, Expr]:
 
 
 def probability_limits(
-    population: Population, design: Design, columns: Sequence[Expr], weights: Expr
+    population: LongRun, design: Design, columns: Sequence[Expr], weights: Expr
 ) -> list[float] | None:
     """By Slutsky's theorem, the estimator's own formulas with expectations in place of means.
 
@@ -75,7 +75,7 @@ def probability_limits(
 
 
 def is_unbiased_for(
-    population: Population, error: Expr, regressors: Sequence[Expr], weights: Expr
+    population: LongRun, error: Expr, regressors: Sequence[Expr], weights: Expr
 ) -> bool:
     """Whether the `error` around the limiting line is known to have mean 0 given all regressors."""
     truth = population.truth
@@ -98,7 +98,7 @@ def is_unbiased_for(
     return not left or (normal and centred and weights == 1)
 
 
-def criterion_limits(population: Population, stated: Criterion) -> list[float] | None:
+def criterion_limits(population: LongRun, stated: Criterion) -> list[float] | None:
     """The same for a criterion of the user's own, if it is linear or has a closed form."""
     criterion, tied = unconstrained(stated)
     unknowns, truth = criterion.unknowns, population.truth

@@ -21,7 +21,7 @@ MEASURES = {
     "derived": {"mean": "derived.mean", "variance": "derived.variance"},
     "monte_carlo_error": {"mean": "tally.error_of_mean", "variance": "tally.error_of_variance"},
 }
-"""Where each number lies in an `Outcome`."""
+"""Where each number lies in a `Comparison`."""
 TITLES = "simulated", "derived", "Monte Carlo error"
 
 

@@ -17,7 +17,7 @@ from derive.derivation.meaning import Meaning
 from derive.model.model import Model
 from derive.model.stated import Stated
 from derive.simulation.limits import criterion_limits, is_unbiased_for, probability_limits, targets
-from derive.simulation.population import Population
+from derive.simulation.long_run import LongRun
 from derive.simulation.residual import residual_of
 from derive.simulation.truth import Truth
 from derive.simulation.world import BLOCK, Arrays, Coefficients, Derived, SimulationError, in_order
@@ -30,7 +30,7 @@ USUAL_WARM_UP, LONGEST_WARM_UP = 200, 10_000
 class Process:
     """Draws the values of some expressions in n consecutive periods."""
 
-    def __init__(self, population: Population, wanted: Mapping[str, Expr], n: int) -> None:
+    def __init__(self, population: LongRun, wanted: Mapping[str, Expr], n: int) -> None:
         self.population, self.truth, self.n = population, population.truth, n
         self.truth.refuse_misnamed(wanted.values())
         self.wanted = {name: self._compiled(each) for name, each in wanted.items()}
@@ -99,12 +99,12 @@ class StatedWorld:
     ) -> None:
         self.model, self.design, self.names, self.n = model, design, model.names, n
         self.terms = {term.name: truth.expression(term) for term in model.terms()}
-        self.process = Process(Population(truth), self.terms, n)
+        self.process = Process(LongRun(truth), self.terms, n)
         self.regressors = [self.terms[term.name] for term in model.regressors]
         self.regressors[:0] = [sympy.S.One] * model.intercept
         found = [math.nan] * len(self.names)
         with suppress(OutOfReach):
-            found = targets(Population(truth), self.terms[model.response.name], self.regressors)
+            found = targets(LongRun(truth), self.terms[model.response.name], self.regressors)
         self.coefficients = in_order(given, self.names, found)
         self.description = self.process.description
 
@@ -126,7 +126,7 @@ class StatedWorld:
 
     def derived(self, rivals: Mapping[str, Term]) -> dict[str, Derived]:
         found = dict.fromkeys((*self.names, *rivals), Derived())
-        model, population = self.model, Population(self.process.truth)
+        model, population = self.model, LongRun(self.process.truth)
         columns = [self.terms[name_of(term)] for term in self.design.columns]
         weights = self.terms[model.weights.name] if model.weights else sympy.S.One
         with suppress(OutOfReach):
@@ -164,13 +164,13 @@ class CriterionWorld:
         given: Coefficients | None,
     ) -> None:
         self.names, self.n = stated.names, n
-        self.process = Process(Population(truth), {v: truth.symbol(v) for v in variables}, n)
+        self.process = Process(LongRun(truth), {v: truth.symbol(v) for v in variables}, n)
         self.criterion = Meaning(stated).criterion
         found = dict.fromkeys(self.criterion.unknowns, math.nan)
         with suppress(OutOfReach):
             if gap := residual_of(self.criterion):
                 response, *terms = map(truth.in_variables, (gap.response, *gap.terms.values()))
-                found |= zip(gap.terms, targets(Population(truth), response, terms), strict=True)
+                found |= zip(gap.terms, targets(LongRun(truth), response, terms), strict=True)
         self.coefficients = in_order(given, self.names, list(found.values()))
         self.description = self.process.description
 
@@ -180,7 +180,7 @@ class CriterionWorld:
     def derived(self, rivals: Mapping[str, Term]) -> dict[str, Derived]:
         found = dict.fromkeys(self.names, Derived())
         with suppress(OutOfReach):
-            population = Population(self.process.truth)
+            population = LongRun(self.process.truth)
             if limits := criterion_limits(population, self.criterion):
                 found |= {
                     name: Derived(limit=b) for name, b in zip(self.names, limits, strict=True)

@@ -19,7 +19,7 @@ from numeric.kernel.moments import BLOCK_CELLS
 from numeric.kernel.reading import flattened
 from numeric.kernel.result import Fit
 from numeric.kernel.sample import Sample
-from numeric.kernel.system import System
+from numeric.kernel.system import SolvedSystem
 
 
 @dataclass(frozen=True)
@@ -102,8 +102,8 @@ class Batch:
         return weighted @ block.mT  # type: ignore[no-any-return]
 
     @cached_property
-    def _system(self) -> System:
-        return System(self.design, self._sums, 0 * self._sums[:, 0], influences=False)
+    def _system(self) -> SolvedSystem:
+        return SolvedSystem(self.design, self._sums, 0 * self._sums[:, 0], influences=False)
 
     @cached_property
     def _precision(self) -> Array:

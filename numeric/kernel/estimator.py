@@ -58,10 +58,10 @@ def fit_sample(sample: Sample) -> Fit:
         return fit_source(sample)
     stack = flattened(sample)
     with quietly():
-        (count, n), hasty = stack.shape, stack.is_near_zero()
+        (count, n), unshifted = stack.shape, stack.is_near_zero()
 
     def part(run: slice) -> Sample:
-        return replace(stack.take(run), hasty=hasty)
+        return replace(stack.take(run), unshifted=unshifted)
 
     parts = [(run, partial(part, run)) for run in member_runs(count, n, stack.design)]
     return Fit.of(worked_in_parts(stack, parts, sample.shape[:-1]))

@@ -154,7 +154,7 @@ def _on_calendar(levels: Sequence[object], name: str) -> Array:
     counts, steps = (months, (12, 3, 1)) if len({*months}) == len({*days}) else (days, (7,))
     for step in steps:
         if len({*counts.astype(int) % step}) <= 1:
-            return counts.astype(int) // step
+            return np.asarray(counts, int) // step
     # Whether Friday comes just before Monday is for the user to say.
     raise DataError(
         f'the dates in column "{name}" are not years, quarters, months or weeks; {_NUMBER_THEM}'

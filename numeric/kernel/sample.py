@@ -35,7 +35,7 @@ class Source(Protocol):
     def design(self) -> Design: ...
 
     @property
-    def hasty(self) -> bool: ...
+    def unshifted(self) -> bool: ...
 
     def origin(self, exact: bool) -> Array: ...
 
@@ -53,7 +53,7 @@ class Sample:
     """variables  each of shape (n,), or (members, n) in a stack
     matrix     the regressors as one array (k, ..., n), when they came so
     present    in a stack of groups, False for the rows that only pad one out
-    hasty      whether to try it with no shift, which is faster; its parts are not
+    unshifted  whether to try it with no shift, which is faster; its parts are not
     """
 
     design: Design
@@ -62,7 +62,7 @@ class Sample:
     place: Place
     matrix: Array | None = None
     present: Array | None = None
-    hasty: bool = False
+    unshifted: bool = False
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A file's own numbers for its rows stay behind."""
@@ -89,7 +89,7 @@ class Sample:
         It is one of the column's own values, so that integers stay integers.
         """
         *stack, n = self.shape
-        if self.hasty or not (self.design.shiftable and n):
+        if self.unshifted or not (self.design.shiftable and n):
             return np.zeros((*stack, len(self.design.columns) + 1), order="F")
         count = min(PROBES, n // PROBES + 1) if stack else PROBES
         probes = self._probed(slice(0, n, math.ceil(n / count)))

@@ -31,7 +31,7 @@ def attempts(source: Source) -> list[tuple[Any, Attempt]]:
     """Each with the members of the stack that it is for; a later one overrules an earlier."""
     attempt, doubtful = _judged(source, FLOATS)
     found: list[tuple[Any, Attempt]] = [(..., attempt)]
-    for precision in [FLOATS] * source.hasty + [SHORT_STRIPS, *SLICED, FULL]:
+    for precision in [FLOATS] * source.unshifted + [SHORT_STRIPS, *SLICED, FULL]:
         if not np.count_nonzero(doubtful):
             break
         if _is_worth_trying(precision, attempt, doubtful):

@@ -41,7 +41,7 @@ def _identity(size: int) -> Array:
     return np.eye(size, dtype=int)
 
 
-class Blocks:
+class MomentBlocks:
     """The moments and the criterion's numbers under the derivation's names, each a matrix.
 
     The estimates are linear in the response's sums. So with `influences`, imaginary responses
@@ -80,12 +80,12 @@ class Blocks:
         return _identity(self.sizes[family])
 
 
-class System:
-    """The derived system, solved. `estimates` has a column for each of the `Blocks`' responses."""
+class SolvedSystem:
+    """The derived system. `estimates` has a column for each of the blocks' responses."""
 
     def __init__(self, design: Design, sums: Array, origin: Array, influences: bool) -> None:
         self.design, self.sums = design, sums
-        self.blocks = blocks = Blocks(design, sums, influences)
+        self.blocks = blocks = MomentBlocks(design, sums, influences)
         self.squares = sums.diagonal(0, -2, -1)
         matrix, right, spans = self._assembled()
 
@@ -181,7 +181,7 @@ def solve(design: Design, sums: Array, origin: Array, influences: bool = False) 
     """By the straight-line formulas, if the design is small enough to have them."""
     written_out = design.derived.written_out
     if not written_out:
-        return System(design, sums, origin, influences or not design.ordinary).solution()
+        return SolvedSystem(design, sums, origin, influences or not design.ordinary).solution()
     if sums.ndim == 2:
         try:
             return Solution._make(written_out(sums.tolist(), origin.tolist(), influences))

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 _MONEY = r"(?:[$€£¥₹] ?)?"
-_DRESSED = re.compile(
+_NUMERAL = re.compile(
     rf"(\()?{_MONEY}([-+])? ?{_MONEY}([0-9.,](?:[0-9.,' ]*[0-9.,])?)(?:[eE]([-+]?[0-9]{{1,4}}))?"
     rf"(-)? ?(%)?{_MONEY}(?(1)\))"
 )
@@ -25,10 +25,10 @@ def readings(text: str) -> dict[str, str]:
     if not text.isascii():
         # Only full-width forms are folded, since NFKC would also turn 10² into 102.
         text = re.sub("[！-～]", lambda wide: unicodedata.normalize("NFKC", wide[0]), text)
-    dressed = _DRESSED.fullmatch(text.translate(_PLAINER).strip())
-    if not dressed:
+    numeral = _NUMERAL.fullmatch(text.translate(_PLAINER).strip())
+    if not numeral:
         return {}
-    bracket, sign, digits, exponent, after, percent = dressed.groups()
+    bracket, sign, digits, exponent, after, percent = numeral.groups()
     if [bracket, sign, after].count(None) < 2:
         return {}
     minus = "-" if bracket or after or sign == "-" else ""

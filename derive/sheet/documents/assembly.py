@@ -21,7 +21,7 @@ from derive.sheet.documents.cutting import ROW
 from derive.sheet.documents.doubts import distrusting, doubting, in_context, spoiled
 from derive.sheet.documents.habits import with_habits
 from derive.sheet.documents.ignoring import ignoring
-from derive.sheet.documents.joining import Draft, join
+from derive.sheet.documents.joining import OpenStatement, join
 from derive.sheet.documents.pieces import Break, Heading, Math, Piece, check_limit
 from derive.sheet.documents.sources import Sources
 from derive.sheet.statement import Directive, Place, Statement
@@ -80,7 +80,7 @@ class _Sheet:
     section: int = 0
     blank_line: bool = False
 
-    def add(self, item: str | Draft | Break | Heading | Directive) -> None:
+    def add(self, item: str | OpenStatement | Break | Heading | Directive) -> None:
         match item:
             case str():
                 if self.blank_line and item.strip():
@@ -88,7 +88,7 @@ class _Sheet:
                 if not (self.waiting or "".join(self.prose).strip()):
                     self.run_in(item)
                 self.prose.append(item)
-            case Draft():
+            case OpenStatement():
                 self.draft(item)
             case Break(blank_line=True):
                 self.blank_line = True
@@ -130,7 +130,7 @@ class _Sheet:
         self.waiting = None
         return prose
 
-    def draft(self, draft: Draft) -> None:
+    def draft(self, draft: OpenStatement) -> None:
         math = draft.parts[0].math
         if self.blank_line and not math.display:
             self.end_paragraph()
@@ -157,7 +157,7 @@ class _Sheet:
         self.directives.clear()
 
 
-def _written_out(draft: Draft) -> tuple[str, list[Token], tuple[tuple[int, Place], ...]]:
+def _written_out(draft: OpenStatement) -> tuple[str, list[Token], tuple[tuple[int, Place], ...]]:
     """A chain's text without its rows and columns, with its tokens and lines moved to match."""
     texts: list[str] = []
     tokens: list[Token] = []

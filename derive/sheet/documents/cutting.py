@@ -17,7 +17,7 @@ _UNWRAPPED = {"begin": ROW, "end": ROW, "row": ROW, "cell": COLUMN}
 
 
 @dataclass(slots=True)
-class Part:
+class Segment:
     """The tokens between two cuts.
 
     cuts    the tokens that set it off from the part before
@@ -47,11 +47,11 @@ class Part:
         return "".join(": " if cut.kind == ":" else f" {cut.text} " for cut in said)
 
 
-def cut(math: Math, words: frozenset[str]) -> list[Part]:
+def cut(math: Math, words: frozenset[str]) -> list[Segment]:
     """The parts in order. The last may have cuts and no tokens."""
     tokens = tokenize(math.text, words | math.names if math.names else words, math.latex)
     closers = partners(tokens)
-    parts = [Part(math)]
+    parts = [Segment(math)]
     at = column = 0
     while at < len(tokens):
         token, part = tokens[at], parts[-1]
@@ -65,7 +65,7 @@ def cut(math: Math, words: frozenset[str]) -> list[Part]:
         if token.kind in _CUTS:
             column = 0 if token.kind == ROW else column + (token.kind == COLUMN)
             if part.tokens:
-                parts.append(Part(math))
+                parts.append(Segment(math))
             parts[-1].cuts.append(token)
             parts[-1].column = column
             at += 1
@@ -74,7 +74,7 @@ def cut(math: Math, words: frozenset[str]) -> list[Part]:
             part.tokens += tokens[at:end]
             part.relations += token.kind == "relation"
             at = end
-    for part, following in reversed([*pairwise([*parts, Part(math)])]):
+    for part, following in reversed([*pairwise([*parts, Segment(math)])]):
         opener = following.tokens[0].kind if following.tokens else ""
         aligned_term = opener in ("+", "-") and following.heads and not following.after(ROW, "gap")
         related = opener == "relation" or (aligned_term and following.after(COLUMN))
@@ -103,7 +103,7 @@ def _directly_inside(tokens: list[Token], at: int, closers: dict[int, int]) -> l
     return inside
 
 
-def _unwrap(tokens: list[Token], at: int, closers: dict[int, int], part: Part) -> bool:
+def _unwrap(tokens: list[Token], at: int, closers: dict[int, int], part: Segment) -> bool:
     """Turn into layout an array or a brace that holds equations, or brackets around a remark."""
     opener = tokens[at]
     if part.tokens and part.tokens[-1].kind in SIGNS:  # a piecewise definition is one member
@@ -135,7 +135,7 @@ def _unwrap(tokens: list[Token], at: int, closers: dict[int, int], part: Part) -
     return True
 
 
-def _drop_leader(part: Part) -> None:
+def _drop_leader(part: Segment) -> None:
     """The dots of ..... (3)."""
     while part.tokens and part.tokens[-1].kind in ("…", "-"):
         part.tokens.pop()
@@ -150,7 +150,7 @@ def _opens_reason(token: Token) -> bool:
     return token.kind == "word" and token.text.lower().split(" ")[0] in (*CONNECTIVES, "by", "from")
 
 
-def _is_label(tokens: list[Token], at: int, inside: list[Token], part: Part) -> bool:
+def _is_label(tokens: list[Token], at: int, inside: list[Token], part: Segment) -> bool:
     """Whether a bracket holds some words, or an equation's number rather than a factor."""
     if inside[0].kind == "word" and _kind(tokens, at + 2) not in ("_", "^", *SIGNS):
         return _opens_reason(inside[0]) or (" " in inside[0].text and not part.tokens)
@@ -172,7 +172,7 @@ def _is_label(tokens: list[Token], at: int, inside: list[Token], part: Part) -> 
     return True
 
 
-def _reconsider(tokens: list[Token], at: int, part: Part) -> None:
+def _reconsider(tokens: list[Token], at: int, part: Segment) -> None:
     """Make a cut of a word that is prose, an arrow that implies, or the brace after a system."""
     token = tokens[at]
     if token.kind == ")":

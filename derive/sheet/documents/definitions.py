@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from derive.formula.spellings import ACCENTS
 from derive.sheet.documents.lexing import NOWHERE, Lexeme, lex, spelled
-from derive.sheet.documents.meanings import NO_VALUE, Macro, Meanings, Parameter
+from derive.sheet.documents.meanings import NO_VALUE, Macro, MacroParameter, Meanings
 from derive.sheet.documents.stack import Stack
 
 COLUMN = "\\column@"
@@ -32,7 +32,10 @@ def texts(lexemes: list[Lexeme]) -> tuple[str, ...]:
 
 
 def _define(
-    meanings: Meanings, name: str, body: list[Lexeme], parameters: tuple[Parameter, ...] | None = ()
+    meanings: Meanings,
+    name: str,
+    body: list[Lexeme],
+    parameters: tuple[MacroParameter, ...] | None = (),
 ) -> None:
     """With parameters that are not understood, the name is left without a meaning."""
     if parameters is None and "=" in spelled(body) and {"$", "\\[", "\\("} & set(texts(body)):
@@ -42,17 +45,17 @@ def _define(
         meanings.assign(name, None if parameters is None else Macro(texts(body), parameters))
 
 
-def _counted(stack: Stack) -> tuple[Parameter, ...]:
+def _counted(stack: Stack) -> tuple[MacroParameter, ...]:
     """LaTeX's `[2][default]`."""
     count = spelled(stack.option() or []).strip()
     if count not in set("123456789"):
         return ()
     default = stack.option()
-    first = Parameter() if default is None else Parameter("o", default=texts(default))
-    return (first, *[Parameter()] * (int(count) - 1))
+    first = MacroParameter() if default is None else MacroParameter("o", default=texts(default))
+    return (first, *[MacroParameter()] * (int(count) - 1))
 
 
-def _signature(signature: str) -> tuple[Parameter, ...] | None:
+def _signature(signature: str) -> tuple[MacroParameter, ...] | None:
     """xparse's `s O{default} m`."""
     if _PARAMETER.sub("", signature):
         return None
@@ -61,7 +64,7 @@ def _signature(signature: str) -> tuple[Parameter, ...] | None:
         spelling = found["kind"] or found["marked"]
         kind, marks = ("t", "*") if spelling == "s" else (spelling[0].lower(), spelling[1:])
         default = (NO_VALUE,) if found["default"] is None else texts(lex(found["default"], NOWHERE))
-        parameters.append(Parameter(kind.replace("r", "d"), marks, default))
+        parameters.append(MacroParameter(kind.replace("r", "d"), marks, default))
     return tuple(parameters)
 
 
@@ -105,7 +108,7 @@ def _def(meanings: Meanings, stack: Stack, command: str) -> None:
     if command in ("\\edef", "\\xdef"):
         body = _as_now(meanings, body, stack)
     plain = re.fullmatch(r"(#\d){0,9}", pattern)
-    _define(meanings, name, body, (Parameter(),) * pattern.count("#") if plain else None)
+    _define(meanings, name, body, (MacroParameter(),) * pattern.count("#") if plain else None)
 
 
 def _as_now(meanings: Meanings, body: list[Lexeme], stack: Stack, depth: int = 10) -> list[Lexeme]:
@@ -141,7 +144,7 @@ def _operator(meanings: Meanings, stack: Stack, _: str) -> None:
 
 def _delimiters(meanings: Meanings, stack: Stack, _: str) -> None:
     name, left, right = stack.name(), stack.argument(), stack.argument()
-    parameters = Parameter("t", "*"), Parameter("o"), Parameter()
+    parameters = MacroParameter("t", "*"), MacroParameter("o"), MacroParameter()
     meanings.assign(name, Macro((*texts(left), "#3", *texts(right)), parameters))
 
 

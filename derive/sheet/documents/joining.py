@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
 from derive.formula.tokens import Token
-from derive.sheet.documents.cutting import COLUMN, ROW, SIGNS, WORDS_BETWEEN, Part, cut
+from derive.sheet.documents.cutting import COLUMN, ROW, SIGNS, WORDS_BETWEEN, Segment, cut
 from derive.sheet.documents.pieces import Break, Heading, Math, Piece, check_limit
 from derive.sheet.statement import Directive
 
@@ -13,7 +13,7 @@ STRAY = "it is not clear whether what follows the gap belongs to this formula"
 
 
 @dataclass(slots=True, eq=False)
-class Draft:
+class OpenStatement:
     """A statement's parts so far.
 
     aside    it follows words in its row, so it is likely a reason
@@ -21,14 +21,14 @@ class Draft:
     doubt    why its last member cannot be trusted
     """
 
-    parts: list[Part]
+    parts: list[Segment]
     joint: str
     has_relation: bool
     aside: bool = False
     column: int | None = None
     doubt: str = ""
 
-    def extend(self, part: Part) -> None:
+    def extend(self, part: Segment) -> None:
         """Some authors repeat a sign on both sides of a line break. It counts once."""
         first, ours = part.tokens[0], self.parts[-1].tokens
         if self.is_unfinished and (self.last.kind, self.last.text) == (first.kind, first.text):
@@ -48,19 +48,19 @@ class Draft:
         return self.last.kind in SIGNS and before.kind not in ("^", "_") and not starred
 
 
-Item = str | Draft | Break | Heading | Directive
+Item = str | OpenStatement | Break | Heading | Directive
 
 
 @dataclass
 class _Joiner:
     items: list[Item] = field(default_factory=list)
-    row: list[Draft] = field(default_factory=list)  # the chains that this row has touched
-    above: list[Draft] = field(default_factory=list)  # and the row above
+    row: list[OpenStatement] = field(default_factory=list)  # the chains that this row has touched
+    above: list[OpenStatement] = field(default_factory=list)  # and the row above
     stopped: bool = False  # the row above ended in punctuation
     formulas: int = 0
     claims: int = 0
 
-    def math(self, parts: list[Part]) -> None:
+    def math(self, parts: list[Segment]) -> None:
         for at, part in enumerate(parts):
             self.stopped |= part.after(",", ";", ".")
             if part.words.strip():
@@ -75,7 +75,7 @@ class _Joiner:
                 self.add(part, opening=at == 0)
             self.stopped = False
 
-    def add(self, part: Part, opening: bool) -> None:
+    def add(self, part: Segment, opening: bool) -> None:
         self.claims += part.relations
         check_limit(self.claims, "claims", part.math)
         draft = self.continued_in_row(part) if self.row else self.continued(part, opening)
@@ -88,7 +88,7 @@ class _Joiner:
         if self.row[-1:] != [draft]:
             self.row = [*self.row[-7:], draft]
 
-    def start(self, part: Part, opening: bool) -> Draft:
+    def start(self, part: Segment, opening: bool) -> OpenStatement:
         joint = "⇒" if part.after("⇒") else "" if opening else "\n" if part.after(ROW) else ","
         if part.after(":") and self.row and not self.row[-1].has_relation:  # H_0: is a label
             joint = self.row[-1].joint
@@ -97,10 +97,10 @@ class _Joiner:
         aside = part.after(WORDS_BETWEEN) and any(chain.has_relation for chain in self.row)
         self.formulas += 1
         check_limit(self.formulas, "formulas", part.math)
-        self.items.append(draft := Draft([part], joint, part.has_relation, aside))
+        self.items.append(draft := OpenStatement([part], joint, part.has_relation, aside))
         return draft
 
-    def continued(self, part: Part, opening: bool) -> Draft | None:
+    def continued(self, part: Segment, opening: bool) -> OpenStatement | None:
         """The chain in the row above that the first part of a row carries on, if it is clear."""
         chains = [draft for draft in self.above if not draft.aside]
         chains = [draft for draft in chains if draft.has_relation] or chains
@@ -124,7 +124,7 @@ class _Joiner:
             return draft if indented or not (part.heads and draft.has_relation) else None
         return draft if first in SIGNS or (indented and not part.heads) else None
 
-    def continued_in_row(self, part: Part) -> Draft | None:
+    def continued_in_row(self, part: Segment) -> OpenStatement | None:
         draft, first = self.row[-1], part.tokens[0].kind
         if part.after(WORDS_BETWEEN, ":", "⇒", ";"):
             return draft if first == "relation" and not draft.has_relation else None
@@ -143,7 +143,7 @@ class _Joiner:
         return draft if first == "-" or all(map(_is_narrow, part.cuts)) else None
 
 
-def _is_stray(part: Part) -> bool:
+def _is_stray(part: Segment) -> bool:
     """Whether a lone part that little sets off may be one more factor of what is before it."""
     slight = ("gap", ROW, ".") if part.math.latex else ("gap",)
     apart = len(part.cuts) != 1 or not part.after(*slight)
@@ -154,7 +154,7 @@ def _is_narrow(token: Token) -> bool:
     return token.text == "narrow"
 
 
-def _is_listed(draft: Draft, part: Part) -> bool:
+def _is_listed(draft: OpenStatement, part: Segment) -> bool:
     """Whether a comma lies within one formula: `i = 1, 2, ..., n`, `a, b = argmin` or `0,5`."""
     first, last = part.tokens[0], draft.last
     if first.kind == last.kind == "number" and first.start == last.end + 1:
@@ -186,7 +186,7 @@ def join(pieces: Iterable[Piece], words: frozenset[str]) -> list[Item]:
     return joiner.items
 
 
-def _interrupts(prose: str, row: list[Draft]) -> bool:
+def _interrupts(prose: str, row: list[OpenStatement]) -> bool:
     """Words end a chain, unless they only finish its line in plain text."""
     typed = row and not row[-1].parts[-1].math.latex
     remark = typed and prose.count("\n") == 1 and prose[0] in " \t"

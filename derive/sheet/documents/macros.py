@@ -11,7 +11,7 @@ from derive.sheet.documents.conditionals import CHOOSERS, UNDECIDED, branch, cho
 from derive.sheet.documents.definitions import DEFINERS, UNEXPANDED, UNPRINTED, texts
 from derive.sheet.documents.knitr import COMPUTED
 from derive.sheet.documents.lexing import NOWHERE, PARAGRAPH, UNENDED, Lexeme, lex, spelled
-from derive.sheet.documents.meanings import FALSE, GROUPING, TRUE, Macro, Meanings, Parameter
+from derive.sheet.documents.meanings import FALSE, GROUPING, TRUE, Macro, MacroParameter, Meanings
 from derive.sheet.documents.packages import PACKAGES
 from derive.sheet.documents.pieces import directives_in
 from derive.sheet.documents.sources import Sources
@@ -258,7 +258,7 @@ def _on_some_slides(only: Lexeme, stack: Stack) -> list[Lexeme]:
     return []
 
 
-def _given(parameter: Parameter, stack: Stack, place: Place) -> list[Lexeme]:
+def _given(parameter: MacroParameter, stack: Stack, place: Place) -> list[Lexeme]:
     given: list[Lexeme] | None
     match parameter.kind:
         case "m":

@@ -15,7 +15,7 @@ _NEAREST = 10  # groups that a closer may end, where their own closers are missi
 
 
 @dataclass(frozen=True, slots=True)
-class Parameter:
+class MacroParameter:
     """`kind` is xparse's: m mandatory, o in brackets, g in braces, d delimited, t a token."""
 
     kind: str = "m"
@@ -26,7 +26,7 @@ class Parameter:
 @dataclass(frozen=True, slots=True)
 class Macro:
     body: tuple[str, ...]
-    parameters: tuple[Parameter, ...] = ()
+    parameters: tuple[MacroParameter, ...] = ()
 
 
 @dataclass(slots=True)

@@ -20,7 +20,7 @@ MOST_TERMS = 200_000
 MOST_MOMENTS = 150
 
 
-class Population:
+class LongRun:
     def __init__(self, truth: Truth) -> None:
         self.truth, self.spent = truth, 0
         self.unknowns: dict[Expr, Symbol] = {}
