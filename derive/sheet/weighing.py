@@ -360,6 +360,8 @@ def _of_shapes(meaning: Meaning, misfit: Misfit) -> Iterator[Explanation]:
         yield Explanation(LIKELY, "a block may be one column")
     if Name("x") in link.names and Name("X") in reading.modelled:
         yield Explanation(LIKELY, "x may be one column or one row")
+    if misfit.open and link.random and reading.general:
+        yield Explanation(LIKELY, "its shapes were guessed")
     if t.holds(t.Grid, *link.sides):
         yield Explanation(LIKELY, "its blocks may be meant otherwise")
     if SINGLE in misfit.sizes and t.holds(t.Add, *link.sides):

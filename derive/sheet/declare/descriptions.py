@@ -178,8 +178,8 @@ class Describer(Phrases):
             yield from map(Unread, DEPARTURES.get(kind, ()))
         if kind == "orthogonal":
             yield from self._orthogonal(denied)
-        elif kind in ROLES and symbols_in(self.word()):
-            self.waiting += [(kind, denied)] * (self.word().node != Symbol("n"))
+        elif kind in ROLES and symbols_in(self.word(named := int(self.kind() == "is"))):
+            self.waiting += [(kind, denied)] * (self.word(named).node != Symbol("n"))
         elif kind not in QUALITIES | ROLES or kind == "logistic":
             return
         elif self.leads_to_things():
@@ -224,7 +224,7 @@ class Describer(Phrases):
         elif quality == "centred" and things == (REGRESSORS,):
             things = self.nouns["each regressor"]
         elif quality in ROLES - OF_DATA:
-            things = tuple(s for s in things if s.name not in ("x", "y", "X", "Y", *NOUNS))
+            things = tuple(s for s in things if s.name not in (*"xyXYij", *NOUNS))
         if not things or (quality == "centred" and things[0].name == OBSERVATIONS.name):
             yield from [Unread("data")] * (quality == "centred")
         elif not denied:

@@ -21,6 +21,8 @@ from derive.sheet.declare.lexicon import PLAIN
 from derive.sheet.declare.models import (
     MATRIX_MODEL,
     NOISE,
+    U,
+    Y,
     is_recurrence,
     model_in,
     model_of_law,
@@ -28,6 +30,7 @@ from derive.sheet.declare.models import (
     partition,
     solved_for_latest,
 )
+from derive.sheet.declare.panels import is_panel, within_estimates
 from derive.sheet.declare.sentences import Sentence
 from derive.sheet.writing import (
     EQUALS,
@@ -42,6 +45,7 @@ from derive.sheet.writing import (
     name_of,
     names,
     related,
+    shows_matrices,
     signed_terms,
     symbols,
 )
@@ -116,6 +120,11 @@ class Formula:
             end = self.paragraph.stop if passing else ledger.last
             ledger.declare(Assumption(stated), start, end, ledger.last)
             return "an assumption"
+        if first and sign in EQUALS and self._names_a_moment(left, right):
+            ledger.declare(Definition(left, right), self.index, self.section.stop)
+            return "a definition"
+        if sign == "=" and self.sentence.has("minimise") and _names_an_optimum(left, right):
+            return "the point at which it is least"
         if self._sets_the_scene(stated):
             ledger.declare(Assumption(stated), start, self.section.stop)
             return "an assumption"
@@ -128,6 +137,14 @@ class Formula:
         if defining and self.sentence.has("where") and not names(left)[0].accents:
             ledger.declare(Definition(left, right), start, self.index)
         return ""
+
+    def _names_a_moment(self, left: Node, right: Node) -> bool:
+        """In running text, Q = E(xx′) or p(X) = P(D = 1 | X)."""
+        if self.statement.display or self.cue & Cue.INFERRED or not (head := head_of(left)):
+            return False
+        plain = len(head[0].name) == 1 and head[0].name not in "αβbσρyY" and not head[0].accents
+        fresh = head[0].name not in (symbol.name for symbol in symbols(right))
+        return plain and fresh and isinstance(right, t.Call) and right.name in ("E", "P")
 
     def _sets_the_scene(self, stated: Chain) -> bool:
         """In running text, a law or a moment of variables that nothing above determines."""
@@ -182,6 +199,9 @@ class Formula:
         if not first:
             return None
         model = ledger.model
+        written = ledger.written(self.section) if is_panel(left) else []
+        for estimate in within_estimates(left, right, written, self.sentence.has("within")):
+            ledger.declare(estimate, self.index, self.section.stop)
         if isinstance(left, Symbol) and (outcome := _observed_outcome(left, right)):
             ledger.declare(Definition(left, outcome), self.start, self.section.stop)
             return "a definition"
@@ -200,6 +220,9 @@ class Formula:
             ledger.declare(Definition(left, right), self.index, self.section.stop)
             self.innovations = _innovations(right)
             return "a definition"
+        if not found and self.sentence.has("least_squares", "ordinary") and left == Y:
+            line = model_in(left, t.Add((right, U)))
+            found = line and replace(line, formula=stated, error=None)
         if not found and isinstance(left, Symbol):
             found = partition(left, right, model if model and model.in_matrices else MATRIX_MODEL)
         if not found or _in_deviations(found, model):
@@ -253,8 +276,9 @@ class Formula:
         if left.name in NOISE - {"v"}:  # a miss, and no residual
             usual = not self.statement.display and not any(name.letter in "bHMPI" for name in own)
         else:
-            dated_ = any(map(is_counter, name_of(left).tags[-1:]))
-            usual = left.name in "yYxXzZv" or (dated_ and bool(_innovations(right)))
+            shocked = any(map(is_counter, name_of(left).tags[-1:])) and bool(_innovations(right))
+            spoken = left.name in "ACDLMSTUVWcmpq" and not (self.statement.display or shows_matrices(right))
+            usual = left.name in "yYxXzZv" or shocked or spoken
         if left.accents or not usual or self.cue & (Cue.INFERRED | Cue.DENIED):
             return False
         if model and model.error and not self._has_random_slope(model):
@@ -263,6 +287,8 @@ class Formula:
             return False
         if t.holds((t.Dots, t.Grid, t.Unreadable), right) or self._true_models(self.section):
             return False
+        if not model and left.subscript == ("t",) and dated(next(iter(_innovations(right)), left), 1) in symbols(right):
+            return True  # a moving average
         later = [self.ledger.statements[at].chain for at in self.paragraph if at > self.index][:12]
         if model and any(name.accents == ("hat",) for name in names(*later)):
             return False
@@ -377,6 +403,8 @@ class Formula:
             sentence.has("solve", "let", "instruments") or self.cue & Cue.GIVEN
         ):
             criterion = Criterion(model, None)
+        elif sentence.has("solve") and _is_sole_condition(chain):
+            criterion = Criterion(model, None)
         else:
             return False
         criterion = next((each for each, _ in ledger.since(sentence.start - 1, Criterion)), criterion)
@@ -416,6 +444,18 @@ def _random_walk(recurrence: Chain, written: Iterable[Chain]) -> Definition | No
     return Definition(latest, t.Add((starts[0], total)))
 
 
+def _is_sole_condition(chain: Chain) -> bool:
+    """Σ x(y − βx) = 0."""
+    model = next(models_within(chain), None)
+    summed = isinstance(chain.members[0], t.Sum) and chain.members[1:] == (ZERO,)
+    return summed and model is not None and len(model.effects) == 1 and not model.in_matrices
+
+
+def _names_an_optimum(left: Node, right: Node) -> bool:
+    """b = β̃."""
+    return isinstance(left, Symbol) and isinstance(right, Symbol) and right.accents > left.accents
+
+
 def _has_more_columns(stated: Chain) -> bool:
     """p > n, or rank(X) < k."""
     sign = stated.relations[0].sign
@@ -431,7 +471,9 @@ def _estimates(sentence: Sentence, chain: Chain) -> tuple[Symbol, ...]:
     """The marked symbols that are said to minimise, or are set to an argmin."""
     if isinstance(chain.members[-1], t.Minimum) and chain.relations:
         return tuple(symbols(chain.members[0]))
-    lone = (word.symbol for word in sentence.words if word.symbol)
+    points = (w.node.members[-1] for w in sentence.words if isinstance(w.node, Chain))
+    lone = [word.symbol for word in sentence.words if word.symbol]
+    lone += (point for point in points if isinstance(point, Symbol))
     return tuple(dict.fromkeys(s for s in lone if s.mark or s.accents not in ((), ("bar",))))
 
 

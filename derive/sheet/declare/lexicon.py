@@ -56,6 +56,8 @@ def language_of(prose: str) -> str:
 
 def concepts_in(prose: str, language: str = ENGLISH) -> Iterator[tuple[str, str]]:
     """Each word or phrase, after its concept."""
+    if not prose.strip(" ."):
+        return
     for written, english in _lexicon(language).get("order", {}).items():
         prose = re.sub(written, english, prose)
     half_word = -1

@@ -101,7 +101,10 @@ def law(phrases: Phrases, kind: str) -> list[Declaration]:
         written = t.Product((LAWS[kind], t.Bracket(parameter)))
         given = phrases.condition(*things)
         laws = (Assumption(related(t.Given(x, given) if given else x, "∼", written)) for x in things)
-        return [*laws, *[Trait("binary", things)] * (kind == "bernoulli")]
+        if kind != "bernoulli":
+            return [*laws]
+        chances = (parameter,) if isinstance(parameter, Symbol) else ()
+        return [*laws, Trait("binary", things), *[Trait("fraction", chances)] * len(chances)]
     series = Symbol(phrases.error) if things[0].name in NOUNS else things[0]
     if things[1:] or not series.name:
         return [Unread("covariance")]

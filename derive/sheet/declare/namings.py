@@ -155,7 +155,7 @@ def _prediction_error(sentence: Sentence, at: int) -> Iterator[Declaration]:
     variables = [symbol for word in words[at:] if (symbol := word.symbol) and symbol != error]
     if not error or len(variables) != 2:
         return
-    (response, regressor), a, b = variables, Symbol("α"), Symbol("β")
+    (response, regressor), a, b = variables, Symbol("κ"), Symbol("λ")
 
     def miss(constant: Node | None, slope: Node) -> Node:
         fitted = (*filter(None, [constant]), t.Product((slope, regressor)))

@@ -241,7 +241,10 @@ class _Outliner(Ledger):
         simple = not any(s.name == "X" and not s.subscript or s.subscript == ("2",) for s in written)
         nouns |= {"each regressor": (Symbol("x", ("i",)),) * simple, "stated regressors": ()}
         nouns[OBSERVATIONS.name] = (_sample(written),)
-        return nouns | ({ERRORS.name: self.innovations} if self.innovations else {})
+        noise = {s for s in written if s.name in "εu" and not s.accents}
+        alone = len(noise) == 1 and not self.model and not any(s.name in "βbXyY" or s.accents for s in written)
+        errors = self.innovations or tuple(noise) * alone
+        return nouns | ({ERRORS.name: errors} if errors else {})
 
     def _turn(self, start: int) -> None:
         """ "Otherwise" ends the last condition, and supposes its opposite."""

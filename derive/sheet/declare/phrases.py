@@ -182,7 +182,7 @@ def symbols_in(word: Word) -> list[Symbol]:
     """X, or (X, Y). X₁, …, Xₙ is X_i, and a formula stands for what it says something of."""
     match word:
         case Word("formula", t.Chain((Symbol(accents=()) as head, right, *_), (relation, *_))):
-            bounded = relation.sign in ">≥" and right == ZERO and bool(head.subscript)
+            bounded = relation.sign in "<>≥" and is_numeric(right) and bool(head.subscript)
             return [head] if relation.sign in "∼∈" or (bounded and head.name.isascii()) else []
         case Word("math", t.Product((Symbol("l" | "L") as likelihood, t.Bracket()))):
             return [likelihood]
@@ -210,7 +210,7 @@ def value_in(word: Word) -> Node | None:
             return ZERO if word.kind == "zero" else ONE
         case Word("number", node):
             return node
-        case Word("math", node) if node and not is_law(node):
+        case Word("math", node) if node and not is_law(node) and node != Symbol("n"):
             data = all(s.name in "xyzXYZ" or s.accents for s in symbols(node))
             return None if data and not is_numeric(node) else node
         case Word("formula", t.Chain((value, t.Number()), (t.Relation(">" | "≥" | "≠"),))):

@@ -21,7 +21,7 @@ from derive.formula import tree as t
 from derive.formula.tree import Symbol
 from derive.sheet.meaning.reading import PERIODS, ROWS, Frame, Link, Position, Reading, Typical, Unknown
 from derive.sheet.meaning.scope import Scope
-from derive.sheet.writing import Name, is_counter, name_of
+from derive.sheet.writing import Name, is_counter, name_of, names
 
 _PARTS = re.compile(r"([-+]?)([^-+]+)")
 ENTRIES = frozenset("hδHPMΩωσρAaSs")
@@ -34,7 +34,8 @@ def panel_letters(reading: Reading) -> tuple[str, ...]:
 
 
 def _panel_letters(link: Link, scope: Scope) -> tuple[str, ...]:
-    for name in link.names:
+    own = (each for name in link.names for each, _ in scope.definitions.get(name.letter, ())[:1])
+    for name in (*link.names, *names(*(definition.body for definition in own))):
         letters = scope.indexed.get(Name(name.letter, mark=name.mark), ())
         if len(set(letters)) == 2 and name.letter not in ENTRIES:
             if "t" in letters or name.letter not in "xXzZ":

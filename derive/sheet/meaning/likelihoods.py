@@ -243,7 +243,9 @@ def _sampling(
     reading: Reading, fit: Fit, variable: Symbol | None = None, assumed: bool = True
 ) -> Sampling | None:
     """The law that the sheet has given last, or else one that is `assumed` from the link."""
-    data = (Symbol(name.letter) for name in reading.link.names if name.letter in "yYxXzZ")
+    means = (each.body for letter in PARAMETERS for each, _ in reading.scope.definitions.get(letter, ()))
+    letters = set("yYxXzZ") - {name.letter for name in names(*means) if name.letter in "xXzZ"}
+    data = (Symbol(name.letter) for name in reading.link.names if name.letter in letters)
     variable = variable or min(data, key=lambda s: s.name not in "yY", default=Symbol("y"))
     sampled = None
     for declared in reading.scope.declared:

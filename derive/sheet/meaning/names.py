@@ -33,6 +33,7 @@ from derive.sheet.meaning.indices import (
 )
 from derive.sheet.meaning.reading import (
     FAIR,
+    ROW,
     ROWS,
     SPARE,
     Frame,
@@ -629,7 +630,7 @@ def structural(reading: Reading, symbol: Symbol, name: Name, frame: Frame) -> Te
         ):
             return (
                 frame.row
-                if not panel_letters(reading)
+                if not panel_letters(reading) and frame.row is not ROW
                 else position_of(reading, "t", frame).place[1]
             )
         if axis := counted_axis(reading, name):
@@ -690,6 +691,8 @@ def by_name(fit: Fit, symbol: Symbol, name: Name, frame: Frame) -> Term | None:
             return subscripted(
                 reading, glossary.projection(fit.design), name.tags, replace(frame, stacked=True)
             )
+    if name.letter in "rsF" and reading.scope.trait(name, "fixed", "random", "independent", "binary"):
+        return None
     if not (meaning := glossary.standard(statistics)):
         return None
     if lapse := reading.scope.unread(

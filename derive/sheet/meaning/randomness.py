@@ -86,7 +86,8 @@ def _is_about_model(reading: Reading, fit: Fit) -> bool:
     if fit.declared:
         return True
     scope = reading.scope
-    own = [name for name in spoken_of(reading.link, scope) if not scope.trait(name, "fixed")]
+    optima = {name for each, _ in scope.each(Definition) if has_moments(each.body) for name in names(each.left)}
+    own = [n for n in spoken_of(reading.link, scope) if n not in optima and not scope.trait(n, "fixed")]
     designed = reading.matrices and Name("X") in spoken_of(reading.link, scope)
     defined = {name for each, _ in scope.each(Definition) for name in names(each.body)}
     fitted = any(name.accents == ("hat",) or name.letter in "yY" for name in own)
