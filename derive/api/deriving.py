@@ -136,6 +136,6 @@ class OwnCriterion(LeastSquares):
 
     @cached_property
     def _results(self) -> Any:
-        from derive.handout.criteria.export import Results
+        from derive.handout.criteria.export import CriterionResults
 
-        return Results(self._stated)
+        return CriterionResults(self._stated)

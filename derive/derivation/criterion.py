@@ -11,6 +11,7 @@ from functools import lru_cache
 
 from sympy import Expr, S, Sum
 
+from derive.derivation.regression import Regression
 from derive.derivation.sums import differentiate, distribute_sums
 from derive.derivation.symbols import (
     J,
@@ -40,7 +41,6 @@ from derive.derivation.symbols import (
     y,
     z,
 )
-from derive.model.quantity import Regression
 
 Conditions = dict[Expr, Expr]
 """For an unknown, or a typical one such as b[j], an expression that must be zero."""
@@ -107,8 +107,8 @@ def restricted(criterion: Criterion) -> Criterion:
 @lru_cache
 def criterion_of(regression: Regression) -> Criterion:
     criterion = least_squares(regression)
-    if regression.instruments is not None:
-        spare = len(regression.instruments) - len(regression.regressors)
+    if regression.instruments:
+        spare = regression.instruments - regression.regressors
         criterion = instrumented(criterion, exactly=not (spare or regression.restrictions))
     if regression.weights:
         criterion = weighted(criterion)

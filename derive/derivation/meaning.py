@@ -64,7 +64,7 @@ KINKS = {
 
 
 @dataclass(frozen=True)
-class Meaning:
+class CriterionMeaning:
     """A column x is `x[i]`, and its mean within a sum is `Mean(x[ROW])`.
 
     If `symbolic`, constants keep their names, and one that has no value is taken to be positive.
@@ -161,7 +161,7 @@ class Meaning:
         if (lag := lag_of(symbol)) is not None:
             return IndexedBase(sympy.Symbol(name, real=True))[i - lag]
         if given := dict(stated.values).get(symbol):
-            value = Meaning(stated).of(given)
+            value = CriterionMeaning(stated).of(given)
             if not value.is_real:
                 raise ModelError(f"{name} has no value as a real number")
             named = self.symbolic and value > 0

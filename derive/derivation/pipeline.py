@@ -3,17 +3,16 @@
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
-from sympy import Add, Eq, Expr, Integer, Sum, Symbol
+from sympy import Add, Eq, Expr, Integer, Rational, Sum, Symbol
 
 from derive.derivation import criterion, symbols
-from derive.derivation.bridge import regression_of, to_sympy
 from derive.derivation.criterion import Conditions
 from derive.derivation.moments import in_means, in_s_notation
+from derive.derivation.regression import Regression, regression_of
 from derive.derivation.sums import distribute_sums, write_out
 from derive.derivation.symbols import J, L, R, a, b, e, gamma, i, j, k, mu, q, y
 from derive.derivation.system import System
 from derive.model.model import Model
-from derive.model.quantity import Regression
 
 Equations = dict[Expr, Eq]
 """The typical equation that belongs to each typical unknown."""
@@ -103,7 +102,7 @@ class Derivation:
     @cached_property
     def rss(self) -> Expr:
         """The same at the solution: each unknown times its equation cancels the squared terms."""
-        if self.regression.instruments is not None:
+        if self.regression.instruments:
             return self.rss_anywhere
         rss = self.rss_anywhere
         for unknown, equation in self.s_equations.items():
@@ -115,26 +114,25 @@ class Derivation:
     def second_stage(self) -> "Derivation":
         """With too many instruments: the same with one for each regressor, its fitted value."""
         regression = self.regression
-        if len(regression.instruments or ()) <= len(regression.regressors):
+        if regression.instruments <= regression.regressors:
             return self
-        kept = (regression.instruments or ())[: len(regression.regressors)]
-        return Derivation(replace(regression, instruments=kept))
+        return Derivation(replace(regression, instruments=regression.regressors))
 
     # From the typical regressor to this model's
 
     @cached_property
     def sizes(self) -> dict[Symbol, int]:
         regression = self.regression
-        sizes = {L: len(regression.instruments or ()), J: len(regression.restrictions)}
-        return sizes if regression.symbolic else sizes | {k: len(regression.regressors)}
+        sizes = {L: regression.instruments, J: len(regression.restrictions)}
+        return sizes if regression.symbolic else sizes | {k: regression.regressors}
 
     @cached_property
     def numbers(self) -> dict[Expr, Expr]:
         """The restrictions' multipliers and values."""
         numbers = {}
         for row, restriction in enumerate(self.regression.restrictions, 1):
-            numbers[q[row]] = to_sympy(restriction.value)
-            numbers |= {R[row, c]: to_sympy(v) for c, v in enumerate(restriction.multipliers)}
+            numbers[q[row]] = Rational(restriction.value)
+            numbers |= {R[row, c]: Rational(v) for c, v in enumerate(restriction.multipliers)}
         return numbers
 
     def listed(self, typical: Expr, j: int | Expr = j) -> Expr:

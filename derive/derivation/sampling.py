@@ -8,10 +8,10 @@ from sympy import Add, Expr, Indexed, Integer, Sum, factor
 from derive.derivation import criterion
 from derive.derivation.moments import in_s_notation, s_definition
 from derive.derivation.pipeline import Derivation
+from derive.derivation.regression import Regression
 from derive.derivation.sums import distribute_sums
 from derive.derivation.symbols import ROW, Mean, S, W, X, beta, i, n, sigma, u, w
 from derive.derivation.system import cofactor
-from derive.model.quantity import Regression
 
 U = u[ROW]
 
@@ -51,11 +51,11 @@ class Sampling:
 
     @cached_property
     def _derivation(self) -> Derivation:
-        return Derivation(replace(self.weighted, weights=None))
+        return Derivation(replace(self.weighted, weights=False))
 
     @cached_property
     def _slopes(self) -> range:
-        return range(1, len(self._derivation.regression.regressors) + 1)
+        return range(1, self.weighted.regressors + 1)
 
     def _response(self, position: int) -> dict[int, Expr]:
         """How an estimate moves with each S_jy, times the determinant."""

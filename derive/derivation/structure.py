@@ -23,14 +23,14 @@ from derive.model.model import ModelError
 
 
 @dataclass(frozen=True)
-class Index:
+class LinearIndex:
     """offset + Σ multipliers[unknown] × unknown, each a number times at most one column."""
 
     offset: Expr
     multipliers: dict[Expr, Expr]
 
-    def __neg__(self) -> "Index":
-        return Index(-self.offset, {unknown: -m for unknown, m in self.multipliers.items()})
+    def __neg__(self) -> "LinearIndex":
+        return LinearIndex(-self.offset, {unknown: -m for unknown, m in self.multipliers.items()})
 
     @property
     def value(self) -> Expr:
@@ -50,7 +50,7 @@ class Structure:
     every_index: bool = False
     undivided: bool = False
     columns: dict[Symbol, Expr] = field(default_factory=dict)
-    indices: dict[Symbol, Index] = field(default_factory=dict)
+    indices: dict[Symbol, LinearIndex] = field(default_factory=dict)
     totals: dict[Symbol, Expr] = field(default_factory=dict)
 
     def outer(self, expression: Expr) -> Expr:
@@ -157,7 +157,7 @@ class Structure:
         taken = offset and all(r.is_Add or r.could_extract_minus_sign() for r in rates.values())
         signs = {u: -1 if taken and rate.is_Add else 1 for u, rate in rates.items()}
         multipliers = {u: sign * self.column(sign * rates[u]) for u, sign in signs.items()}
-        index = Index(self.column(offset), multipliers)
+        index = LinearIndex(self.column(offset), multipliers)
         if -index in self.indices.values():
             known, index = -known, -index
         return self.column(known) * symbol_for(self.indices, index, "e")

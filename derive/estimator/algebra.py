@@ -100,7 +100,7 @@ def _written_out_source(derivation: Derivation, k: int) -> str:
     """`written_out`, the kernel's `Solution` for k regressors; None where it would not pay."""
     regression = derivation.regression
     # Other systems need their pivots searched for, or a sandwich for their variances.
-    if k > WRITTEN_OUT or not replace(regression, weights=None).ordinary:
+    if k > WRITTEN_OUT or not regression.projection:
         return "written_out = None\n"
     lines = "\n".join(f"    {line}".rstrip() for line in _steps(derivation, k))
     return f'''def written_out(sums, origin, influences=False):

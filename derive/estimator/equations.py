@@ -29,7 +29,7 @@ from sympy.printing.str import StrPrinter
 from derive.derivation.closed_form import ClosedForm, NoClosedFormError
 from derive.derivation.criterion import Criterion
 from derive.derivation.functions import Equal, Indicator, LogPhi, Mills
-from derive.derivation.meaning import Meaning
+from derive.derivation.meaning import CriterionMeaning
 from derive.derivation.structure import Structure, paired, unconstrained
 from derive.derivation.symbols import ROW, GroupMean, i, n
 from derive.model.roles import columns_in, lag_of
@@ -65,7 +65,7 @@ _FUNCTIONS = {
 
 def equations_source(stated: Stated) -> str:
     """It defines `criterion()`, which returns them."""
-    whole = Meaning(stated).criterion
+    whole = CriterionMeaning(stated).criterion
     criterion, tied = unconstrained(whole)
     free = criterion.unknowns
     stationary = paired(criterion) if criterion.moments else criterion

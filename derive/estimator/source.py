@@ -69,7 +69,7 @@ def _factors(term: Term) -> Iterator[Term]:
     for name, part in zip(names, parts, strict=True):
         marked = frozenset(v for v in term.factors if name == f"C({v})")
         bases = frozenset(base for base in term.bases if base[0] in marked)
-        lags = frozenset(lag for lag in term.lags if lag[0] in part.variables)
+        lags = frozenset(lag for lag in term.lags if Observed(lag[0]) in descend(part))
         yield Term(name, part, marked, bases, lags)
 
 

@@ -27,8 +27,7 @@ from derive.formula.tree import (
     Sum,
     Symbol,
 )
-from derive.model.lettering import Column, Lettering, N
-from derive.model.quantity import Position
+from derive.model.lettering import Column, Lettering, N, Position
 
 COEFFICIENTS = (sy.a, sy.alpha, sy.b, sy.beta)
 COEFFICIENT = 3

@@ -6,7 +6,7 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from derive.model.grammar import Parser
+from derive.model.grammar import ModelParser
 from derive.model.model import Model, ModelError
 from derive.model.restrictions import read_restrictions
 from derive.model.terms import Terms, identity, number, summands
@@ -14,11 +14,10 @@ from derive.model.terms import Terms, identity, number, summands
 if TYPE_CHECKING:
     from derive.model.stated import Stated
 
-Penalty = str | float | Fraction
 Texts = str | Iterable[str]
 
 
-class Option(NamedTuple):
+class CriterionOption(NamedTuple):
     """How the command line offers it, and what it makes of a model.
 
     One that makes an objective of it comes last in `OPTIONS`.
@@ -52,9 +51,9 @@ def with_criterion(model: Model, **options: object) -> "Model | Stated":
 def _weighted(model: Model, text: object) -> Model:
     if not isinstance(text, str) or not text.strip():
         raise ModelError('weights must name a column of the data, as in "w" or "1/x^2"')
-    parser = Parser(text)
+    parser = ModelParser(text)
     if all(token.kind == "name" for token in parser.tokens[:-1]):
-        parser = Parser(f"`{text}`")
+        parser = ModelParser(f"`{text}`")
     node = parser.sum()
     parser.expect("end", "one column of weights")
     weights = Terms(parser).single(node)
@@ -85,7 +84,7 @@ def _instrumented(model: Model, texts: Texts) -> Model:
     _need_listed(model, "instruments")
     if not model.regressors:
         raise ModelError("instruments stand in for regressors, and this model has none")
-    parser = Parser(joined(texts, "instruments"))
+    parser = ModelParser(joined(texts, "instruments"))
     nodes = list(summands(parser.sum()))
     while parser.take(","):
         nodes += summands(parser.sum())
@@ -135,13 +134,15 @@ def joined(texts: Texts, what: str) -> str:
 
 
 OPTIONS = {
-    "weights": Option("COLUMN", "minimise the weighted sum of squares", _weighted),
-    "ridge": Option("PENALTY", "add PENALTY times the squared slopes", _penalised),
-    "instruments": Option(
+    "weights": CriterionOption("COLUMN", "minimise the weighted sum of squares", _weighted),
+    "ridge": CriterionOption("PENALTY", "add PENALTY times the squared slopes", _penalised),
+    "instruments": CriterionOption(
         "LIST", "all the instruments, exogenous regressors included", _instrumented
     ),
-    "subject_to": Option(
+    "subject_to": CriterionOption(
         "EQUATION", 'a linear restriction such as "x1 + x2 = 1"; may be repeated', _restricted, True
     ),
-    "loss": Option("FORMULA", 'of the residual e, in place of e^2: "log(1 + e^2)"', _with_loss),
+    "loss": CriterionOption(
+        "FORMULA", 'of the residual e, in place of e^2: "log(1 + e^2)"', _with_loss
+    ),
 }

@@ -12,7 +12,7 @@ from derive.formula.tree import Node, Symbol
 from derive.model.indices import check_indices, split_subscript
 from derive.model.linear import NotLinear, linear_form, opened, signed_terms
 from derive.model.model import Letters, Model, ModelError, Term
-from derive.model.quantity import EACH, Applied, Observed, Plus, Quantity, Times, lift
+from derive.model.quantity import Applied, Observed, Plus, Quantity, Times, lift
 from derive.model.terms import identity
 
 
@@ -47,7 +47,7 @@ def model_from_equation(text: str) -> Model:
     )
     if family:
         name = variables[0].name
-        regressors = [Term(name, Observed(name, position=EACH))]
+        regressors = [Term(name, Observed(name))]
     coefficients = [form.intercept] * bool(form.intercept) + [symbol for symbol, _ in slopes]
     letters = Letters(
         _letter(left, response),

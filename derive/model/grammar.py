@@ -47,7 +47,7 @@ _TOKEN = re.compile(
 )
 
 
-class Token(NamedTuple):
+class ModelToken(NamedTuple):
     """A sign's `kind` is the sign itself."""
 
     kind: str
@@ -55,13 +55,16 @@ class Token(NamedTuple):
     span: Span
 
 
-class Parser:
+class ModelParser:
     """A cursor over one text, which can point at any part of it."""
 
     def __init__(self, text: str) -> None:
         self.text = re.sub(r"\s", " ", unicodedata.normalize("NFC", text)).strip()
         end = len(self.text)
-        self.tokens = [*map(_token, _TOKEN.finditer(self.text)), Token("end", "", (end, end + 1))]
+        self.tokens = [
+            *map(_token, _TOKEN.finditer(self.text)),
+            ModelToken("end", "", (end, end + 1)),
+        ]
         self.place = 0
         self.depth = 0
 
@@ -76,10 +79,10 @@ class Parser:
         return self.text[slice(*node.span)]
 
     @property
-    def next(self) -> Token:
+    def next(self) -> ModelToken:
         return self.tokens[self.place]
 
-    def take(self, *kinds: str) -> Token | None:
+    def take(self, *kinds: str) -> ModelToken | None:
         if self.next.kind not in kinds:
             return None
         self.place += 1
@@ -154,7 +157,7 @@ class Parser:
                 return Call(token.text, arguments, span=self._since(token.span[0]))
         return Symbol(token.text.strip("`").strip(), span=token.span)
 
-    def _inside(self, opening: Token, several: bool = False) -> tuple[Node, ...]:
+    def _inside(self, opening: ModelToken, several: bool = False) -> tuple[Node, ...]:
         found = [self._argument() if several else self.sum()]
         while several and self.take(","):
             found.append(self._argument())
@@ -197,7 +200,7 @@ class Parser:
         return self.refusal(f"expected {wanted}, but found {text}{advice}", span)
 
 
-def _token(found: re.Match[str]) -> Token:
+def _token(found: re.Match[str]) -> ModelToken:
     text = found.group()
     kind = _SIGNS.get(text, text) if found.lastgroup == "sign" else str(found.lastgroup)
-    return Token(kind, text, found.span())
+    return ModelToken(kind, text, found.span())

@@ -6,7 +6,7 @@ from dataclasses import replace
 from fractions import Fraction
 
 from derive.formula.tree import Node
-from derive.model.grammar import Parser
+from derive.model.grammar import ModelParser
 from derive.model.model import Model, ModelError, Term
 from derive.model.quantity import Observed
 from derive.model.restrictions import read_restrictions
@@ -22,7 +22,7 @@ def read_hypotheses(model: Model, text: str, names: Sequence[str]) -> list[tuple
     """
     if not isinstance(text, str):
         raise ModelError(f'a hypothesis is text, such as "x1 = x2 = 0", not {type(text).__name__}')
-    parser = Parser(_DUMMY.sub(lambda m: f"`{m[1] or m[2]}{m[3]}`" if m[3] else m[0], text))
+    parser = ModelParser(_DUMMY.sub(lambda m: f"`{m[1] or m[2]}{m[3]}`" if m[3] else m[0], text))
 
     def meanings(node: Node) -> list[str]:
         name = spelled(node)

@@ -9,8 +9,11 @@ from functools import cached_property
 from derive.formula.printer import is_letter
 from derive.formula.tree import Add, Minus, Node, Number, Power, Product, Sum, Symbol
 from derive.model.notation import Notation, hatted
-from derive.model.quantity import LAST, Position
 
+Position = int | str
+"""A coefficient's place: 0 is the intercept and 1 to k the slopes. A letter is a typical slope."""
+LAST = "k"
+"""The position of the last of a symbolic number of regressors."""
 Column = tuple[str, Position | None]
 """A family and a place in it: ("x", 2). The families are the response y, the regressors x, the
 instruments z, the weight w, the residual e, the error u and arbitrary constants c."""

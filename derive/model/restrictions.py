@@ -4,7 +4,7 @@ from fractions import Fraction
 from itertools import pairwise
 
 from derive.formula.tree import Add, Bracket, Call, Minus, Node, Product, Ratio, Symbol
-from derive.model.grammar import Parser
+from derive.model.grammar import ModelParser
 from derive.model.model import Constraint, Model
 from derive.model.terms import number, spelled
 
@@ -14,7 +14,7 @@ Linear = list[Fraction]
 
 def read_restrictions(text: str, model: Model) -> tuple[Constraint, ...]:
     """Commas part the equations, and `x1 = x2 = 0` is two of them."""
-    parser = Parser(text)
+    parser = ModelParser(text)
     reader = _Combinations(parser, model)
     constraints: list[Constraint] = []
     pivots: dict[int, Linear] = {}
@@ -51,7 +51,7 @@ def _less(first: Linear, second: Linear, times: Fraction = Fraction(1)) -> Linea
 
 
 class _Combinations:
-    def __init__(self, parser: Parser, model: Model) -> None:
+    def __init__(self, parser: ModelParser, model: Model) -> None:
         self.parser, self.model = parser, model
         start = 0 if model.intercept else 1
         self.places: dict[str, int] = {}

@@ -36,7 +36,7 @@ def columns_in(*nodes: Node) -> list[Symbol]:
 
 
 @dataclass(frozen=True)
-class Scope:
+class Context:
     """summed   whether a sum or a mean is open
     lag      what lag() and diff() around it add
     within   the definitions that are being written out
@@ -71,17 +71,17 @@ class Roles:
         if len(rows) > 1 or any(set(ROWS) <= set(s.subscript) for s in columns_in(*bodies)):
             raise ModelError(f"the criterion may have one index, i or t; {GROUP_MEANS}")
         self.row, self.size, self.indexed = min(rows, default=ROWS[0]), 0, False
-        self.weights = weights and self.resolved(weights, Scope(summed=True))
+        self.weights = weights and self.resolved(weights, Context(summed=True))
         self.indexed = bool(rows)
 
-    def resolved(self, node: Node, scope: Scope) -> Node:
+    def resolved(self, node: Node, context: Context) -> Node:
         def inner(part: Node, lag: int = 0) -> Node:
-            return self.resolved(part, replace(scope, lag=scope.lag + lag))
+            return self.resolved(part, replace(context, lag=context.lag + lag))
 
         self.size += 1
         if self.size > MOST_PARTS:
             raise ModelError(f"written out, the criterion has more than {MOST_PARTS} parts")
-        summed = replace(scope, summed=True)
+        summed = replace(context, summed=True)
         match node:
             case Symbol(accents=(*others, "bar")):
                 if lag_of(node) is not None:
@@ -89,16 +89,16 @@ class Roles:
                 column = self._in_row(replace(node, accents=tuple(others)), 0)
                 return inner(t.Accent(column, "bar"))
             case Symbol():
-                return self._symbol(node, scope)
+                return self._symbol(node, context)
             case t.Accent(body, "bar") | t.Call("mean", (body,), None):
-                if self.weights and not scope.summed:
+                if self.weights and not context.summed:
                     return t.Ratio(inner(t.Sum(body)), inner(COUNT))
                 return t.Call("mean", (self.resolved(body, summed),))
-            case t.Call("mean", (body,), Symbol() as labels) if scope.summed:
+            case t.Call("mean", (body,), Symbol() as labels) if context.summed:
                 return t.Call("mean", (inner(body),), Symbol(name_of(labels)))
             case t.Call("mean"):
                 raise ModelError(f"{to_plain(node)} is not read here; {GROUP_MEANS}")
-            case t.Call("E", (body,), None) if not scope.summed:
+            case t.Call("E", (body,), None) if not context.summed:
                 return inner(t.Call("mean", (body,)))
             case t.Entry(body, ("+",)):
                 return inner(t.Call("max", (Number("0"), opened(body))))
@@ -107,7 +107,7 @@ class Roles:
             case t.Sum(body, index, skipping=None) if index in (None, *ROWS):
                 body = self.resolved(body, summed)
                 weighed = (
-                    t.Product((self.weights, body)) if self.weights and not scope.summed else body
+                    t.Product((self.weights, body)) if self.weights and not context.summed else body
                 )
                 return replace(node, body=weighed, index=self.row)
             case t.Sum() | t.Prod():
@@ -140,7 +140,7 @@ class Roles:
         """Whether its square is an unknown, as σ² may be."""
         return self.names.get(same_name(letter) + "2", "").endswith(("^2", "²", "^{2}"))
 
-    def _symbol(self, symbol: Symbol, scope: Scope) -> Node:
+    def _symbol(self, symbol: Symbol, context: Context) -> Node:
         name, lag = name_of(symbol), lag_of(symbol)
         key = same_name(name)
         letter = symbol if symbol.subscript or symbol.accents else letter_of(name, greek=True)
@@ -149,25 +149,25 @@ class Roles:
                 raise ModelError(f"{to_plain(symbol)} differs from row to row, so it is no unknown")
             return self.unknowns.setdefault(key, letter)
         if key in self.definitions:
-            return self._defined(letter, key, replace(scope, lag=scope.lag + (lag or 0)))
+            return self._defined(letter, key, replace(context, lag=context.lag + (lag or 0)))
         if lag is None and self._squared(name):
             return t.Root(self.unknowns.setdefault(key + "2", _square(name)))
-        if lag is None and (self.indexed or not scope.summed):
+        if lag is None and (self.indexed or not context.summed):
             if name not in ("n", "N", "T"):
                 return letter
-            return t.Sum(self.weights, self.row) if self.weights and not scope.summed else COUNT
-        if not scope.summed:
+            return t.Sum(self.weights, self.row) if self.weights and not context.summed else COUNT
+        if not context.summed:
             raise ModelError(
                 f"{to_plain(symbol)} stands outside any sum; put brackets round all that is summed"
             )
-        return self._in_row(symbol, scope.lag + (lag or 0))
+        return self._in_row(symbol, context.lag + (lag or 0))
 
-    def _defined(self, letter: Symbol, key: str, scope: Scope) -> Node:
+    def _defined(self, letter: Symbol, key: str, context: Context) -> Node:
         """A constant keeps its name. Anything else is written out."""
-        if key in scope.within:
+        if key in context.within:
             raise ModelError(f"{key} is given in terms of itself")
         self.unused.pop(key, None)
-        body = self.resolved(self.definitions[key], replace(scope, within=(*scope.within, key)))
+        body = self.resolved(self.definitions[key], replace(context, within=(*context.within, key)))
         if any(isinstance(part, Symbol) and part not in self.values for part in t.walk(body)):
             return t.Bracket(body) if isinstance(body, t.Add | t.Minus) else body
         letter = replace(letter, subscript=split_subscript(letter)[0])

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from derive.formula.tree import Node
 from derive.model.criterion import Texts, given_options, joined, with_criterion
-from derive.model.grammar import Parser
+from derive.model.grammar import ModelParser
 from derive.model.model import Model, ModelError
 from derive.model.terms import Terms, identity, number, summands
 
@@ -45,7 +45,7 @@ def read_model(text: str, *, absorbing: bool = False, **options: object) -> Mode
     """Only a caller that is `absorbing` is given a model with effects."""
     if not isinstance(text, str):
         raise ModelError(f"the model must be text, not {type(text).__name__}: {EXAMPLES}")
-    parser = Parser(text)
+    parser = ModelParser(text)
     signs = {token.kind for token in parser.tokens}
     # In LaTeX a tilde is a space, so a backslash marks an equation too.
     if "=" in signs and ("~" not in signs or "\\" in signs):
@@ -69,7 +69,7 @@ def refuse_effects(model: Model) -> None:
         raise ModelError(f"only fit and compile absorb effects; here, write + {dummies} instead")
 
 
-def _formula(parser: Parser) -> Model:
+def _formula(parser: ModelParser) -> Model:
     terms = Terms(parser)
     left = parser.sum()
     parser.expect("~", "~")
@@ -108,7 +108,7 @@ def _formula(parser: Parser) -> Model:
     return Model(response, tuple(term for term, _ in listed), intercept, effects=effects)
 
 
-def _has_intercept(parser: Parser, right: Node) -> bool:
+def _has_intercept(parser: ModelParser, right: Node) -> bool:
     kept = {value == 1 for value in map(number, summands(right)) if value in (-1, 0, 1)}
     if len(kept) == 2:
         raise parser.refusal("this both keeps the intercept and drops it", right.span)

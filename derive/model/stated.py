@@ -14,7 +14,7 @@ from derive.formula.series import labelled
 from derive.formula.tree import Chain, Node, Number, Symbol
 from derive.model.linear import ROWS, opened
 from derive.model.model import ModelError
-from derive.model.roles import Roles, Scope, columns_in, lag_of
+from derive.model.roles import Context, Roles, columns_in, lag_of
 from derive.model.spelling import name_of, read_clause, same_name
 
 MOST_UNKNOWNS = 60
@@ -89,10 +89,10 @@ def read_stated(text: str, unknowns: object, constraints: str = "", weights: str
 
     def resolved(equations: list[Chain]) -> tuple[Chain, ...]:
         return tuple(
-            t.equation(*(roles.resolved(side, Scope()) for side in c.members)) for c in equations
+            t.equation(*(roles.resolved(side, Context()) for side in c.members)) for c in equations
         )
 
-    body = objective and roles.resolved(_logged(objective), Scope())
+    body = objective and roles.resolved(_logged(objective), Context())
     moments, held = resolved(conditions), resolved(restrictions)
     for name in (name for key, name in roles.names.items() if key not in roles.unknowns):
         raise ModelError(f"the unknown {name} does not appear in the criterion")

@@ -25,10 +25,9 @@ from derive.formula.tree import (
     Symbol,
     walk,
 )
-from derive.model.grammar import Parser
+from derive.model.grammar import ModelParser
 from derive.model.model import Term
 from derive.model.quantity import (
-    EACH,
     Applied,
     Observed,
     Plus,
@@ -122,7 +121,7 @@ def _written(node: Node) -> str:
 class Terms:
     """Reads terms from the trees of one parser, which points at what is wrong with them."""
 
-    parser: Parser
+    parser: ModelParser
     lags: dict[str, tuple[str, int]] = field(default_factory=dict)
 
     def single(self, node: Node) -> Term:
@@ -200,7 +199,7 @@ class Terms:
                 if list(nodes[:-2]) != opening:
                     cause = f"a symbolic list starts at {stem}1, and has no other regressor in it"
                     raise self.parser.refusal(cause, node.span)
-                return Term(stem, Observed(stem, position=EACH))
+                return Term(stem, Observed(stem))
         return None
 
     def _sum(self, nodes: Sequence[Node]) -> list[tuple[Crossing, Node]]:
@@ -292,7 +291,7 @@ class Terms:
             raise unclear
         self._limit(last - first + 1, dots)
         for count in range(first + 1, last):
-            parser = Parser("".join([*start, str(count).zfill(len(digits)), *end]))
+            parser = ModelParser("".join([*start, str(count).zfill(len(digits)), *end]))
             yield from Terms(parser)._expanded(parser.sum())
 
     def _limit(self, count: int, node: Node) -> None:
@@ -344,7 +343,7 @@ class Terms:
         if rest[1:] or periods is None or periods.denominator > 1 or not 0 < periods <= 10**6:
             cause = f"write {node.name}(x), or {node.name}(x, 2) with a positive whole number"
             raise self.parser.refusal(cause, node.span)
-        column, earlier = self.column(body), {}
+        column, earlier = self.column(body), dict[Quantity, Quantity]()
         for part in descend(column):
             if isinstance(part, Observed):
                 source, already = self.lags.get(part.name, (part.name, 0))

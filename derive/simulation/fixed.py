@@ -12,7 +12,7 @@ from derive.calculus.term import Term as Statistic
 from derive.compiler.regression import OwnRegression
 from derive.compiler.source import compiled
 from derive.derivation.criterion import degree
-from derive.derivation.meaning import Meaning
+from derive.derivation.meaning import CriterionMeaning
 from derive.estimator.compiled import design_of
 from derive.estimator.equations import column_function
 from derive.model.model import Model, Term
@@ -212,7 +212,7 @@ def fixed_criterion_world(
     errors: Errors,
 ) -> FixedCriterionWorld:
     """The errors are the criterion's residual. `held` gives the other columns, by their names."""
-    criterion = Meaning(stated).criterion
+    criterion = CriterionMeaning(stated).criterion
     gap, unknowns = residual_of(criterion), criterion.unknowns
     y = gap and gap.response.as_coeff_Add()[1]
     plain = gap and isinstance(y, Indexed) and not any(stated.margins)

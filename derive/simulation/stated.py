@@ -13,7 +13,7 @@ from sympy import Expr
 
 from derive.calculus.decision import OutOfReach
 from derive.calculus.term import Term
-from derive.derivation.meaning import Meaning
+from derive.derivation.meaning import CriterionMeaning
 from derive.model.model import Model
 from derive.model.stated import Stated
 from derive.simulation.limits import criterion_limits, is_unbiased_for, probability_limits, targets
@@ -165,7 +165,7 @@ class CriterionWorld:
     ) -> None:
         self.names, self.n = stated.names, n
         self.process = Process(LongRun(truth), {v: truth.symbol(v) for v in variables}, n)
-        self.criterion = Meaning(stated).criterion
+        self.criterion = CriterionMeaning(stated).criterion
         found = dict.fromkeys(self.criterion.unknowns, math.nan)
         with suppress(OutOfReach):
             if gap := residual_of(self.criterion):

@@ -14,7 +14,7 @@ from derive.calculus.decision import OutOfReach
 from derive.derivation.symbols import ROW, i
 from derive.formula import tree
 from derive.model import quantity
-from derive.model.grammar import Parser
+from derive.model.grammar import ModelParser
 from derive.model.model import Term
 from derive.model.terms import Terms
 from derive.simulation.world import SimulationError
@@ -25,7 +25,7 @@ _FUNCTIONS = {"abs": sympy.Abs, "exp": sympy.exp, "log": sympy.log, "sqrt": symp
 _FUNCTIONS[">"] = lambda gap: sympy.Heaviside(gap, 0)
 
 
-class _Comparing(Parser):
+class _Comparing(ModelParser):
     """A sum may be compared with another. `a > b` is a call of `>` on a − b."""
 
     def sum(self) -> tree.Node:
@@ -69,7 +69,7 @@ class Truth:
             truth._read(_Comparing(text))
         return truth
 
-    def _read(self, parser: Parser) -> None:
+    def _read(self, parser: ModelParser) -> None:
         left = parser.sum()
         if not isinstance(left, tree.Symbol):
             cause = "an equation defines one variable; for log(y) = ..., write y = exp(...)"
@@ -111,7 +111,7 @@ class Truth:
         return expression.xreplace({e: variable(e) for e in expression.atoms(Indexed)})
 
     def _converted(self, column: quantity.Quantity, lags: dict[str, tuple[str, int]]) -> Expr:
-        parts = [self._converted(p, lags) for p in column.parts if isinstance(p, quantity.Quantity)]
+        parts = [self._converted(p, lags) for p in column.parts]
         match column:
             case quantity.Observed(name):
                 return self.symbol(*lags.get(name, (name, 0)))

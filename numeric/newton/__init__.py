@@ -2,7 +2,7 @@
 
 equations, special    what the derivation generates, and the functions that it may call
 columns               from the user's data to the criterion's columns
-frame                 the criterion and its derivatives, in coordinates that keep their digits
+basis                 the criterion and its derivatives, in coordinates that keep their digits
 iteration, starts     Newton's method, and where it begins
 inspection            each row's score, and whether a point is an optimum that the data determine
 solving, diagnosis    the estimates, or the reason why there are none

@@ -5,17 +5,17 @@ from collections.abc import Iterator
 import numpy as np
 
 from numeric.kernel.double import Array
-from numeric.newton.frame import Frame, Point, equilibrated
+from numeric.newton.basis import Basis, Point, equilibrated
 from numeric.newton.inspection import Inspection
 from numeric.newton.starts import known_start
 
 _STARTS = "try starting values of your own, as in --for {}"
 
 
-def failure(frame: Frame, point: Point, found: Inspection) -> str:
-    equations, names = frame.equations, frame.equations.free_names
+def failure(basis: Basis, point: Point, found: Inspection) -> str:
+    equations, names = basis.equations, basis.equations.free_names
     advice, goal = _STARTS.format(",".join(f"{name}=1" for name in names)), equations.goal
-    if not point.finite[0] and (solved := _closed_form(frame)):
+    if not point.finite[0] and (solved := _closed_form(basis)):
         return (
             f"there is no {goal}: its formula gives {solved}, where the criterion has no derivative"
         )
@@ -24,8 +24,8 @@ def failure(frame: Frame, point: Point, found: Inspection) -> str:
             "the criterion or its derivatives have no value wherever they were tried: it divides "
             f"by zero, or takes a root or a logarithm of a negative; check the data, or {advice}"
         )
-    plain = Frame.of(equations, frame.columns)
-    end, axes, _ = frame.centred_on(point)
+    plain = Basis.of(equations, basis.columns)
+    end, axes, _ = basis.centred_on(point)
     hint = {
         "minimum": "; to maximise it, put max before it",
         "maximum": "; to minimise it, leave out max",
@@ -58,15 +58,15 @@ def _values(names: list[str], values: Array) -> str:
     return ", ".join(map("{} = {:.6g}".format, names, values))
 
 
-def _closed_form(frame: Frame) -> str:
+def _closed_form(basis: Basis) -> str:
     """As p = 1, or σ = 0, on the edge of what a likelihood allows."""
-    start = known_start(frame) if frame.equations.closed_form else None
+    start = known_start(basis) if basis.equations.closed_form else None
     if start is None or not np.isfinite(start).all():
         return ""
-    return _values(frame.equations.free_names, start[0])
+    return _values(basis.equations.free_names, start[0])
 
 
-def _is_level(plain: Frame, end: Array) -> bool:
+def _is_level(plain: Basis, end: Array) -> bool:
     """Whether the score is zero there, beside what it is a little way off."""
     if plain.equations.linear:
         return True
@@ -76,7 +76,7 @@ def _is_level(plain: Frame, end: Array) -> bool:
     return bool((scores[0] <= 1e-3 * np.fmax.reduce(scores[1:])).all())
 
 
-def _runaway(plain: Frame, end: Array, axes: Array) -> tuple[str, bool] | None:
+def _runaway(plain: Basis, end: Array, axes: Array) -> tuple[str, bool] | None:
     """The unknowns along which it is worse behind and never worse ahead, and if that levels off."""
     equations, lengths = plain.equations, _reach(plain)
     for direction in _directions(end[0], axes, lengths, len(equations.free)):
@@ -90,7 +90,7 @@ def _runaway(plain: Frame, end: Array, axes: Array) -> tuple[str, bool] | None:
     return None
 
 
-def _reach(plain: Frame) -> Array:
+def _reach(plain: Basis) -> Array:
     """The length of what each unknown multiplies."""
     rates = (line[0, 1:] for span in plain.spans for line in span.lines)
     lengths = np.sqrt(sum((np.vecdot(rate, rate) for rate in rates), 0 * plain.origin[0]))
@@ -102,9 +102,9 @@ def _directions(end: Array, axes: Array, lengths: Array, count: int) -> Iterator
     yield from np.diag(end)[:count]
     flat = axes[:, :count] * lengths[:, None]
     flat = flat[:, np.argsort(-np.abs(flat).max(0))]
-    basis = np.linalg.qr(flat).Q
+    span = np.linalg.qr(flat).Q
     for size in range(1, count):
-        yield basis[:, :size] @ (basis[:, :size].T @ (end * lengths)) / lengths
+        yield span[:, :size] @ (span[:, :size].T @ (end * lengths)) / lengths
     yield end
 
 

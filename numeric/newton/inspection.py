@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from numeric.kernel.double import Array
-from numeric.newton.frame import Frame, Point, Span, applied, summed
+from numeric.newton.basis import Basis, Point, Span, applied, summed
 from numeric.newton.iteration import Curvature
 
 EPSILON = 2.0**-53
@@ -37,27 +37,27 @@ class Inspection(NamedTuple):
         return self.definite & (self.remaining + self.doubt < 1e-8) & (self.loss < 1e9)
 
 
-def inspect(frame: Frame, point: Point, leverages: bool = False) -> Inspection:
-    equations, count = frame.equations, len(frame.equations.free)
+def inspect(basis: Basis, point: Point, leverages: bool = False) -> Inspection:
+    equations, count = basis.equations, len(basis.equations.free)
     curvature = Curvature.of(point, equations.paired)
     inverse = curvature.inverse
-    bread = -(frame.axes @ inverse)[:, :count]
-    influences, squares, magnitudes, variances = _row_by_row(frame, point, bread)
+    bread = -(basis.axes @ inverse)[:, :count]
+    influences, squares, magnitudes, variances = _row_by_row(basis, point, bread)
 
-    reached, score = frame.unknowns(point.position)[:, :count], point.score
+    reached, score = basis.unknowns(point.position)[:, :count], point.score
     errors = np.sqrt(variances)
     rounding = EPSILON * np.sqrt(applied(bread**2, squares + point.bulk**2))
     # An estimate that is tiny beside its standard error can still have all its digits.
-    short = equations.linear and len(reached) == len(frame.spans) == 1
+    short = equations.linear and len(reached) == len(basis.spans) == 1
     if short and (rounding > 1e-14 * np.abs(reached)).any() and np.isfinite(rounding.sum()):
-        score = frame.exact_score(point)
+        score = basis.exact_score(point)
     step = applied(bread, score)
     estimates = reached + step
     # In an exact fit, an estimate of zero is measured against the terms that stand beside it.
-    lengths = _lengths(frame, count)
+    lengths = _lengths(basis, count)
     beside = np.abs(estimates * lengths).max(1, keepdims=True) / lengths
     # Near a solution at infinity the standard errors are so vast that they would excuse anything.
-    largest = max([1.0, *(np.abs(column).max() for column in frame.spans[0].columns)])
+    largest = max([1.0, *(np.abs(column).max() for column in basis.spans[0].columns)])
     excused = np.minimum(errors, 1e3 * (beside + largest / lengths))
     sizes = np.abs(estimates) + excused + 1e-6 * beside + 1e-300
     # Paired conditions that are singular may have all their inverse where the Hessian is zero.
@@ -72,40 +72,40 @@ def inspect(frame: Frame, point: Point, leverages: bool = False) -> Inspection:
         (rounding / errors).max(1),
         loss,
         point.finite & (equations.paired | (curvature.values[:, 0] > 0)),
-        _leverages(frame, point, inverse) if leverages else np.zeros((len(reached), 0)),
+        _leverages(basis, point, inverse) if leverages else np.zeros((len(reached), 0)),
     )
 
 
-def _leverages(frame: Frame, point: Point, inverse: Array) -> Array:
+def _leverages(basis: Basis, point: Point, inverse: Array) -> Array:
     parts = []
-    for span in frame.spans:
+    for span in basis.spans:
         shares = np.zeros((len(inverse), span.rows))
-        terms = frame.equations.terms(*span.columns, *span.indices(point.position))
+        terms = basis.equations.terms(*span.columns, *span.indices(point.position))
         for t, (_, _, seconds) in enumerate(terms):
             for (p, q), second in seconds.items():
                 form = (inverse @ span.lines[p][:, 1:] * span.lines[q][:, 1:]).sum(1)
                 shares += (1 + (p != q)) * point.rates[:, [t]] * second * form
         parts.append(shares)
     # The Hessian of paired conditions holds their Jacobian twice.
-    return np.hstack(parts) / (1 + frame.equations.paired)
+    return np.hstack(parts) / (1 + basis.equations.paired)
 
 
-def _lengths(frame: Frame, count: int) -> Array:
+def _lengths(basis: Basis, count: int) -> Array:
     """The typical size of what each unknown multiplies."""
-    lengths = np.full((frame.columns.shape[0], frame.equations.width), 1e-150)
-    for _, multipliers in frame.equations.indices(*frame.spans[0].columns):
+    lengths = np.full((basis.columns.shape[0], basis.equations.width), 1e-150)
+    for _, multipliers in basis.equations.indices(*basis.spans[0].columns):
         for j, column in multipliers.items():
             lengths[:, j] += np.abs(np.atleast_2d(column)).max(1)
     return np.where(lengths > 1e-150, lengths, 1)[:, :count]
 
 
-def _row_by_row(frame: Frame, point: Point, bread: Array) -> tuple[Array, ...]:
+def _row_by_row(basis: Basis, point: Point, bread: Array) -> tuple[Array, ...]:
     """The influences; the sizes of the terms in the score (squared) and the Hessian; the variances.
 
     A row's score is how the conditions move with that row's weight in every total.
     """
-    equations, rates = frame.equations, point.rates[..., None]
-    influences = np.zeros((*bread.shape[:2], frame.columns.shape[1]))
+    equations, rates = basis.equations, point.rates[..., None]
+    influences = np.zeros((*bread.shape[:2], basis.columns.shape[1]))
 
     def within(span: Span) -> list[Array]:
         squares, magnitudes = np.zeros(point.score.shape), np.zeros(point.hessian.shape)
@@ -140,4 +140,4 @@ def _row_by_row(frame: Frame, point: Point, bread: Array) -> tuple[Array, ...]:
             squares += summed(squared[p], sizes[p] ** 2, rows)
         return [squares, magnitudes, np.vecdot(own, own)]
 
-    return influences, *frame.added(within)
+    return influences, *basis.added(within)

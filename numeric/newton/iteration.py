@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from numeric.kernel.double import Array
-from numeric.newton.frame import Frame, Point, applied, equilibrated
+from numeric.newton.basis import Basis, Point, applied, equilibrated
 
 STEPS = 200, 30
 """The most in one run: on a span of rows, and on many, where a selection has given the start."""
@@ -39,23 +39,23 @@ class Curvature(NamedTuple):
         return -applied(self.vectors, gains * along) / self.scales
 
 
-def iterate(frame: Frame, start: Array) -> Point:
+def iterate(basis: Basis, start: Array) -> Point:
     """The last point that each start reaches. Whether it is an optimum is not for this to say."""
-    equations, point = frame.equations, frame.at(start.copy())
+    equations, point = basis.equations, basis.at(start.copy())
     if equations.linear:
-        return frame.at(start + Curvature.of(point, equations.paired).step(point.score))
+        return basis.at(start + Curvature.of(point, equations.paired).step(point.score))
     active = np.flatnonzero(point.finite)
-    frame = frame.take(active) if len(active) < len(start) else frame
+    basis = basis.take(active) if len(active) < len(start) else basis
     damping, growth = np.zeros(len(active)), np.full(len(active), 2.0)
-    for count in range(STEPS[len(frame.spans) > 1] * bool(len(active))):
+    for count in range(STEPS[len(basis.spans) > 1] * bool(len(active))):
         here = point.take(active)
         curvature = Curvature.of(here, equations.paired)
         scales = curvature.scales
-        size = _largest(scales * (applied(frame.inverse, frame.origin) + here.position))
+        size = _largest(scales * (applied(basis.inverse, basis.origin) + here.position))
         stride = _largest(scales * curvature.step(here.score))
         if count and (stride <= 1e-12 * size).all():
             break
-        trial = frame.at(here.position + curvature.step(here.score, damping))
+        trial = basis.at(here.position + curvature.step(here.score, damping))
 
         before, after = (np.linalg.norm(p.score / scales, axis=1) for p in (here, trial))
         if equations.paired:
@@ -75,7 +75,7 @@ def iterate(frame: Frame, start: Array) -> Point:
         if not len(going):
             break
         if len(going) < len(active):
-            frame, active = frame.take(going), active[going]
+            basis, active = basis.take(going), active[going]
             damping, growth = damping[going], growth[going]
     return point
 

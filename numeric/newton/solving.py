@@ -7,16 +7,16 @@ import numpy as np
 from numeric.kernel.cells import DataError
 from numeric.kernel.double import Array
 from numeric.kernel.trust import scattered
+from numeric.newton.basis import SPAN, Basis, Point
 from numeric.newton.columns import Columns
 from numeric.newton.diagnosis import failure
 from numeric.newton.equations import Equations
-from numeric.newton.frame import SPAN, Frame, Point
 from numeric.newton.inspection import Inspection, inspect
 from numeric.newton.iteration import iterate
 from numeric.newton.starts import known_start, local_optimum, searched_start
 
 ROUNDS = 5
-"""How many frames are tried, each centred on the last one's estimates."""
+"""How many bases are tried, each centred on the last one's estimates."""
 SEARCHED = 2000
 """The most rows on which many starts are run."""
 THINNING = 32
@@ -24,51 +24,51 @@ THINNING = 32
 
 def optimum(equations: Equations, columns: Columns, leverages: bool = False) -> Inspection:
     """Of one sample, which is refused if it has none."""
-    frame, point, found = _refined(*_beginning(equations, columns), leverages)
+    basis, point, found = _refined(*_beginning(equations, columns), leverages)
     if found.sound[0]:
         return found
-    cause = failure(frame, point, found)
+    cause = failure(basis, point, found)
     searched = not (equations.linear or equations.paired) and columns.shape[1] <= 10 * SEARCHED
-    if searched and (start := local_optimum(Frame.of(equations, columns))):
+    if searched and (start := local_optimum(Basis.of(equations, columns))):
         cause += f"\nIt has a local {equations.goal}; to take that, start there: --for {start}"
     raise DataError(cause)
 
 
 def optima(equations: Equations, columns: Columns, leverages: bool = False) -> Inspection:
     """Of a stack. Where a search is needed, the first optimum that it finds starts them all."""
-    frame = Frame.of(equations, columns)
-    if (start := known_start(frame)) is None:
+    basis = Basis.of(equations, columns)
+    if (start := known_start(basis)) is None:
         start = np.zeros((columns.shape[0], equations.width))
         for member in range(min(columns.shape[0], 20)):
             with suppress(DataError):
                 own = optimum(equations, columns.part([member])).estimates
                 start[:, : own.shape[1]] = own
                 break
-    return _refined(frame, start, False, leverages)[2]
+    return _refined(basis, start, False, leverages)[2]
 
 
-def _beginning(equations: Equations, columns: Columns) -> tuple[Frame, Array, bool]:
-    """A frame, a start in it, and whether it is centred. Many rows start from a few of them."""
+def _beginning(equations: Equations, columns: Columns) -> tuple[Basis, Array, bool]:
+    """A basis, a start in it, and whether it is centred. Many rows start from a few of them."""
     n = columns.shape[1]
     if n > (SPAN if equations.linear else SEARCHED) and not equations.closed_form:
         few = columns.part(rows=np.sort(scattered(n, max(n // THINNING, SEARCHED))))
-        frame, point, found = _refined(*_beginning(equations, few))
+        basis, point, found = _refined(*_beginning(equations, few))
         if found.sound[0]:
-            return Frame.of(equations, columns, *frame.centred_on(point)), 0 * point.position, True
-    frame = Frame.of(equations, columns)
-    if (start := known_start(frame)) is None or not np.isfinite(start).all():
-        start = searched_start(frame, widely=n <= 10 * SEARCHED)
-    return frame, start, False
+            return Basis.of(equations, columns, *basis.centred_on(point)), 0 * point.position, True
+    basis = Basis.of(equations, columns)
+    if (start := known_start(basis)) is None or not np.isfinite(start).all():
+        start = searched_start(basis, widely=n <= 10 * SEARCHED)
+    return basis, start, False
 
 
 def _refined(
-    frame: Frame, start: Array, centred: bool, leverages: bool = False
-) -> tuple[Frame, Point, Inspection]:
-    """The inspection is of every sample. The frame and the point are of the last to be refined."""
+    basis: Basis, start: Array, centred: bool, leverages: bool = False
+) -> tuple[Basis, Point, Inspection]:
+    """The inspection is of every sample. The basis and the point are of the last to be refined."""
     members, whole = np.arange(len(start)), None
     for left in reversed(range(ROUNDS)):
-        point = iterate(frame, start)
-        found = inspect(frame, point, leverages)
+        point = iterate(basis, start)
+        found = inspect(basis, point, leverages)
         whole = whole or found
         for all_, own in zip(whole, found, strict=True) if whole is not found else ():
             all_[members] = own
@@ -76,8 +76,8 @@ def _refined(
         again = np.flatnonzero(~(settled & (centred | (found.noise < 1e-14))) & point.finite)
         if not (left and len(again)):
             break
-        members, frame, centred = members[again], frame.take(again), True
-        frame = Frame.of(frame.equations, frame.columns, *frame.centred_on(point.take(again)))
-        start = np.zeros(frame.origin.shape)
+        members, basis, centred = members[again], basis.take(again), True
+        basis = Basis.of(basis.equations, basis.columns, *basis.centred_on(point.take(again)))
+        start = np.zeros(basis.origin.shape)
     assert whole
-    return frame, point, whole
+    return basis, point, whole

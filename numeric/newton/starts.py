@@ -4,7 +4,7 @@ import numpy as np
 
 from numeric.kernel.cells import DataError
 from numeric.kernel.double import Array
-from numeric.newton.frame import Frame, Point
+from numeric.newton.basis import Basis, Point
 from numeric.newton.inspection import inspect
 from numeric.newton.iteration import Curvature, iterate
 
@@ -14,9 +14,9 @@ FEW = 2
 """If the runs find more minima than this, a lower one may well have been missed."""
 
 
-def known_start(frame: Frame) -> Array | None:
+def known_start(basis: Basis) -> Array | None:
     """For each sample, if no search is needed."""
-    equations, columns = frame.equations, frame.columns
+    equations, columns = basis.equations, basis.columns
     start = np.zeros((columns.shape[0], equations.width))
     if equations.closed_form:
         for j, value in enumerate(equations.closed_form(columns.shape[1], *columns.floats)):
@@ -28,54 +28,54 @@ def known_start(frame: Frame) -> Array | None:
     return start
 
 
-def searched_start(frame: Frame, widely: bool) -> Array:
+def searched_start(basis: Basis, widely: bool) -> Array:
     """For one sample. `widely` says whether it is small enough for many runs."""
-    candidates = _candidates(frame)
-    probed = frame.at(candidates[: PROBED if widely else 2])
+    candidates = _candidates(basis)
+    probed = basis.at(candidates[: PROBED if widely else 2])
     finite = probed.take(probed.finite)
-    if len(finite.value) and not (widely and _may_have_rivals(finite, frame.equations.paired)):
+    if len(finite.value) and not (widely and _may_have_rivals(finite, basis.equations.paired)):
         return finite.position[:1]
-    if not (widely and (ends := _runs(frame, candidates))):
+    if not (widely and (ends := _runs(basis, candidates))):
         return candidates[:1]
-    return _only_root(frame, ends) if frame.equations.paired else _lowest(frame, ends)
+    return _only_root(basis, ends) if basis.equations.paired else _lowest(basis, ends)
 
 
-def local_optimum(frame: Frame) -> str | None:
+def local_optimum(basis: Basis) -> str | None:
     """The best that a search finds, as the user would give it for a start."""
-    if ends := _runs(frame, _candidates(frame)):
-        found = inspect(frame, ends)
+    if ends := _runs(basis, _candidates(basis)):
+        found = inspect(basis, ends)
         for place in np.flatnonzero(found.sound)[ends.value[found.sound].argsort()][:1]:
-            return _as_start(frame, found.estimates[place])
+            return _as_start(basis, found.estimates[place])
     return None
 
 
-def _runs(frame: Frame, candidates: Array) -> Point | None:
+def _runs(basis: Basis, candidates: Array) -> Point | None:
     """Where the iteration ends from the first and the best, or among many minima from all."""
-    tried = frame.at(candidates)
+    tried = basis.at(candidates)
     usable = np.flatnonzero(tried.finite)
-    merit = np.abs(tried.score).sum(1) if frame.equations.paired else tried.value
+    merit = np.abs(tried.score).sum(1) if basis.equations.paired else tried.value
     chosen = np.union1d(usable[:RUN], usable[merit[usable].argsort()[:RUN]])
     if not len(chosen):
         return None
-    ends = iterate(frame, candidates[chosen])
-    if frame.equations.paired:
+    ends = iterate(basis, candidates[chosen])
+    if basis.equations.paired:
         return ends
-    minima = np.sort(ends.value[inspect(frame, ends).sound])
+    minima = np.sort(ends.value[inspect(basis, ends).sound])
     distinct = 1 + (np.diff(minima) > 1e-6 * np.abs(minima[1:])).sum()
-    return iterate(frame, candidates[usable]) if distinct > FEW else ends
+    return iterate(basis, candidates[usable]) if distinct > FEW else ends
 
 
-def _as_start(frame: Frame, estimates: Array) -> str:
-    return ",".join(map("{}={:.6g}".format, frame.equations.free_names, estimates))
+def _as_start(basis: Basis, estimates: Array) -> str:
+    return ",".join(map("{}={:.6g}".format, basis.equations.free_names, estimates))
 
 
 def _may_have_rivals(probed: Point, paired: bool) -> bool:
     return paired or bool((Curvature.of(probed, False).values[:, 0] < -1e-6).any())
 
 
-def _candidates(frame: Frame) -> Array:
+def _candidates(basis: Basis) -> Array:
     """Zeros, ones, and then values of either sign on the scales of the columns."""
-    equations, columns = frame.equations, frame.columns.floats
+    equations, columns = basis.equations, basis.columns.floats
     count, random = len(equations.free), np.random.default_rng(0)
     sizes = [size for column in columns if (size := np.abs(column).mean()) > 0]
     scales = np.array([1, 1, *sizes, *(1 / size for size in sizes)])
@@ -92,16 +92,16 @@ def _candidates(frame: Frame) -> Array:
     return np.hstack([drawn, np.zeros((TRIED, equations.width - count))])
 
 
-def _lowest(frame: Frame, ends: Point) -> Array:
+def _lowest(basis: Basis, ends: Point) -> Array:
     """Of those equally low, as σ and −σ may be, a sound one with few minus signs, near zero."""
     least = ends.value.min()
     equal = ends.take(ends.value <= least + 1e-9 * abs(least) + 1e-24 * np.median(abs(ends.value)))
-    faults = (equal.position < 0).mean(1) + 2 * ~inspect(frame, equal).sound
+    faults = (equal.position < 0).mean(1) + 2 * ~inspect(basis, equal).sound
     return equal.position[np.lexsort([np.abs(equal.position).sum(1), faults])[:1]]
 
 
-def _only_root(frame: Frame, ends: Point) -> Array:
-    found = inspect(frame, ends)
+def _only_root(basis: Basis, ends: Point) -> Array:
+    found = inspect(basis, ends)
     near = (found.remaining + found.doubt < 1e-6) & (found.loss < 1e13)
     if not near.any():
         return ends.position[[np.abs(ends.score).sum(1).argmin()]]
@@ -109,7 +109,7 @@ def _only_root(frame: Frame, ends: Point) -> Array:
     best = (roots < 0).sum(1).argmin()
     apart = np.abs(np.abs(roots) - np.abs(roots[best])) > 1e-4 * (np.abs(roots) + errors + 1e-9)
     for other in roots[apart.any(1)][:1]:
-        one, two = _as_start(frame, roots[best]), _as_start(frame, other)
+        one, two = _as_start(basis, roots[best]), _as_start(basis, other)
         raise DataError(
             f"the conditions have more than one solution, near {one} and near {two}; "
             f"to choose one, give it as the start: --for {one}"

@@ -12,6 +12,8 @@ from scipy import optimize, special, stats
 
 import derive
 from derive.cli import main
+from derive.model.criterion import OPTIONS, CriterionOption
+from derive.model.loss import with_loss
 from numeric.exact import solve
 
 LOGIT = "max sum(k*(a + b*x) - log(1 + exp(a + b*x)))"
@@ -260,6 +262,41 @@ def test_a_loss_keeps_the_model_s_names_and_its_other_options(data):
 def test_a_loss_is_refused_with_its_cause(data, model, loss, cause):
     with pytest.raises(derive.Error, match=cause):
         derive.fit(model, data, loss=loss)
+
+
+def test_a_new_option_is_one_function(data, monkeypatch, command):
+    """As docs/criteria.md has it."""
+
+    def with_cauchy(model, scale):
+        return with_loss(model, f"log(1 + (e/{scale})^2)")
+
+    monkeypatch.setitem(OPTIONS, "cauchy", CriterionOption("SCALE", "", with_cauchy))
+    for name in ("handout", "compile", "simulate"):
+        few = ["--replications", "20"] * (name == "simulate")
+        assert command(name, "y ~ x", "--cauchy", "2", *few)[0] == 0
+    x, y = data["x"], data["y"]
+    peer = optimize.least_squares(
+        lambda b: y - b[0] - b[1] * x, [1, 2], loss="cauchy", f_scale=2, ftol=1e-14, xtol=1e-14
+    )
+    assert derive.fit("y ~ x", data, cauchy=2).coefficients == pytest.approx(peer.x, rel=1e-6)
+
+
+def test_a_negative_binomial_regression(data):
+    counts = data["count"] * (1 + 2 * data["d"])
+    text = (
+        "max sum(lgamma(y + r) - lgamma(r) + r*log(r/(r + m)) + y*log(m/(r + m))), m = exp(a + b*x)"
+    )
+    a, b, r = derive.fit(text, {"x": data["x"], "y": counts}, unknowns="a,b,r").coefficients
+    peer = sm.NegativeBinomial(counts, line_of(data)).fit(disp=0, gtol=1e-9)
+    assert [a, b, 1 / r] == pytest.approx(peer.params, rel=1e-6)
+
+
+def test_a_multinomial_logit(data):
+    choice = data["k"] + (data["u"] > 0)
+    text = "max sum(I(y = 1)*p + I(y = 2)*q - log(1 + exp(p) + exp(q))), p = a + b*x, q = c + d*x"
+    fit = derive.fit(text, {"x": data["x"], "y": choice}, unknowns="a,b,c,d")
+    peer = sm.MNLogit(choice, line_of(data)).fit(disp=0, tol=1e-13)
+    assert fit.coefficients == pytest.approx(peer.params.T.ravel(), rel=1e-10)
 
 
 def test_the_gamma_law_by_likelihood_and_by_moments(data):

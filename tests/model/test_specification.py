@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from derive.model.model import Constraint, ModelError
-from derive.model.quantity import EACH, Applied, Observed, Plus, Times
+from derive.model.quantity import Applied, Observed, Plus, Times
 from derive.model.specification import read_model
 
 X, Z = Observed("x"), Observed("z")
@@ -66,7 +66,7 @@ def test_categories_are_marked_inside_interactions():
 def test_a_symbolic_number_of_regressors(text):
     model = read_model(text)
     assert model.symbolic
-    assert [term.column for term in model.regressors] == [Observed("x", position=EACH)]
+    assert [term.column for term in model.regressors] == [Observed("x")]
 
 
 @pytest.mark.parametrize(

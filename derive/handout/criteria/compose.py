@@ -10,7 +10,7 @@ import numpy as np
 
 from derive.handout.compose import Handout
 from derive.handout.criteria import sections, solving
-from derive.handout.criteria.page import Page
+from derive.handout.criteria.draft import CriterionDraft
 from derive.handout.draft import STEPS, Blocks
 from derive.handout.prose import load_prose
 from derive.handout.sections.table import listed_sections
@@ -50,12 +50,14 @@ def compose_criterion(stated: Stated, choices: Choices, compiled: Callable[[], A
     if choices.steps not in STEPS:
         raise ModelError(unknown("steps", str(choices.steps), STEPS))
     brief, is_dummy = choices.steps == "brief", partial(_may_be_dummy, choices.data)
-    page = Page(stated, load_prose(choices.prose), brief, choices.blanks, is_dummy)
+    draft = CriterionDraft(stated, load_prose(choices.prose), brief, choices.blanks, is_dummy)
 
-    parts: dict[str, tuple[str, Callable[[Page], Blocks]]] = {"model": ("model", sections.model)}
-    if stated.objective or not page.solvable:
+    parts: dict[str, tuple[str, Callable[[CriterionDraft], Blocks]]] = {
+        "model": ("model", sections.model)
+    }
+    if stated.objective or not draft.solvable:
         parts["conditions"] = "conditions", sections.conditions
-    if page.solvable:
+    if draft.solvable:
         parts["normal-equations"] = "equations", solving.normal_equations
         parts["solution"] = "solution", solving.solution
     else:
@@ -70,15 +72,15 @@ def compose_criterion(stated: Stated, choices: Choices, compiled: Callable[[], A
     chosen = parts if choices.sections is None else listed_sections(choices.sections, parts)
     last = max(place for place, name in enumerate(parts) if name in chosen or "all" in chosen)
     shown = tuple(
-        Section(page.title(f"{key}_title"), tuple(write(page)))
+        Section(draft.title(f"{key}_title"), tuple(write(draft)))
         for name, (key, write) in list(parts.items())[: last + 1]
         if name != "sampling" or {name, "all"} & {*chosen}
     )
-    for line in dict.fromkeys(page.claims):
-        page.glossary.prove(line)
+    for line in dict.fromkeys(draft.claims):
+        draft.glossary.prove(line)
 
-    title = page.title("title") if choices.title is None else choices.title
-    footer = page.title("footer")
+    title = draft.title("title") if choices.title is None else choices.title
+    footer = draft.title("footer")
     document = Document(title, shown, choices.course, choices.author, footer, len(shown) > 1)
     files = (file for file in (choices.data, choices.prose) if isinstance(file, str | Path))
     return Handout(document, tuple(map(Path, files)), checked=True)

@@ -3,15 +3,15 @@
 from sympy import Eq, Expr
 
 from derive.derivation.closed_form import ClosedForm, NoClosedFormError
-from derive.derivation.meaning import Meaning
+from derive.derivation.meaning import CriterionMeaning
 from derive.derivation.structure import Structure, unconstrained
 from derive.model.model import ModelError
 from derive.model.stated import Stated
 
 
-class Results:
+class CriterionResults:
     def __init__(self, stated: Stated) -> None:
-        self._meaning = meaning = Meaning(stated, symbolic=True)
+        self._meaning = meaning = CriterionMeaning(stated, symbolic=True)
         free, self._tied = unconstrained(meaning.criterion)
         self._form = ClosedForm(free, Structure(free.unknowns, sum(stated.margins)))
 

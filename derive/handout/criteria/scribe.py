@@ -26,7 +26,7 @@ FUNCTIONS = {sympy.atan: "arctan"}
 
 
 @dataclass
-class Scribe:
+class CriterionScribe:
     """`names` are the letters that have been given to columns, indices and other parts."""
 
     stated: Stated

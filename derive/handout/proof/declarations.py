@@ -16,8 +16,7 @@ from derive.handout.draft import Draft
 from derive.handout.proof.reading import ORDINARY
 from derive.handout.proving import read_back
 from derive.handout.sections import conditions, model, moments, normal
-from derive.model.lettering import ONE, TWO, Lettering, N
-from derive.model.quantity import LAST, Position
+from derive.model.lettering import LAST, ONE, TWO, Lettering, N, Position
 from derive.render.document import Line
 from derive.sheet.declarations import Criterion, Declaration, Definition, Effect, Model, Trait
 from derive.sheet.writing import REGRESSORS

@@ -10,10 +10,9 @@ from derive.formula import tree as t
 from derive.formula.latex import greek_command
 from derive.formula.tree import Node, Symbol
 from derive.handout.topics.markup import LessonError
-from derive.model.lettering import ONE, TWO, Lettering
+from derive.model.lettering import LAST, ONE, TWO, Lettering
 from derive.model.naming import letter
 from derive.model.notation import Notation
-from derive.model.quantity import LAST
 from derive.model.specification import read_model
 
 SPARE = "ζηξφψωκλντ"

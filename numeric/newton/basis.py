@@ -30,7 +30,7 @@ VANISHING = 1e14
 
 
 class Point(NamedTuple):
-    """position   in a frame's coordinates, as are the score and the Hessian
+    """position   in a basis's coordinates, as are the score and the Hessian
     direct     the part of the score that comes through no total
     rates      how the criterion moves with each total
     responses  how the score does, through the function that is taken of the totals
@@ -69,7 +69,7 @@ class Span(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Frame:
+class Basis:
     """The unknowns are `origin` + `axes` × position, and `inverse` undoes the axes."""
 
     equations: Equations
@@ -80,7 +80,7 @@ class Frame:
     spans: list[Span]
 
     @staticmethod
-    def of(equations: Equations, columns: Columns, *coordinates: Array) -> "Frame":
+    def of(equations: Equations, columns: Columns, *coordinates: Array) -> "Basis":
         """Unless `coordinates` are given, the position is the unknowns themselves."""
         unit = np.eye(equations.width)[None]
         origin, axes, inverse = coordinates or (0 * unit[:, 0], unit, unit)
@@ -98,12 +98,12 @@ class Frame:
             _fill(lines, equations, part, combinations, CANCELLING[n > SPAN])
             return Span(start, part.shape[1], part.floats, lines)
 
-        return Frame(equations, columns, origin, axes, inverse, [*map(span, range(0, n, SPAN))])
+        return Basis(equations, columns, origin, axes, inverse, [*map(span, range(0, n, SPAN))])
 
     def unknowns(self, position: Array) -> Array:
         return self.origin + applied(self.axes, position)  # type: ignore[no-any-return]
 
-    def take(self, members: Array) -> "Frame":
+    def take(self, members: Array) -> "Basis":
         def cut(array: Array) -> Array:
             return array[members] if len(array) > 1 else array
 

@@ -10,12 +10,12 @@ from sympy import Expr, Indexed, Mul, S, Sum, Tuple, atan, cos, sin, tan
 from derive.calculus.term import Derivative
 from derive.derivation.closed_form import ClosedForm, NoClosedFormError
 from derive.derivation.criterion import Criterion
-from derive.derivation.meaning import Meaning
+from derive.derivation.meaning import CriterionMeaning
 from derive.derivation.structure import Structure, unconstrained
 from derive.derivation.symbols import i
 from derive.formula.tree import Call, Chain, Node, Number, Symbol, equation
 from derive.handout.criteria.proving import Glossary, read_back
-from derive.handout.criteria.scribe import Scribe
+from derive.handout.criteria.scribe import CriterionScribe
 from derive.handout.draft import ZERO
 from derive.handout.prose import Filling, Prose
 from derive.model.model import ModelError
@@ -26,7 +26,7 @@ Member: TypeAlias = Expr | Node
 
 
 @dataclass
-class Page:
+class CriterionDraft:
     """`claims` collects the lines that must be proved, and `glossary` what their letters mean."""
 
     stated: Stated
@@ -37,7 +37,7 @@ class Page:
     claims: list[Chain] = field(default_factory=list)
 
     def __post_init__(self) -> None:
-        whole = Meaning(self.stated, symbolic=True).criterion
+        whole = CriterionMeaning(self.stated, symbolic=True).criterion
         free, self.tied = unconstrained(whole)
         waves = Tuple(free.objective, *free.moments).atoms(sin, cos, tan, atan)
         if any(wave.has(*free.unknowns) for wave in waves):
@@ -53,7 +53,7 @@ class Page:
             self.form = ClosedForm(
                 free, Structure(free.unknowns, structure.skipped, undivided=True)
             )
-        self.write = Scribe(self.stated, self.form, whole.unknowns)
+        self.write = CriterionScribe(self.stated, self.form, whole.unknowns)
         self.glossary = Glossary(self.stated.row)
         self.dummy = None if dummy is None else self.write(dummy)
         if self.dummy:
@@ -66,7 +66,7 @@ class Page:
         return self.form.criterion
 
     @property
-    def at_estimates(self) -> Scribe:
+    def at_estimates(self) -> CriterionScribe:
         return replace(self.write, hatted=True)
 
     @property
