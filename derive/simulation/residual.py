@@ -23,7 +23,8 @@ def residual_of(criterion: Criterion) -> Residual | None:
         if degree(gap, unknowns) != 1 or gap.has(Mean, n):
             continue
         response = gap.xreplace(dict.fromkeys(unknowns, S.Zero))
-        terms = {unknown: -gap.diff(unknown) for unknown in unknowns if gap.has(unknown)}
+        scale, response = response.as_coeff_Mul()
+        terms = {unknown: -gap.diff(unknown) / scale for unknown in unknowns if gap.has(unknown)}
         rest = sums.xreplace({gap: Dummy(), -gap: Dummy()})
         parts = Tuple(response, *terms.values())
         trend = parts.xreplace({entry: Dummy() for entry in parts.atoms(Indexed)}).has(i)

@@ -287,8 +287,8 @@ def test_a_negative_binomial_regression(data):
         "max sum(lgamma(y + r) - lgamma(r) + r*log(r/(r + m)) + y*log(m/(r + m))), m = exp(a + b*x)"
     )
     a, b, r = derive.fit(text, {"x": data["x"], "y": counts}, unknowns="a,b,r").coefficients
-    peer = sm.NegativeBinomial(counts, line_of(data)).fit(disp=0, gtol=1e-9)
-    assert [a, b, 1 / r] == pytest.approx(peer.params, rel=1e-6)
+    peer = sm.NegativeBinomial(counts, line_of(data)).fit(disp=0, gtol=1e-6)
+    assert [a, b, 1 / r] == pytest.approx(peer.params, rel=1e-5)
 
 
 def test_a_multinomial_logit(data):

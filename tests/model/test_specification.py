@@ -55,7 +55,7 @@ def test_a_formula_names_its_coefficients(text, names):
     ],
 )
 def test_a_term_is_a_column(term, column):
-    assert read_model(f"y ~ {term}").regressors[0].column is column
+    assert read_model(f"y ~ {term}").regressors[0].column == column
 
 
 def test_categories_are_marked_inside_interactions():
@@ -135,7 +135,7 @@ def test_a_penalty_may_stay_symbolic():
 
 def test_weights_are_a_column_or_a_formula():
     assert read_model("y ~ x", weights="sample weight").variables == ("y", "x", "sample weight")
-    assert read_model("y ~ x", weights="1/x^2").weights.column is (X**2) ** -1
+    assert read_model("y ~ x", weights="1/x^2").weights.column == (X**2) ** -1
 
 
 @pytest.mark.parametrize("instruments", ["z,log(w)", "z + log(w)", ["1", "z", "log(w)"]])
