@@ -11,6 +11,7 @@ import sys
 import time
 import tracemalloc
 from pathlib import Path
+from timeit import repeat
 
 import numpy as np
 import pandas as pd
@@ -26,19 +27,25 @@ import derive
 RNG = np.random.default_rng(1)
 
 
-def clock_and_processor(work, seconds=0.15):
+def clock_and_processor(work, seconds=0.15, repeats=3):
     # BLAS's threads spin for a while after a call, which would slow down whatever is timed next.
     time.sleep(0.12)
     times = []
-    while len(times) < 3 or sum(clock for clock, _ in times) < seconds:
+    while len(times) < repeats or sum(clock for clock, _ in times) < seconds:
         start = time.perf_counter(), time.process_time()
         work()
         times.append((time.perf_counter() - start[0], time.process_time() - start[1]))
     return 1000 * np.min(times, axis=0)
 
 
-def milliseconds(work, seconds=0.15):
-    return clock_and_processor(work, seconds)[0]
+def milliseconds(work):
+    return clock_and_processor(work)[0]
+
+
+def in_turns(*works):
+    """For short calls: a busy moment on the machine then slows all of them, or none."""
+    rounds = [[min(repeat(work, number=1, repeat=8)) for work in works] for _ in range(15)]
+    return 1000 * np.min(rounds, axis=0)
 
 
 def problem(shape, k, **criterion):
@@ -78,7 +85,8 @@ def large_shape(n, k):
             "gelsy": lambda C=C: scipy.linalg.lstsq(C, y, lapack_driver="gelsy"),
             "sklearn": lambda A=A: LinearRegression().fit(A, y),
         }
-        times = {name: clock_and_processor(work) for name, work in works.items()}
+        rounds = [[clock_and_processor(work, 0.03, 2) for work in works.values()] for _ in range(2)]
+        times = dict(zip(works, np.min(rounds, axis=0), strict=True))
         times["polars-ols"], ours, unsafe = polars, times.pop("derive"), times.pop("solve")
         best, least = min(times, key=lambda name: times[name][0]), np.min([*times.values()], axis=0)
         show(n, k, order, ours[0], best, *(least / ours), unsafe[0] / ours[0])
@@ -90,6 +98,7 @@ def large():
         (10**5, 1),
         (10**5, 2),
         (10**5, 5),
+        (10**5, 10),
         (10**5, 20),
         (10**5, 50),
         (150_000, 40),
@@ -111,7 +120,7 @@ def short_shape(n, k):
 
     works = [peer, lambda: estimator(X, y), lambda: estimator(F, y), lambda: estimator(columns)]
     works += [lambda: peer(cov_type="HC1"), lambda: estimator(X, y, se="hc1")]
-    theirs, *ours, robust_peer, robust = (milliseconds(work, 0.05) for work in works)
+    theirs, *ours, robust_peer, robust = in_turns(*works)
     show(n, k, ours[0], *(theirs / each for each in ours), robust_peer / robust)
 
 
@@ -142,7 +151,7 @@ def everyday_fit(name, model, data, **criterion):
         fit = (sm.WLS(y, C, data["w"]) if "weights" in criterion else sm.OLS(y, C)).fit()
         return fit.params, fit.bse, fit.rsquared
 
-    ours, theirs = (milliseconds(work, 0.05) for work in (lambda: estimator(data), peer))
+    ours, theirs = in_turns(lambda: estimator(data), peer)
     show(len(y), name, ours, theirs / ours)
 
 
@@ -177,8 +186,7 @@ def formulas():
     program = Path(sys.executable).with_name("derive")
     cold = command(program, "fit"), command(sys.executable, "-c", script)
     show("", "derive ms", "× sm")
-    for name, works in (("warm", warm), ("cold", cold)):
-        ours, theirs = map(milliseconds, works)
+    for name, (ours, theirs) in (("warm", in_turns(*warm)), ("cold", map(milliseconds, cold))):
         show(name, ours, theirs / ours)
 
 

@@ -1,24 +1,24 @@
-"""Whole commands: what each format costs beside a .tex. A PDF may cost 1.5 times as much."""
+"""Whole commands: each format's processor time beside a .tex. A PDF may cost 1.5 times as much."""
 
+import os
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 SUFFIXES = (".tex", ".pdf", ".html", ".md")
-REPEATS = 7
+REPEATS = 3
 
 
 def seconds(model, output):
-    start = time.perf_counter()
+    start = sum(os.times()[2:4])
     subprocess.run([sys.executable, "-m", "derive", "handout", model, "-o", output], check=True)
-    return time.perf_counter() - start
+    return sum(os.times()[2:4]) - start
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
-        for k in (1, 2, 4, 6, 12):
+        for k in (2, 12):
             model = "y ~ " + " + ".join(f"x{j + 1}" for j in range(k))
             runs = [
                 [seconds(model, Path(folder, f"a{s}")) for s in SUFFIXES] for _ in range(REPEATS)
