@@ -92,9 +92,10 @@ class Decider:
         if self.searcher.readings > MOST_READINGS:
             return _skipped(OUT_OF_BUDGET)
         worked = self.numbers.rule(link, self.memory.formulas_for(left), at - RECENT)
-        self.numbers.note(link, at, line.place.line)
         if arithmetic and not t.holds((t.Dots, t.Items, t.Sum), left, right):
-            return rule_on_arithmetic(link)
+            worked = rule_on_arithmetic(link)
+        if not arithmetic or (worked and worked.decision.verdict is Verdict.PROVED):
+            self.numbers.note(link, at, line.place.line)
         if worked:
             return worked
         if reason := _why_no_claim(link):
@@ -112,8 +113,8 @@ class Decider:
                 found = self.searcher.search(link, self.scope)
         if found.proof:
             self.voters[key] = neighbours, self.votes.cast(found.proof[0])
-        elif not found.unsettled or found.failed:
-            found = self._by_steps(link) or found
+        else:
+            found = self._with_less(link, found) or self._by_steps(link) or found
         ruling, other = self._conclude(link, self.scope, key, found, neighbours, previous)
         self.memory.learn(link, ruling.decision.verdict, other, found)
         return ruling
@@ -144,6 +145,16 @@ class Decider:
         elif role == "a model":
             self.memory.record(link)
         return _given(role)
+
+    def _with_less(self, link: Link, found: Findings) -> Findings | None:
+        tried = (*found.failed, *found.unread, *(meaning for meaning, _ in found.unsettled))
+        letters = {name.letter for name in link.names}
+        for reading in (meaning.reading for meaning in tried[:3]):
+            letters |= reading.letters | {name.letter for name in reading.sureness}
+        for scope in self.memory.plainer_scopes(letters):
+            if (plainer := self.searcher.search(link, scope, most=5)).proof:
+                return plainer
+        return None
 
     def _by_steps(self, link: Link) -> Findings | None:
         """With every symbol opaque, from the equations above it that are most like it."""
@@ -185,6 +196,8 @@ class Decider:
             across = replace(link, left=link.above[-1], above=link.above[:-1])
             if self.searcher.proof(across, scope):
                 return _skipped("it undoes the slip in the link before it"), None
+        if link.above and meaning.fault and self._misfit(link.left, link, scope):
+            return _skipped("the shapes of its left side do not fit, as in the link before it"), None
         if cost_of_slip(line, meaning, mended=True) < best.cost:
             if ruling := self._mended(link, key, found.failed):
                 self.meanings[key] = meaning
@@ -206,13 +219,16 @@ class Decider:
         """Nothing is defined by a formula whose shapes do not fit."""
         if role is not Role.DEFINITION or not meaning.fault or isinstance(meaning.fault, Unknown):
             return None
-        body = Link(link.right, "=", link.right, cues=link.cues)
-        found = self.searcher.search(body, meaning.reading.scope, most=8)
-        if found.proof or found.unsettled or found.rival or not found.failed:
+        if not (misfit := self._misfit(link.right, link, meaning.reading.scope)):
             return None
-        slip = cost_of_slip(self.memory.line, found.failed[0], mended=False)
-        certain = slip < best_explanation(found.failed[0], neighbours).cost
-        return (_refuted(found.failed), None) if certain else None
+        slip = cost_of_slip(self.memory.line, misfit, mended=False)
+        return (_refuted([misfit]), None) if slip < best_explanation(misfit, neighbours).cost else None
+
+    def _misfit(self, side: t.Node, link: Link, scope: Scope) -> Meaning | None:
+        """If no reading makes the shapes within one side fit."""
+        found = self.searcher.search(Link(side, "=", side, cues=link.cues), scope, most=8)
+        fits = found.proof or found.unsettled or found.rival
+        return None if fits else next(iter(found.failed), None)
 
     def _mended(self, link: Link, key: Key, failed: list[Meaning]) -> Ruling | None:
         """The refutation, if one small edit makes the link true."""
@@ -221,7 +237,7 @@ class Decider:
         solved = (each for each in failed[2:] if each.reading.solved > failed[0].reading.solved)
         for meaning in (*failed[:2], *islice(solved, 1)):
             found = repairs(meaning, lines[-1].chain.relations[key[1]], near, self.searcher)
-            edits = (edit for edit in found if not _relabels_stranger(edit, meaning))
+            edits = (edit for edit in found if not _is_idle(edit, meaning))
             if edit := next(edits, None):
                 sole = all(self._are_alike(link, edit, other) for other in edits)
                 ruling = _refuted([meaning, *failed])
@@ -282,9 +298,13 @@ def _why_no_claim(link: Link) -> str | None:
     return None
 
 
-def _relabels_stranger(edit: Edit, meaning: Meaning) -> bool:
-    """Another hat or subscript on a symbol that nothing explains is seldom the cure."""
-    old, new = edit.old, edit.new
+def _is_idle(edit: Edit, meaning: Meaning) -> bool:
+    """It only repeats what stands above, or relabels a symbol that nothing explains."""
+    link, old, new = meaning.reading.link, edit.old, edit.new
+    left, right = (edited(side, edit) for side in link.sides)
+    stated = (each.relation.members for each, _ in meaning.reading.scope.each(Assumption))
+    if right in link.above or (link.sign == "=" and not link.random and (left, right) in stated):
+        return True
     if not (isinstance(old, t.Symbol) and isinstance(new, t.Symbol) and old.name == new.name):
         return False
     return name_of(old).family in meaning.reading.strangers and old.name not in "xyXYσ"

@@ -7,14 +7,15 @@ from derive.calculus.decide import holds_in_trials
 from derive.calculus.decision import Verdict
 from derive.formula import tree as t
 from derive.formula.tree import Node, Symbol
-from derive.sheet.declarations import Assumption, Cue, Declaration, Declared, Definition, Line
-from derive.sheet.declare.models import factorisation
+from derive.sheet.declarations import Assumption, Cue, Declaration, Declared, Definition, Line, Trait, letters_of
+from derive.sheet.declare.models import factorisation, is_recurrence
+from derive.sheet.meaning.assumptions import FRESH
 from derive.sheet.meaning.claims import Meaning
 from derive.sheet.meaning.reading import Link, Reading, Sureness
 from derive.sheet.meaning.scope import Scope, Standing
 from derive.sheet.search import Findings, Searcher
 from derive.sheet.weighing import Neighbours, Role
-from derive.sheet.writing import EQUALS, Name, head_of, is_numeric, name_of, names, related
+from derive.sheet.writing import EQUALS, Name, has_moments, head_of, is_numeric, name_of, names, related
 
 RECENT = 30
 """So many statements back, a proof still vouches for its names, and an equation may be built on."""
@@ -43,6 +44,28 @@ class Memory:
         latest = max(self._vouched.values(), default=-1)
         fresh = latest >= max(scope.at - 1, scope.paragraph.start) and self.line.display
         return Neighbours(vouched, own, self._failures, self._supposed in scope.paragraph, fresh)
+
+    def plainer_scopes(self, letters: set[str]) -> Iterator[Scope]:
+        """With fewer of the declarations about these letters: what holds there holds here.
+
+        One line that was misread would otherwise spoil all those below it.
+        """
+        scope, dropped = self.scope, set[Declared]()
+        spare = [d for d in scope.declared if self._is_spare(d) and _letters(d) & letters]
+        for start in (scope.paragraph.start, scope.at + 1):
+            if (more := {d for d in spare if d.start < start}) != dropped:
+                yield scope.without(dropped := more)
+
+    def _is_spare(self, declared: Declared) -> bool:
+        """An assumption about the errors is not, as long as it stands in the way of a default."""
+        what, scope = declared.what, self.scope
+        old = not scope.is_near(declared) and declared.start < scope.at - FRESH
+        if isinstance(what, Assumption):
+            random = has_moments(what.relation) or what.relation.relations[0].sign in "∼⊥→"
+            return old or not (random or is_recurrence(*what.relation.members[:2]))
+        if isinstance(what, Trait):
+            return what.quality == "shape" and old
+        return isinstance(what, Definition) and scope.standing.get(declared) is not Standing.SUSPECT
 
     def formulas_for(self, side: Node) -> list[Node]:
         return [each.right for each, _ in reversed(self._equations) if each.left == side][:3]
@@ -176,6 +199,15 @@ class Memory:
     def _admit(self, what: Declaration, end: int, standing: Standing | None = None) -> None:
         self.admitted.append(declared := Declared(what, self.line.place, self.scope.at, end, end))
         self.scope = self.scope.admitting(declared, standing)
+
+
+def _letters(declared: Declared) -> frozenset[str]:
+    match declared.what:
+        case Definition(left):
+            return frozenset(name.letter for name in names(left)[:1])
+        case Assumption() | Trait() as what:
+            return letters_of(what)
+    return frozenset()
 
 
 def _families(*nodes: Node) -> set[Name]:

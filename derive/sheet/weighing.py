@@ -21,6 +21,7 @@ from derive.sheet.writing import (
     Name,
     has_moments,
     head_of,
+    is_counter,
     is_numeric,
     name_of,
     names,
@@ -97,13 +98,17 @@ def _is_surely_misshapen(meaning: Meaning) -> bool:
     fault, reading = meaning.fault, meaning.reading
     if not isinstance(fault, Misfit) or fault.open or reading.free:
         return False
+    link = reading.link
+    rows = any(is_counter(tag) for name in link.names for tag in name.tags)
+    if rows or all(isinstance(side, t.Symbol) for side in link.sides):
+        return False
     return bool(reading.fit.declared) and reading.fit.model.in_matrices and reading.matrices
 
 
 def best_explanation(meaning: Meaning, neighbours: Neighbours) -> Explanation:
     found = [*_no_claim(meaning, neighbours), *_misread(meaning, neighbours)]
     if isinstance(meaning.fault, Misfit):
-        found += _of_shapes(meaning, meaning.fault)
+        found += _of_shapes(meaning, meaning.fault, neighbours)
     if _is_surely_misshapen(meaning):  # no condition on the data makes shapes fit
         found = [each for each in found if each.reason != "a condition"]
     else:
@@ -174,6 +179,11 @@ def _no_claim(meaning: Meaning, neighbours: Neighbours) -> Iterator[Explanation]
     if link.cues & Cue.WORDY and passing and not link.above and _is_like_a_condition(link):
         yield Explanation(LIKELY + 0.9, "a condition", Role.EQUATION)
     if reading.free and not link.random and (numbers or getattr(link.right, "name", "") == "I"):
+        yield Explanation(LIKELY, "a condition", Role.EQUATION)
+    lone = [name_of(side) for side in link.sides if isinstance(side, t.Symbol)]
+    if any(name.family in reading.strangers for name in lone) and not (link.above or link.random):
+        yield Explanation(PLAUSIBLE, "a condition", Role.EQUATION)
+    if len(lone) == 2 and link.sign == "=" and not any(name.accents for name in lone):
         yield Explanation(LIKELY, "a condition", Role.EQUATION)
     if link.cues & Cue.SOLVING and not estimates:
         yield Explanation(PLAUSIBLE, "an equation to be solved", Role.EQUATION)
@@ -335,7 +345,7 @@ def _misread(meaning: Meaning, neighbours: Neighbours) -> Iterator[Explanation]:
 def _unread_condition(meaning: Meaning, neighbours: Neighbours) -> Iterator[Explanation]:
     reading, link = meaning.reading, meaning.reading.link
     special = "the words above may describe a special case (derive: assume ...)"
-    if neighbours.leave_doubt(link):
+    if neighbours.leave_doubt(link) or neighbours.supposing:
         yield Explanation(PLAUSIBLE, special)
     if neighbours.supposing and ZERO in link.sides:
         yield Explanation(LIKELY + 0.4, special)
@@ -349,7 +359,7 @@ def _unread_condition(meaning: Meaning, neighbours: Neighbours) -> Iterator[Expl
                 yield Explanation(cost, f"what line {line} supposes may be misread")
 
 
-def _of_shapes(meaning: Meaning, misfit: Misfit) -> Iterator[Explanation]:
+def _of_shapes(meaning: Meaning, misfit: Misfit, neighbours: Neighbours) -> Iterator[Explanation]:
     """Why shapes that do not fit may be meant."""
     reading, link = meaning.reading, meaning.reading.link
     stated = (each.relation.members[0] for each, _ in reading.scope.each(Assumption))
@@ -362,6 +372,8 @@ def _of_shapes(meaning: Meaning, misfit: Misfit) -> Iterator[Explanation]:
         yield Explanation(LIKELY, "x may be one column or one row")
     if misfit.open and link.random and reading.general:
         yield Explanation(LIKELY, "its shapes were guessed")
+    if link.cues & Cue.WORDY and not neighbours.know(link):
+        yield Explanation(LIKELY + 0.4, "no proof nearby has confirmed the shapes of its symbols")
     if t.holds(t.Grid, *link.sides):
         yield Explanation(LIKELY, "its blocks may be meant otherwise")
     if SINGLE in misfit.sizes and t.holds(t.Add, *link.sides):

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from derive.calculus.decision import Verdict
+from derive.calculus.decision import Decision, Verdict
 from derive.formula import tree as t
 from derive.formula.plain import to_plain
 from derive.formula.tree import Node
@@ -19,17 +19,24 @@ class Numbers:
 
     def __init__(self) -> None:
         self._values: dict[Node, tuple[Node, int, int]] = {}
+        self._worked: dict[tuple[Node, Node], int] = {}
 
     def note(self, link: Link, at: int, line: int) -> None:
         """The last number of a chain is the value of each formula in it."""
         if _ends_in_number(link) and not t.holds((t.Dots, t.Items), link.right):
             formulas = (member for member in (*link.above, link.left) if not is_numeric(member))
-            self._values |= dict.fromkeys(formulas, (link.right, at, line))
+            for formula in formulas:
+                self._values[formula] = link.right, at, line
+                if is_numeric(link.left):
+                    self._worked[formula, link.right] = line
 
     def rule(self, link: Link, formulas: Iterable[Node], since: int) -> Ruling | None:
         """A proof, if the left side or one of its `formulas` has a number for each part."""
         if not _ends_in_number(link) or link.right == ZERO:
             return None
+        if line := self._worked.get(link.sides):
+            result = Ground(to_plain(t.equation(*link.sides)), line)
+            return Ruling(Decision(Verdict.PROVED, "it was worked out above"), premises=(result,))
         used: list[Ground] = []
 
         def filled(node: Node) -> Node:

@@ -220,6 +220,8 @@ def tidied(node: N) -> N:
             return tidied(cast(N, replace(node, factors=(*before, marked)) if before else marked))
         case Symbol("β" | "b" | "α" | "θ", ("o",)) as lettered:  # a letter o for the zero
             return cast(N, replace(lettered, subscript=("0",)))
+        case t.Product((Symbol("r" | "rk", (), (), ""), t.Bracket(inside, "("))) if _is_matrix(inside):
+            return cast(N, t.Call("rank", (tidied(inside),), span=node.span))
         case t.Entry(t.Number("1"), subscript):
             return cast(N, Symbol("1", subscript, bold=True, span=node.span))
         case t.Entry(t.Product((*before, Symbol(subscript=()) as last)), subscript):  # {Xβ}_0
@@ -252,6 +254,11 @@ def tidied(node: N) -> N:
                 mark = "".join(symbol.name for symbol in symbols(*letters))
                 return cast(N, replace(base, mark=mark, span=node.span))
     return cast(N, t.map_children(node, tidied))
+
+
+def _is_matrix(node: Node) -> bool:
+    capitals = all(symbol.name.isupper() for symbol in symbols(node))
+    return capitals and not t.holds((t.Items, t.Number), node)
 
 
 def _as_tag(symbol: Node) -> str | Symbol:

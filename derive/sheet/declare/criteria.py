@@ -48,7 +48,8 @@ def criterion_of(objective: Node, current: Model | None) -> list[Declaration]:
         return []
     model = next(models_within(objective), None)
     if is_sum_of_squares(objective):
-        return [model, Method.ORDINARY] if model else []
+        residuals = all(name.letter in RESIDUALS for name in names(objective))
+        return [model, Method.ORDINARY] if model else [Method.ORDINARY] * residuals
     about = model or current
     if not about or t.holds(t.Unreadable, objective) or _has_corners(objective):
         return [*[model] * bool(model), Unread("objective")]  # type: ignore[list-item]

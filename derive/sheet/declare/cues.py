@@ -33,7 +33,7 @@ def cues_of(sentence: Sentence, displayed: Sequence[bool]) -> dict[int, Cue]:
             cue |= Cue.SUPPOSED
         nearest = next((w.kind for w in reversed(before) if w.kind in (*DEFINING, "then")), "")
         cue |= Cue.INFERRED if nearest == "then" else Cue.DEFINING if nearest else Cue.NONE
-        if sentence.question or _is_denied(words, at):
+        if (sentence.question and len(sentence.statements) < 4) or _is_denied(words, at):
             cue |= Cue.DENIED
         cues[word.index] = cue
     hedged = Cue.HEDGED if open_conditions or sentence.has("example") else Cue.NONE

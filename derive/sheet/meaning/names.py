@@ -597,7 +597,8 @@ def in_other_case(fit: Fit, symbol: Symbol, name: Name, frame: Frame) -> Term | 
         or reading.matrices
         or name.letter not in "xyz"
     ):
-        both = {name.letter, other.letter} <= {each.letter for each in reading.link.names}
+        written = {(each.letter, bool(each.tags)) for each in reading.link.names}
+        both = {(name.letter, bool(name.tags)), (other.letter, bool(name.tags))} <= written
         return None if both or name.letter.lower() not in "xy" else reading.term(swapped, frame)
     said = reading.scope.trait(name, "deviations", "raw")
     if said:
@@ -639,6 +640,7 @@ def structural(reading: Reading, symbol: Symbol, name: Name, frame: Frame) -> Te
             return m.length(strangers.side_named(reading, symbol))
     said = reading.scope.trait(name, "ones", "all_ones", "identity")
     letter = "ι" if symbol.bold and name.letter == "i" else name.letter
+    letter = "ι" if letter == "l" and strangers.is_marked(reading, name) else letter
     kind = said[0].quality if said else SHAPED.get(letter) if reading.matrices else None
     if not kind or name.accents or (not said and any(map(is_counter, name.tags))):
         return None

@@ -48,6 +48,7 @@ class Scope:
     written   every family so far
     solved    the letters that have stood alone on the left of a proved line
     settled   the answers to sheet-wide doubts, such as what k counts
+    opaque    the names whose definitions have been set aside
     standing  that of each declaration which is not simply believed
     confirmed the criteria that a proved line has needed, and whether its estimate had a plain hat
     """
@@ -61,6 +62,7 @@ class Scope:
     written: frozenset[Name] = frozenset()
     solved: frozenset[Name] = frozenset()
     settled: Mapping[str, int] = field(default_factory=dict)
+    opaque: frozenset[Name] = frozenset()
     standing: Mapping[Declared, Standing] = field(default_factory=dict)
     confirmed: Mapping[Declared, bool] = field(default_factory=dict)
 
@@ -103,6 +105,13 @@ class Scope:
     def admitting(self, declared: Declared, standing: Standing | None = None) -> Scope:
         known = {**self.standing, declared: standing} if standing else self.standing
         return replace(self, declared=(declared, *self.declared), standing=known)
+
+    def without(self, dropped: Collection[Declared]) -> Scope:
+        """A name that loses its definition gets no standard meaning in its place."""
+        heads = (head_of(d.what.left) for d in dropped if isinstance(d.what, Definition))
+        opaque = frozenset(name_of(head[0]).family for head in heads if head)
+        kept = tuple(d for d in self.declared if d not in dropped)
+        return replace(self, declared=kept, opaque=self.opaque | opaque)
 
     @cached_property
     def rows_are_columns(self) -> bool:

@@ -179,6 +179,8 @@ def _shape(reading: Reading, family: Name, symbol: Symbol, indexed: bool) -> Sha
         return SCALAR
     marked = is_marked(reading, family) or symbol.bold
     if indexed:
+        if not marked and letter in "zZw":
+            return reading.either(f"{family} is", SCALAR, (rows, SINGLE))
         return (rows, SINGLE) if marked and letter not in NUMBERS else SCALAR
     restricting = letter in "rq" and Name("R") in (*reading.link.names, *reading.scope.written)
     if restricting and (reading.unfolding or Name("R") in reading.link.names):

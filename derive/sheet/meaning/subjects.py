@@ -159,6 +159,7 @@ def _above_shows(link: Link) -> bool:
 def _explained(model: Model, written: frozenset[Name], matrices: bool) -> float:
     blocks = sum(effect.vector for effect in model.effects) > 1
     awry = blocks / 10 + (matrices and not model.in_matrices) / 2
+    awry += any(name.mark for name in model.data) / 20
     return round(sum(_explains(model, name, matrices) for name in written) - awry, 6)
 
 

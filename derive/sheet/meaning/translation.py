@@ -144,8 +144,9 @@ class Translation(Reading):
                 return self.term(body, frame)
             case t.Transpose(body):
                 value = self.term(body, frame)
-                if value.scalar and isinstance(body, Symbol) and not _is_one_outcome(body):
-                    raise Unknown(f"{name_of(body)} is transposed, and so no number", node)
+                first, *others = [*symbols(body)] or [None]
+                if value.scalar and first and not others and not _is_one_outcome(first):
+                    raise Unknown(f"{name_of(first)} is transposed, and so no number", node)
                 return value.T
             case t.Entry(body, subscript):
                 whole = self.term(body, replace(frame, stacked=True))
@@ -223,6 +224,8 @@ class Translation(Reading):
             self.modelled = sorted(self.fit.model.data | self.fit.model.letters)
         if value := names.defined(self, name, frame) or names.structural(self, symbol, name, frame):
             return value
+        if name.family in self.scope.opaque and name.letter not in "xyXY":
+            return None
         if "bar" in name.accents and name.letter != "R":
             return names.averaged(self, self.fit, symbol, name, frame)
         if value := autocovariance(self, name, frame):
