@@ -190,6 +190,8 @@ def shows_matrices(*nodes: Node) -> bool:
                 return True
             case t.Call("tr" | "det" | "rank" | "diag" | "kron") | Symbol("Ω", ()):
                 return True
+            case t.Product((*_, Symbol("X", (), ()), Symbol("β" | "θ" | "b", ()))):
+                return True
             case Symbol(name, bold=True) if name not in "ERNP":
                 return True
             case t.Power(Symbol(name, _, ()), t.Minus(t.Number("1"))) if name.isupper():

@@ -529,7 +529,7 @@ class Fit:
             case Method.WEIGHTS:
                 return b, x.T * letter("W") * misses
             case Method.GENERALISED:
-                return b, x.T * letter("Ω", "Σ", "V", "Ψ") ** -1 * misses
+                return b, x.T * letter("Ω", "Σ", "V") ** -1 * misses
             case Method.RIDGE:
                 spared = [
                     m.filled((SINGLE, SINGLE), 0)

@@ -168,7 +168,7 @@ def _shape(reading: Reading, family: Name, symbol: Symbol, indexed: bool) -> Sha
         far = [(False, SPARE)] * (not reading.scope.is_near(found[1]))
         if reading.choose("earlier shapes", (True, FAIR), *far):
             down, across = (side_named(reading, side) for side in found[0].sides)
-            return down, across
+            return instruments(reading, down, across) if family == Name("Z") else (down, across)
     square = reading.scope.trait(
         family, "symmetric", "definite", "idempotent", "diagonal", "square"
     )
@@ -199,7 +199,7 @@ def _shape(reading: Reading, family: Name, symbol: Symbol, indexed: bool) -> Sha
 
 def instruments(reading: Reading, rows: Size, columns: Size) -> Shape:
     """A tall matrix, so that Z′Z has an inverse and ZZ′ has none."""
-    if len(columns) == 1 and columns[0].name.startswith("?columns of Z"):
+    if len(columns) == 1 and columns[0].name.startswith("?"):
         columns = (columns[0]._replace(tier=Tier.INSTRUMENTS),)
     return rows, reading.learned.resolved(columns)
 

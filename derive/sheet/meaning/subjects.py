@@ -26,7 +26,10 @@ def stated_models(scope: Scope) -> list[Candidate]:
 
 
 def subjects_of(link: Link, scope: Scope) -> list[tuple[Candidate, Option]]:
-    written = frozenset(map(_plain, spoken_of(link, scope)))
+    spoken = spoken_of(link, scope)
+    listed = {(name.letter, len(name.tags)) for name in spoken if name.tags in (("n",), ("N",))}
+    rowless = (n._replace(tags=()) if (n.letter, len(n.tags)) in listed else n for n in spoken)
+    written = frozenset(map(_plain, rowless))  # x₁ is a row where it stands beside x_n
     matrices = link.matrices or (t.holds(t.Node, *link.above) and _above_shows(link))
     own = (each for name in link.names for each, _ in scope.definitions.get(name.letter, ())[:1])
     matrices |= t.holds(t.Derivative, *link.sides) and shows_matrices(*(each.body for each in own))
