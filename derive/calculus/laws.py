@@ -22,8 +22,8 @@ from derive.calculus.asymptotics import limiting
 from derive.calculus.claims import Distributed, Independent, Law, Normal, Premise, Relation, Sampled
 from derive.calculus.decision import OutOfReach
 from derive.calculus.degree import degree
-from derive.calculus.evaluator.outline import in_order, is_plain, random_in
-from derive.calculus.matrices import added, filled
+from derive.calculus.evaluator.outline import in_order, is_plain, outline, random_in, variables_of
+from derive.calculus.matrices import added, filled, matrix
 from derive.calculus.moments import covariance, variance
 from derive.calculus.prover import prove, simplified
 from derive.calculus.term import HALF, ONE, ZERO, Axis, Expectation, Term, Value, Variable
@@ -72,6 +72,8 @@ def reduced(
     if growing:
         if given:
             raise OutOfReach("its limiting law is conditional")
+        if found := _by_continuity(term, premises, growing):
+            return found
         if random_in(term) and any(growing in v.axes for v in term.variables - random_in(term)):
             return _with_fixed_design(term, premises, growing)
         return Reduction(*limiting(term, premises, growing))
@@ -87,6 +89,37 @@ def reduced(
                 )
                 return replace(found, grounds=found.grounds and frozenset([premise]))
     return _Forms(term, premises, given).reduction()
+
+
+def _by_continuity(term: Term, premises: tuple[Premise, ...], growing: Axis) -> Reduction | None:
+    """A continuous function of one thing with an assumed limiting law, and of others with limits."""
+    limits: dict[Term, tuple[Term, Premise]] = {}
+    for premise in premises:
+        match premise:
+            case Relation(t.Limit(body, axis), "=", target, None) if axis == growing:
+                limits[body] = target, premise
+            case Distributed(body, _, (), axis) if axis == growing and body.random:
+                limits[body] = matrix("limit", body.shape, random=True), premise
+    used: dict[Premise, None] = {}
+
+    def in_the_limit(part: Term) -> Term | None:
+        if part in limits and part.random:
+            used[limits[part][1]] = None
+            return limits[part][0]
+        return part if isinstance(part, Expectation | t.Limit) else None
+
+    limit = rewritten(term, in_the_limit)
+    laws = [premise for premise in used if isinstance(premise, Distributed)]
+    if len(laws) != 1 or random_in(limit) != (stand_in := limits[laws[0].term][0]).variables:
+        return None
+    found = outline(limit)
+    if growing in found.axes or found.notes & {"Indicator", "sign", "Rank"} or found.functions:
+        return None
+    if not is_settled(laws[0]):
+        return None
+    constants = (p for p in premises if not any(v.random for v in variables_of(p)))
+    exact = reduced(limit, (Distributed(stand_in, laws[0].law), *constants), (), None)
+    return replace(exact, grounds=exact.grounds and frozenset(used))
 
 
 def _with_fixed_design(term: Term, premises: tuple[Premise, ...], growing: Axis) -> Reduction:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from derive.calculus.claims import Claim, Premise
 from derive.calculus.decide import decide, first_trial, holds_in_trials, proof_of
 from derive.calculus.decision import Decision, Verdict
+from derive.calculus.evaluator.trials import NEVER_DEFINED
 from derive.calculus.work import current_account
 from derive.sheet.claim import Ground
 from derive.sheet.declarations import Declared
@@ -89,9 +90,11 @@ class Searcher:
                 (found.unread if unread else found.failed).append(meaning)
             elif proof := self._plainest_proof(meaning):
                 found.proof = proof
+            elif found.failed and _is_far_fetched(meaning) and first_trial(claim, premises) is None:
+                continue
             elif (decision := decide(claim, premises, self.effort)).verdict is Verdict.REFUTED:
                 found.failed.append(meaning)
-            else:
+            elif decision.reason != NEVER_DEFINED or not found.failed:
                 found.unsettled.append((meaning, decision))
             spent = found.unsettled and account.spent > allowed
             if found.proof or spent or len(found.unsettled) == MOST_UNSETTLED:
@@ -187,6 +190,11 @@ def _is_clearer(meaning: Meaning, before: Meaning) -> bool:
     """Whether a changed answer has made more sense of the link, so that a second may help."""
     fewer = len(meaning.reading.strangers) < len(before.reading.strangers)
     return bool(meaning.claim) and (fewer or not before.claim)
+
+
+def _is_far_fetched(meaning: Meaning) -> bool:
+    """Such a reading counts only if there is some evidence for it."""
+    return len(meaning.reading.picks) > 1
 
 
 def _uses_more(meaning: Meaning, layer: Layer) -> bool:

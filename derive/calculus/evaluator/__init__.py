@@ -1,14 +1,16 @@
 """Try a claim on numbers, exactly. A failure counts only where every premise has been checked."""
 
+from contextlib import suppress
 from fractions import Fraction
 from typing import NamedTuple
 
 from flint import arb, ctx
 
 from derive.calculus.claims import Premise, Relation
-from derive.calculus.decision import Counterexample
+from derive.calculus.decision import Counterexample, OutOfReach
 from derive.calculus.evaluator.arithmetic import PRECISION, flat
 from derive.calculus.evaluator.counterexamples import shown, smallest
+from derive.calculus.evaluator.plainer import plainer
 from derive.calculus.evaluator.trials import prepared, run
 from derive.calculus.term import Term
 from derive.calculus.work import STRETCH, budget, remembered
@@ -28,6 +30,21 @@ class Result(NamedTuple):
 @remembered
 def test(claim: Relation, premises: tuple[Premise, ...] = (), trials: int = TRIALS, stretch: int = STRETCH) -> Result:
     """Raises `OutOfReach` if no world was found that meets the premises and defines the claim."""
+    first = None
+    if case := plainer(claim, premises):
+        with suppress(OutOfReach):
+            first = _tested(*case, min(trials, 2), stretch)
+        if first and (first.failed or trials == 1):
+            return first
+    try:
+        return _tested(claim, premises, trials, stretch)
+    except OutOfReach:
+        if first:
+            return first
+        raise
+
+
+def _tested(claim: Relation, premises: tuple[Premise, ...], trials: int, stretch: int) -> Result:
     count = ties = 0
     with ctx.workprec(PRECISION), budget(WORK * min(trials, 3), stretch):
         for count, trial in enumerate(
@@ -43,6 +60,9 @@ def test(claim: Relation, premises: tuple[Premise, ...] = (), trials: int = TRIA
 
 def counterexample(claim: Relation, premises: tuple[Premise, ...] = ()) -> Counterexample:
     """For a claim that has failed: values that are small enough to check by hand."""
+    with suppress(OutOfReach):
+        if (case := plainer(claim, premises)) and test(*case, 2).failed:
+            claim, premises = case
     with ctx.workprec(PRECISION):
         claim, premises = prepared(claim, premises)
         found = smallest(claim, premises)

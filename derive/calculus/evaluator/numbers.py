@@ -116,6 +116,8 @@ class Numbers:
     def _drawn(self, cell: Cell) -> Amount:
         variable, positions = cell
         sides = [self.length(axis) for axis in variable.axes]
+        if variable.domain is Domain.ORTHONORMAL and not sides[1:]:
+            raise OutOfReach(f"{variable.name} is one part of a matrix with orthonormal columns")
         if variable.domain is Domain.ORTHONORMAL and sides[0] < sides[1]:
             raise Undefined
         pattern = self._pattern(variable)

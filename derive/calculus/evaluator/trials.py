@@ -33,6 +33,8 @@ MOST_MISSES = 3
 """Trials for which no world is found."""
 OUTCOMES = 4
 """At which a claim about random variables is tried in each world."""
+NEVER_DEFINED = "no data set was found on which both sides are defined"
+NEVER_MET = "no data set was found on which the premises hold"
 
 
 class NoWorld(OutOfReach):
@@ -205,5 +207,4 @@ def _run(
             for side in (s for s in (claim.left, claim.right) if not outline(s).averages):
                 next(_run(Relation(side, "=", side, claim.where), sure, 1, small, loose))
     if not count:
-        problem = "both sides are defined" if worlds else "the premises hold"
-        raise obstacle or NoWorld(f"no data set was found on which {problem}")
+        raise obstacle or NoWorld(NEVER_DEFINED if worlds else NEVER_MET)

@@ -159,6 +159,9 @@ class Scene:
         return a.power(self.value(term.base, at), self.value(term.exponent, at))
 
     def _function(self, term: t.Function, at: Positions) -> Amount:
+        match term:
+            case t.Function("log", (t.Function("exp", (exponent,)),)):  # noise stays a polynomial
+                return self.value(exponent, at)
         operands = [self.value(operand, at) for operand in term.operands]
         if term.name in FUNCTIONS:
             return FUNCTIONS[term.name](*operands)
@@ -205,7 +208,9 @@ class Scene:
         ):
             position = self.position(where, at) if where else 1
             if not 1 <= position <= self.length(size[block]):
-                raise Undefined
+                if (alone := by_entry(term)) is term:
+                    raise Undefined
+                return self.value(alone, at)  # as the u_0 of y − Xβ
             place.append(self.size(size[:block]) + position - 1)
         # One row depends on the states of its own variables, and a whole column on those of all.
         discrete = term.random and self.outcome and self.world.setting.discrete

@@ -11,6 +11,7 @@ Start at `normal_form`, which has one case for each kind of term. `algebra` sums
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
+from math import inf
 from typing import TypeVar
 
 from derive.calculus.claims import Premise, Relation, changed, terms_of
@@ -29,7 +30,7 @@ from derive.calculus.prover.rules import Frame
 from derive.calculus.prover.stacking import Stacking, Unstackable
 from derive.calculus.prover.symbols import NoRoom
 from derive.calculus.regrouping import regrouped, regrouped_term
-from derive.calculus.term import Expectation, Limit, Power, Solution, Term
+from derive.calculus.term import UNIT, Expectation, Limit, Power, Solution, Term
 from derive.calculus.walking import descend
 from derive.calculus.work import STRETCH, TooMuch, budget, remembered
 
@@ -48,10 +49,10 @@ def prove(
     """The premises that a proof used, or None if none was found."""
     claim, sources = regrouped(claim), {regrouped(premise): premise for premise in premises}
     with budget(BUDGET * effort, stretch):
-        for wider, assumed, implicit, attempts in _ways(claim, sources, effort):
+        for wider, assumed, most_solved, attempts in _ways(claim, sources, effort):
             try:
                 work = partial(_proof, claim=wider, attempts=attempts)
-                if (used := _with_room(work, tuple(assumed), implicit)) is not None:
+                if (used := _with_room(work, tuple(assumed), most_solved)) is not None:
                     return frozenset(assumed[premise] for premise in used)
             except (OutOfReach, RecursionError):
                 continue
@@ -60,19 +61,22 @@ def prove(
 
 def _ways(
     claim: Relation, sources: Sources, effort: int
-) -> Iterator[tuple[Relation, Sources, bool, int]]:
-    """A claim that implies it, its premises, whether solutions stay implicit, and the attempts."""
+) -> Iterator[tuple[Relation, Sources, float, int]]:
+    """A claim that implies it, its premises, the most unknowns to solve for, and the attempts."""
     parts = list(descend(claim.left, claim.right))
     many = any(isinstance(part, Solution) and len(part.rows) > MOST_EXPANDED for part in parts)
     moments = _has_moments(claim.left, claim.right)
+    sizes = (part.rows for part in parts if isinstance(part, Solution))
+    if not moments and any(len(size) - size.count(UNIT) > 1 for size in sizes):
+        yield claim, sources, 0, 0  # what follows from the normal equations needs no blocks' inverses
     if many and not moments:
-        yield claim, sources, True, ATTEMPTS * effort
+        yield claim, sources, MOST_EXPANDED, ATTEMPTS * effort
     with suppress(Unstackable):
         if moments or many:
             stacking = Stacking.of(terms_of(claim))
             stacked = {new: sources[old] for new, old in stacking.premises([*sources]).items()}
-            yield changed(claim, stacking.term), stacked, False, 0
-    yield claim, sources, False, ATTEMPTS * effort
+            yield changed(claim, stacking.term), stacked, inf, 0
+    yield claim, sources, inf, ATTEMPTS * effort
 
 
 def _has_moments(*terms: Term) -> bool:
@@ -92,24 +96,24 @@ def simplified(term: Term, premises: tuple[Premise, ...] = ()) -> Term:
     with suppress(Unstackable, OutOfReach), budget(BUDGET, 1):
         stacking = Stacking.of([term])
         stacked = tuple(stacking.premises(premises))
-        found = _with_room(partial(work, stacking.term(term)), stacked, False)
+        found = _with_room(partial(work, stacking.term(term)), stacked, inf)
         complete = len(stacked) == len(premises) or (not _has_moments(found) and _has_moments(term))
         if complete and found.shape == term.shape and stacking.spares(found):
             return with_stated_domains(found, term, premises)
     with budget(BUDGET):
-        found = _with_room(partial(work, term), premises, False)
+        found = _with_room(partial(work, term), premises, inf)
     return with_stated_domains(found, term, premises)
 
 
 def _with_room(
     work: Callable[[NormalForms], Result],
     premises: tuple[Premise, ...],
-    implicit: bool,
+    most_solved: float,
 ) -> Result:
-    for room in ROOMS[1:] if implicit else ROOMS:
+    for room in ROOMS[1:] if most_solved == MOST_EXPANDED else ROOMS:
         a = Algebra(room, premises, sums.SIMPLIFICATIONS)
         try:
-            return work(NormalForms(a, implicit))
+            return work(NormalForms(a, most_solved))
         except NoRoom:
             continue
     raise TooMuch
@@ -133,7 +137,7 @@ def _proof(forms: NormalForms, claim: Relation, attempts: int) -> frozenset[Prem
 
     sides = [claim.left, claim.right]
     late = any(map(waits, descend(*sides)))
-    if not late and not forms.implicit:
+    if not late and forms.most_solved == inf:
         # A smaller regression may be read off the inverse of a larger one.
         inverted = (part for part in descend(*sides) if isinstance(part, Solution | Power))
         for part in sorted(inverted, key=lambda part: -len(part.rows)):

@@ -33,10 +33,10 @@ def waits(term: t.Term) -> bool:
 
 
 class NormalForms:
-    """With `implicit`, a solution for many unknowns is known only by its `conditions`."""
+    """A solution for more blocks of unknowns than `most_solved` is known only by its `conditions`."""
 
-    def __init__(self, a: Algebra, implicit: bool) -> None:
-        self.a, self.implicit, self.plain = a, implicit, a.frame
+    def __init__(self, a: Algebra, most_solved: float) -> None:
+        self.a, self.most_solved, self.plain = a, most_solved, a.frame
         self.assumed = a.frame
         self.conditions: list[Rational] = []
         self.lasting: dict[t.Term, Grid] = {}
@@ -194,8 +194,7 @@ class NormalForms:
     def _solution(self, unknowns: Grid, conditions: Grid) -> Grid:
         if unknowns.shape[1] != t.SINGLE:
             raise OutOfReach("its unknowns are a matrix")
-        many = self.implicit and len(unknowns.cells) > inverses.MOST_EXPANDED
-        found = None if many else derivatives.solve(unknowns, conditions)
+        found = None if len(unknowns.cells) > self.most_solved else derivatives.solve(unknowns, conditions)
         if found is None:
             found, equations = derivatives.implicit(unknowns, conditions)
             self.conditions += equations

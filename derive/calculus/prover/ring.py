@@ -31,7 +31,7 @@ def _generators(room: int) -> tuple[Polynomial, ...]:
 class Ring:
     def __init__(self, room: int) -> None:
         self.context = fmpz_mpoly_ctx.get(("a", room), "lex")
-        self.room, self._weight, self._budget = room, 1 + room // 512, current_budget()
+        self.room, self._weight, self._budget = room, 1 + room // 1024, current_budget()
         self._factored: dict[str, tuple[int, list[tuple[Rational, int]]]] = {}
         self.unit, self.generator = self.context.constant(1), _generators(room).__getitem__
         self.zero, self.one = self.number(0), self.number(1)

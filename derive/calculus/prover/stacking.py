@@ -26,9 +26,9 @@ class Stacking:
 
     def __init__(self, size: Size, terms: Sequence[Term]) -> None:
         named = [axis for axis in size if axis != UNIT]
-        if named[1:]:
-            raise Unstackable
         whole = named[0] if named else Axis("", Tier.REGRESSORS)
+        if named[1:]:
+            whole = Axis("·blocks", max(axis.tier for axis in named))
         self.size, self.axis = size, whole._replace(extra=whole.extra + size.count(UNIT))
         self.homes: dict[Variable, tuple[Variable, int]] = {}
         self.done: dict[Term, Term] = {}
@@ -54,7 +54,9 @@ class Stacking:
         """Whether it means the same without the stacking."""
         homes = {home for home, _ in self.homes.values()}
         return homes.isdisjoint(term.variables) and not any(
-            isinstance(part, t.Index) and part.axis == self.axis for part in descend(term)
+            (isinstance(part, t.Index) and part.axis == self.axis)
+            or (isinstance(part, t.Count) and part.axis.name == "·blocks")
+            for part in descend(term)
         )
 
     def _whole(self, blocks: t.Blocks) -> Term:

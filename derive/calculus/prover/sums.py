@@ -8,7 +8,7 @@ from derive.calculus.prover.algebra import Algebra
 from derive.calculus.prover.networks import Factor, Position, at, fixed, offset, plain, plus
 from derive.calculus.prover.ring import Rational
 from derive.calculus.prover.symbols import INTEGERS, Kind
-from derive.calculus.term import Axis
+from derive.calculus.term import Axis, Domain
 from derive.calculus.work import TooMuch
 
 MOST_WRITTEN_OUT = 60
@@ -107,6 +107,26 @@ def _inside(a: Algebra, position: Position, axis: Axis) -> Rational | None:
         ends = [*beyond, *map(fixed, range(step + 1, 1))]
         return a.one - a.sum(a.delta(position, end) for end in ends)
     return up_to(a, a.counted(position), a.length(axis))
+
+
+def orthonormal(a: Algebra, factors: list[Factor], bound: list[int]) -> Rational | None:
+    """Σ_i q_ij q_ik = δ_jk, and along the rows too if Q is square."""
+    for name in bound:
+        holders = [factor for factor in factors if name in factor.names]
+        if len(holders) != 2 or holders[0].symbol != holders[1].symbol:
+            continue
+        symbol = a.symbols[holders[0].symbol]
+        if symbol.kind is not Kind.VARIABLE or symbol.label.domain is not Domain.ORTHONORMAL:
+            continue
+        axes = symbol.label.axes
+        for side in (0, 1)[: 1 + (len({*axes}) == 1)] if len(axes) == 2 else ():
+            ends = [factor.positions[1 - side] for factor in holders]
+            summed = all(factor.positions[side] == at(name) for factor in holders)
+            inside = all(name not in dict(end) and a.on_axis(end, axes[1 - side]) for end in ends)
+            if summed and inside and a.axes[name] == axes[side]:
+                rest = (factor for factor in factors if factor not in holders)
+                return a.sum_of(rest, a.delta(*ends), _without(bound, name))
+    return None
 
 
 def closed(a: Algebra, factors: list[Factor], bound: list[int]) -> Rational | None:
@@ -219,4 +239,4 @@ def written_out(a: Algebra, value: Rational) -> Rational:
     return a.substituted(value, changes)
 
 
-SIMPLIFICATIONS = (contracted, closed, aligned, mirrored)
+SIMPLIFICATIONS = (contracted, orthonormal, closed, aligned, mirrored)
