@@ -16,7 +16,7 @@ from derive.sheet.meaning.reading import Link, Restart, Typical, Unknown
 from derive.sheet.ruling import Edit, edited
 from derive.sheet.search import Searcher
 from derive.sheet.slips import edits_of
-from derive.sheet.writing import ZERO, signed_terms
+from derive.sheet.writing import ZERO, is_numeric, signed_terms
 from numeric.errors import Error
 
 MOST_EDITS = 240
@@ -42,7 +42,7 @@ def repairs(
         if account.spent > allowed:
             return
         other = replace(link, left=edited(link.left, edit), right=edited(link.right, edit))
-        if not mender.may_be_mended(other) or _is_vacuous(other) or _idle_parts(other) > idle:
+        if not mender.may_be_mended(other) or _is_vacuous(other, link) or _idle_parts(other) > idle:
             continue
         if mender.is_mended(other):
             yield edit
@@ -87,8 +87,15 @@ class _Mender:
         return bool(proof_of(claim, premises, self.searcher.effort))
 
 
-def _is_vacuous(link: Link) -> bool:
-    """a = a, or a − a = 0."""
+def _is_vacuous(link: Link, written: Link) -> bool:
+    """a = a, a − a = 0, or what has lost all its symbols but one."""
+    kept = [name for name in link.names if name.letter not in "nNT"]
+    if (
+        len(kept) < 2
+        and len(link.names) < len(written.names)
+        and not any(map(is_numeric, link.sides))
+    ):
+        return True
     terms = [*signed_terms(link.left), *signed_terms(link.right, -1)]
     return all((-sign, term) in terms or term == ZERO for sign, term in terms)
 

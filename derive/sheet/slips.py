@@ -141,7 +141,10 @@ class _Editor:
                 yield t.Power(t.Bracket(node), TWO)
         if isinstance(node, t.Ratio):
             yield replace(node, numerator=node.denominator, denominator=node.numerator)
-        whole = isinstance(node, t.Ratio | t.Product | t.Sum) or getattr(node, "name", "") == "S"
+        whole = (
+            isinstance(node, t.Ratio | t.Product | t.Sum | t.Add | t.Call)
+            or getattr(node, "name", "") == "S"
+        )
         if whole and isinstance(parent, t.Ratio | None):
             yield t.Root(node)
 
@@ -251,7 +254,11 @@ class _Editor:
         """As `exchanges`, between any two constants or any two variables."""
 
         def alike(one: Symbol, other: Symbol) -> bool:
-            return one != other and not _is_akin(one, other) and _is_variable(one) == _is_variable(other)
+            return (
+                one != other
+                and not _is_akin(one, other)
+                and _is_variable(one) == _is_variable(other)
+            )
 
         if isinstance(node, Symbol) and parent is not None and len(self.own) <= MOST_LETTERS:
             yield from (other for other in self.own if alike(node, other))

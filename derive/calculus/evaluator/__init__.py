@@ -28,7 +28,12 @@ class Result(NamedTuple):
 
 
 @remembered
-def test(claim: Relation, premises: tuple[Premise, ...] = (), trials: int = TRIALS, stretch: int = STRETCH) -> Result:
+def test(
+    claim: Relation,
+    premises: tuple[Premise, ...] = (),
+    trials: int = TRIALS,
+    stretch: int = STRETCH,
+) -> Result:
     """Raises `OutOfReach` if no world was found that meets the premises and defines the claim."""
     first = None
     if case := plainer(claim, premises):

@@ -131,4 +131,3 @@ class Numbers:
         if pattern == "orthonormal":
             variable = variable._replace(domain=Domain.ORTHONORMAL)
         return self.draws.number((variable, positions), sides)
-

@@ -99,7 +99,9 @@ def _with_fixed(
             case Sampled(axis, variables, identical):
                 return Sampled(axis, variables - design, identical) if variables - design else None
             case Distributed(term, law, given, growing):
-                return Distributed(term, law, tuple(g for g in map(fixed, given) if g.random), growing)
+                return Distributed(
+                    term, law, tuple(g for g in map(fixed, given) if g.random), growing
+                )
         return changed(premise, fixed)
 
     return changed(claim, fixed), tuple(filter(None, map(restated, premises)))
@@ -112,7 +114,8 @@ def _samples(premises: tuple[Premise, ...]) -> Iterator[Sampled]:
     unrelated = (
         random_in(p.left)
         for p in moments
-        if (p.where and p.right is ZERO) or (not p.left.scalar and identity(p.left.rows) in p.right.parts)
+        if (p.where and p.right is ZERO)
+        or (not p.left.scalar and identity(p.left.rows) in p.right.parts)
     )
     drawn = {v for p in premises if isinstance(p, Sampled) for v in variables_of(p)}
     for variable in in_order({v for group in unrelated if len(group) == 1 for v in group} - drawn):

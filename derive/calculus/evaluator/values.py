@@ -39,7 +39,12 @@ class Scene:
     """A world at one outcome, perhaps with some variables moved. It remembers what it works out,
     and leaves to the scene that it came from whatever is the same there."""
 
-    def __init__(self, world: Numbers, outcome: Chance | None, limit: Callable[[t.Limit, Positions, Scene], Amount]) -> None:
+    def __init__(
+        self,
+        world: Numbers,
+        outcome: Chance | None,
+        limit: Callable[[t.Limit, Positions, Scene], Amount],
+    ) -> None:
         self.world, self.outcome, self.limit = world, outcome, limit
         self.changed: dict[Cell, Amount] = {}
         self.moved: frozenset[Variable] | None = None

@@ -68,7 +68,12 @@ def _ways(
     moments = _has_moments(claim.left, claim.right)
     sizes = (part.rows for part in parts if isinstance(part, Solution))
     if not moments and any(len(size) - size.count(UNIT) > 1 for size in sizes):
-        yield claim, sources, 0, 0  # what follows from the normal equations needs no blocks' inverses
+        yield (
+            claim,
+            sources,
+            0,
+            0,
+        )  # what follows from the normal equations needs no blocks' inverses
     if many and not moments:
         yield claim, sources, MOST_EXPANDED, ATTEMPTS * effort
     with suppress(Unstackable):

@@ -194,7 +194,11 @@ class NormalForms:
     def _solution(self, unknowns: Grid, conditions: Grid) -> Grid:
         if unknowns.shape[1] != t.SINGLE:
             raise OutOfReach("its unknowns are a matrix")
-        found = None if len(unknowns.cells) > self.most_solved else derivatives.solve(unknowns, conditions)
+        found = (
+            None
+            if len(unknowns.cells) > self.most_solved
+            else derivatives.solve(unknowns, conditions)
+        )
         if found is None:
             found, equations = derivatives.implicit(unknowns, conditions)
             self.conditions += equations
