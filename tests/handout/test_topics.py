@@ -94,7 +94,7 @@ def test_all_topics_set_in_pdflatex(layout, tmp_path, pdflatex):
 
 @pytest.mark.filterwarnings("error")
 def test_without_data_a_sketch_takes_the_place_of_the_numbers():
-    handout = derive.least_squares("y ~ x", "kutner").handout(sections="autocorrelation,influence")
+    handout = derive.least_squares("y ~ x", "kutner").handout(sections="panel,influence")
     assert "In the data" not in words(handout)
     assert sum(isinstance(block, Figure) for block in handout.document.blocks()) == 2
 
