@@ -11,7 +11,7 @@ from derive.formula.latex import to_latex
 from derive.formula.tree import Chain, Unreadable, holds
 from derive.handout.draft import Draft
 from derive.handout.proof.declarations import declarations_of
-from derive.handout.topics.markup import LessonError
+from derive.handout.topics.markup import LessonError, without_prose
 from derive.model.notation import load_notation
 from derive.sheet.claim import Claim, Findings
 from derive.sheet.declarations import Criterion, Trait
@@ -28,8 +28,8 @@ def topic_settings(source: str, file: str) -> Iterator[list[Statement]]:
     """A topic's formulas without its prose. `derive: anew` ends all that has been declared."""
     starts = [source.count("\n", 0, found.start()) + 1 for found in _ANEW.finditer(source)]
     statements = [
-        replace(each, before="", after="", preface="", heading="", section=0)
-        for each in read_text(source, "markdown", file)
+        each
+        for each in read_text(without_prose(source), "markdown", file)
         if each.chain.relations or each.directives
     ]
     for start, end in pairwise([0, *starts, source.count("\n") + 2]):

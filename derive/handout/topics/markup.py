@@ -54,6 +54,15 @@ class LessonError(Error):
     """A lesson or a topic cannot be set as it is written."""
 
 
+def without_prose(source: str) -> str:
+    """Its mathematics and its comments, each on the line where it was."""
+    kept, end = [], 0
+    for found in _ASIDE.finditer(source):
+        kept += re.sub(r".*\S.*", ";", source[end : found.start()]), found[0]
+        end = found.end()
+    return "".join(kept)
+
+
 @dataclass
 class Held:
     """Values behind placeholders: text, blocks, or a float whose column chooses its decimals."""
