@@ -12,7 +12,7 @@ from derive.formula.plain import to_plain
 from derive.handout.draft import STEPS, Draft
 from derive.handout.prose import Prose, load_prose
 from derive.handout.proving import UnprovedError, prove
-from derive.handout.sections import goodness, normal
+from derive.handout.sections import conditions, goodness, normal
 from derive.handout.sections.table import Part, choose, listed_sections, sections_of, write_sections
 from derive.handout.topics import TOPICS
 from derive.model.model import Model, ModelError
@@ -185,7 +185,7 @@ def _derived(plan: Plan, draft: Draft, parts: dict[str, Part]) -> tuple[Section,
         _prove_typical(draft, parts, plan.form)
         if "example" in parts:
             alone = replace(draft)
-            alone.written.add(normal.system)  # it has dots, and has been proved with them
+            alone.written |= {conditions.first_order, normal.system}  # proved for a typical j
             [(_, worked)] = write_sections(alone, {"example": parts["example"]})
             prove([worked], alone.givens, declarations_of(alone, plan.form))
     else:

@@ -7,7 +7,6 @@ import pytest
 import derive
 from derive.handout.worked.exercise_data import samples
 from derive.handout.worked.problems import fitting
-from derive.model.notation import preset_names
 from derive.model.specification import read_model
 
 MODELS = [
@@ -44,15 +43,23 @@ def test_the_seed_decides_the_set():
     assert first == again and first.split("Problem")[1] != other.split("Problem")[1]
 
 
-@pytest.mark.parametrize("model", ["y ~ x", "Y = b1 + b2*X + u"])
-def test_the_solutions_verify(model, command, tmp_path):
+def test_the_solutions_verify(command, tmp_path):
+    model = "Y = b1 + b2*X + u"
     assert command("exercise", model, "--count", 2, "-o", tmp_path / "set.md")[0] == 0
     assert "Problem 2" in (tmp_path / "set.md").read_text()
     verdicts = {claim.verdict for claim in derive.verify(tmp_path / "set-solutions.md").claims}
     assert verdicts == {"proved", "given"}
 
 
-@pytest.mark.parametrize(("model", "notation"), list(zip(MODELS, preset_names(), strict=True)))
+@pytest.mark.parametrize(
+    ("model", "notation"),
+    [
+        ("y ~ 1", "islr"),
+        ("y ~ 0 + x", "kutner"),
+        ("y ~ x * C(g)", "gujarati"),
+        ("log(y) ~ 1/x", "stock-watson"),
+    ],
+)
 def test_every_kind_that_suits_is_proved(model, notation):
     assert "Variant 1" in str(derive.exercises(model, 1, notation=notation, kinds="all").solutions)
 

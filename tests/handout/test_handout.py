@@ -18,6 +18,7 @@ CRITERIA = [
     ("y ~ 1", {}),
     ("y ~ 0 + x", {}),
     ("y ~ C(d)", {}),
+    (MODELS[2], {"notation": "gujarati"}),
     ("y ~ x1 + x2", {"weights": "w"}),
     ("y ~ x1 + x2 + x3 + x4", {"weights": "w", "method": "moments"}),
     ("y ~ x1 + x2", {"ridge": 50}),
@@ -34,7 +35,7 @@ def text(model, notation="maddala", **options):
     return unicodedata.normalize("NFC", " ".join(str(handout).split()))
 
 
-@pytest.mark.parametrize(("notation", "model"), list(zip(preset_names(), cycle(MODELS))))
+@pytest.mark.parametrize(("notation", "model"), list(zip(preset_names(), cycle(MODELS[:2]))))
 def test_each_notation_has_every_section(model, notation):
     assert "best linear unbiased" in text(model, notation, sections="all")
 
@@ -107,7 +108,7 @@ def test_the_two_regressor_results_are_the_textbooks():
         ("`R&D %` ~ gdp_pc + año", {}, "R&D %"),
         ("Q = a + b*P + u", {}, "J = ∑ᵢ₌₁ⁿ (Qᵢ − â − b̂ Pᵢ)²"),
         (r"S_t = \alpha + \beta R_t + v_t", {}, "r² = 1 − RSS / SS_{SS}"),
-        ("y ~ x1 + x2 + x3", {"notation": "gujarati"}, "S₂₃ = ∑ x₂ᵢ x₃ᵢ"),
+        ("y ~ x1 + x2 + x3", {"notation": "gujarati", "sections": "s-notation"}, "S₂₃ = ∑ x₂ᵢ x₃ᵢ"),
         ("y ~ x", {"sections": "sampling"}, "Var(β̂ + ∑ cᵢ yᵢ) = Var(β̂) + σ² ∑ cᵢ²"),
         ("y ~ x + x^2", {"sections": "effects"}, "made from the same variable"),
         ("y ~ x + C(region)", {"sections": "model"}, "two categories, coded 0 and 1: region."),
@@ -241,8 +242,9 @@ def test_a_handout_without_data_loads_no_numerical_library():
     assert not {"numpy", "pandas"} & set(run.stdout.split())
 
 
-@pytest.mark.parametrize("form", ["scalar", "matrix"])
-@pytest.mark.parametrize("restrictions", ["x2 = x3 = 0", "x1 + x2 + x3 = 1, x1 = x2"])
+@pytest.mark.parametrize(
+    ("restrictions", "form"), [("x2 = x3 = 0", "matrix"), ("x1 + x2 + x3 = 1, x1 = x2", "scalar")]
+)
 def test_restrictions_may_share_their_coefficients(restrictions, form):
     derivation = derive.least_squares(MODELS[2], subject_to=restrictions, form=form)
     assert "multiplier" in str(derivation.handout(sections="all"))

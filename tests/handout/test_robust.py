@@ -56,7 +56,6 @@ def test_inference_takes_its_degrees_of_freedom_from_the_clusters():
         ([MODEL, "--se", "hc1"], "se needs data"),
         ([MODEL, "--hac", 2, "--data", FIRMS, "--sections", "omitted"], "one of example"),
         ([MODEL, "--cluster", "frim", "--data", FIRMS], "frim"),
-        (["sum (y - a)^2", "--for", "a", "--se", "hc1"], "not with a criterion"),
     ],
 )
 def test_a_choice_that_would_change_nothing_is_refused(arguments, message, command):

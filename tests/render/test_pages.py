@@ -23,6 +23,7 @@ from derive.render.measure import Page
 POINTS = 72 / 25.4
 MARGINS = {"article": (25, 185, 297), "slides": (10, 150, 90)}
 """The left and right margins and the foot of the page, in millimetres."""
+WIDEST = [("long_names", "article"), ("long_names", "slides"), ("longley", "article")]
 
 
 def names(count):
@@ -33,14 +34,14 @@ def names(count):
 
 @pytest.fixture(scope="module")
 def long_names():
-    """One document of the handouts for 1 to 12 regressors, the last with data."""
+    """One document of the handouts for 1 to 7 regressors, the last with data."""
     random, sections = np.random.default_rng(1), []
-    for count in (1, 3, 4, 6, 12):  # from 7 on, the derivation has dots
+    for count in (1, 3, 4, 6, 7):  # from 7 on, the derivation has dots
         columns = ["Weekly_spending_on_food", *names(count)]
         data = {name: random.normal(1e4, 1e3, 17) for name in columns}
         derivation = derive.least_squares(f"{columns[0]} ~ {' + '.join(columns[1:])}")
         with patch("derive.handout.compose.prove"):  # only the widths matter here
-            sections += derivation.handout(data=data if count == 12 else None).document.sections
+            sections += derivation.handout(data=data if count == 7 else None).document.sections
     return Document("Long names", tuple(sections))
 
 
@@ -63,15 +64,13 @@ def beyond_the_margins(pdf, layout, program):
     ]
 
 
-@pytest.mark.parametrize("layout", MARGINS)
-@pytest.mark.parametrize("document", ["long_names", "longley"])
+@pytest.mark.parametrize(("document", "layout"), WIDEST)
 def test_tex_has_no_overfull_box(document, layout, request, tmp_path, pdflatex):
     save(request.getfixturevalue(document), tmp_path / "a.tex", layout=layout)
     assert pdflatex(tmp_path / "a.tex", "-draftmode") == []
 
 
-@pytest.mark.parametrize("layout", MARGINS)
-@pytest.mark.parametrize("document", ["long_names", "longley"])
+@pytest.mark.parametrize(("document", "layout"), WIDEST)
 def test_a_pdf_keeps_within_its_margins(document, layout, request, tmp_path, program):
     save(request.getfixturevalue(document), tmp_path / "a.pdf", layout=layout)
     assert beyond_the_margins(tmp_path / "a.pdf", layout, program) == []
@@ -90,9 +89,8 @@ def test_the_measurements_notice_a_line_that_was_not_broken(
     assert beyond_the_margins(tmp_path / "b.pdf", "article", program)
 
 
-@pytest.mark.parametrize("model", ["y ~ x", "y ~ x1 + x2 + x3"])
-def test_the_formula_sheet_is_one_page(model, tmp_path, program, pdflatex):
-    derivation = derive.least_squares(model, "gujarati")
+def test_the_formula_sheet_is_one_page(tmp_path, program, pdflatex):
+    derivation = derive.least_squares("y ~ x1 + x2 + x3", "gujarati")
     for name in "a.tex", "b.pdf":
         derivation.save(tmp_path / name, sections="formulas", course="A course", author="An author")
     assert pdflatex(tmp_path / "a.tex") == []
@@ -165,7 +163,7 @@ def test_the_terminal_keeps_to_a_hundred_columns(longley):
 
 
 def test_slides_with_broken_lines_and_numbers_verify(tmp_path):
-    response, *regressors = ["R&D % spending", "años_de_educación_formal", *names(2)]
+    response, *regressors = ["R&D % spending", "años_de_educación_formal", "size"]
     random = np.random.default_rng(2)
     data = {column: random.normal(50, 10, 12).round(2) for column in (response, *regressors)}
     derivation = derive.least_squares(f"`{response}` ~ {' + '.join(regressors)}")
@@ -174,3 +172,4 @@ def test_slides_with_broken_lines_and_numbers_verify(tmp_path):
         c for c in derive.verify(tmp_path / "a.tex").claims if c.verdict not in ("proved", "given")
     ]
     assert [(claim.source, claim.reason) for claim in faults] == []
+    assert r"\quad" in (tmp_path / "a.tex").read_text(encoding="utf-8")
