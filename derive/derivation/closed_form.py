@@ -12,7 +12,21 @@ from functools import cached_property
 from itertools import product
 from typing import NamedTuple
 
-from sympy import Add, Dummy, Expr, Mul, Poly, S, Symbol, expand, factor, factor_terms, log, sqrt
+from sympy import (
+    Add,
+    Dummy,
+    Expr,
+    Mul,
+    Poly,
+    S,
+    Symbol,
+    Tuple,
+    expand,
+    factor,
+    factor_terms,
+    log,
+    sqrt,
+)
 
 from derive.derivation.criterion import Criterion, degree
 from derive.derivation.functions import Indicator
@@ -41,6 +55,7 @@ class Level(NamedTuple):
     unknown: Expr
     place: int
     value: Expr
+    weight: Expr
 
 
 class Linear(NamedTuple):
@@ -131,8 +146,10 @@ class ClosedForm:
 
     @cached_property
     def levels(self) -> list[Level]:
+        """From the plainest equations first: Σzû = 0 would give one too, with weights z."""
         found: list[Level] = []
-        for place, equation in enumerate(self.normal_equations):
+        ordered = sorted(enumerate(self.normal_equations), key=lambda pair: self._bulk(pair[1]))
+        for place, equation in ordered:
             if level := self._level(place, equation, [level.unknown for level in found]):
                 found.append(level)
         return found
@@ -142,7 +159,7 @@ class ClosedForm:
         """The other equations, by their places, with the intercepts put in."""
         used = [level.place for level in self.levels]
         others = (pair for pair in enumerate(self.normal_equations) if pair[0] not in used)
-        return {place: self._essential(self._centred(equation)) for place, equation in others}
+        return {p: self._essential(self._centred(self._of_own_group(p, e))) for p, e in others}
 
     @cached_property
     def steps(self) -> list[Step]:
@@ -176,9 +193,16 @@ class ClosedForm:
 
     def holds(self, expression: Expr, *unknowns: Expr) -> bool:
         """Whether any of them is in it, or in its totals."""
-        structure = self.structure
-        bodies = (body for total, body in structure.totals.items() if expression.has(total))
-        return any(structure.in_unknowns(part).has(*unknowns) for part in (expression, *bodies))
+        parts = expression, *self._bodies(expression)
+        return any(self.structure.in_unknowns(part).has(*unknowns) for part in parts)
+
+    def _bodies(self, expression: Expr) -> list[Expr]:
+        return [body for total, body in self.structure.totals.items() if expression.has(total)]
+
+    def _bulk(self, equation: Expr) -> int:
+        """The fewest columns that any of its sums multiplies."""
+        powers = (body.as_powers_dict() for body in self._bodies(equation))
+        return min((sum(p for c, p in own.items() if c != 1) for own in powers), default=0)
 
     def in_sums(self, expression: Expr, total: Callable[[Expr], Expr]) -> Expr:
         """With each symbol written out. `total` sums over the rows."""
@@ -260,7 +284,7 @@ class ClosedForm:
             number, size = equation.diff(unknown).as_coeff_Mul()
             if size not in totals:
                 continue
-            means = {size: S.One}
+            means, before = {size: S.One}, dict(self.moments)
             for total in [total for total in totals if total != size and equation.has(total)]:
                 match self._beside(totals[total], totals[size]):
                     case (column,):
@@ -274,8 +298,16 @@ class ClosedForm:
                 for c in self.moments[m].columns
             )
             if not in_means.has(*totals) and (unknowns[1:] or all(c.is_Indexed for c in columns)):
-                return Level(unknown, place, unknown - in_means / number)
+                return Level(unknown, place, unknown - in_means / number, totals[size])
+            self.moments = before
         return None
+
+    def _of_own_group(self, place: int, equation: Expr) -> Expr:
+        """In its own means, if it has none of the intercepts' weights, as Wald's second has not."""
+        bodies = Tuple(*self._bodies(equation))
+        shared = (level.weight == 1 or bodies.has(level.weight) for level in self.levels)
+        own = self.levels and not any(shared) and self._level(place, equation, [])
+        return own.value - own.unknown if own else equation
 
     def _beside(self, columns: Expr, weight: Expr) -> tuple[Expr, ...] | None:
         """The columns that multiply the weight in this product. One may hold it, as wz does."""
@@ -323,7 +355,9 @@ class ClosedForm:
         """Those of its numerator that could be zero."""
         unknowns = self.criterion.unknowns
         linear = degree(expression, unknowns) < 2 and not self.holds(expression, *self._positive)
-        whole = factor_terms(expand(expression)) if linear else factor(expression)
+        whole = (
+            factor_terms(expand(expression.as_numer_denom()[0])) if linear else factor(expression)
+        )
         for part in Mul.make_args(whole):
             base, power = part.args if part.is_Pow else (part, S.One)
             positive = base.xreplace(self._positive).is_positive

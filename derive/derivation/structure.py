@@ -178,11 +178,13 @@ def symbol_for(table: dict[Symbol, Any], value: object, letter: str) -> Symbol:
 
 def unconstrained(criterion: Criterion) -> tuple[Criterion, dict[Expr, Expr]]:
     """The criterion in the unknowns that are left free, and the others in terms of those."""
-    unknowns, constraints = criterion.unknowns[::-1], criterion.constraints
+    unknowns, constraints = [*criterion.unknowns[::-1]], criterion.constraints
     if not constraints:
         return criterion, {}
     if any(degree(gap, unknowns) != 1 or gap.has(Sum, n) for gap in constraints):
         raise ModelError("a restriction must be linear in the unknowns, and hold no data")
+    # Solve a + 3b = 7 for a, which brings in no fraction.
+    unknowns.sort(key=lambda u: any(gap.diff(u) not in (-1, 0, 1) for gap in constraints))
     zeros = dict.fromkeys(unknowns, S.Zero)
     table = Matrix([[*map(gap.diff, unknowns), -gap.xreplace(zeros)] for gap in constraints])
     reduced, pivots = table.rref()

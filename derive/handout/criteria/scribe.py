@@ -121,7 +121,8 @@ class CriterionScribe:
             return self._total(structure.totals[part])
         if part in structure.indices:
             index = structure.indices[part]
-            terms = [index.offset, *(u * m for u, m in index.multipliers.items())]
+            pairs = sorted(index.multipliers.items(), key=lambda pair: not pair[1].is_number)
+            terms = [index.offset, *(unknown * multiplier for unknown, multiplier in pairs)]
             return added(self(self._in_data(term)) for term in terms if term)
         if part in structure.columns:
             return self(structure.columns[part])
@@ -215,7 +216,7 @@ class CriterionScribe:
         if base in self.form.moments:
             return 3, sorted(map(self.column_order, self.form.moments[base].columns))
         if base in structure.totals:
-            return (1, "n") if self._in_data(structure.totals[base]) == 1 else (7, str(base))
+            return (1, 0, "n") if self._in_data(structure.totals[base]) == 1 else (7, str(base))
         if isinstance(base, Indexed) or base in structure.columns:
             return 4, *self.column_order(base)
         if base.is_Add or base in structure.indices:

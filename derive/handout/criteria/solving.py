@@ -139,7 +139,9 @@ def _linear(draft: CriterionDraft, step: Linear, lead: str) -> Blocks:
         raise ModelError("the criterion has a flat direction: no data could identify its unknowns")
     if size == 1:
         yield draft.say("divide")
-        yield display(_solved(draft, *step.unknowns, t.Ratio(write(*step.right), write(below))))
+        above = write(*step.right)
+        value = above if below == 1 else t.Ratio(above, write(below))
+        yield display(_solved(draft, *step.unknowns, value))
         if not below.xreplace({draft.form.structure.total(S.One): S.One}).is_number:
             yield draft.say("identified", divisor=write(below))
         return
