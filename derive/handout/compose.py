@@ -186,8 +186,9 @@ def _derived(plan: Plan, draft: Draft, parts: dict[str, Part]) -> tuple[Section,
         if "example" in parts:
             alone = replace(draft)
             alone.written |= {conditions.first_order, normal.system}  # proved for a typical j
-            [(_, worked)] = write_sections(alone, {"example": parts["example"]})
-            prove([worked], alone.givens, declarations_of(alone, plan.form))
+            *_, arithmetic = draft.stand_ins["example"].blocks
+            worked = Section("", (*goodness.groundwork(alone), arithmetic))
+            prove([worked], alone.givens | draft.givens, declarations_of(alone, plan.form))
     else:
         prove(claimed, draft.givens, declarations_of(draft, plan.form))
     return shown

@@ -1,8 +1,8 @@
 """Whole proved handouts, each as a ratio to something else that is timed in the same run.
 
-    handout.py [plain [SCRIPT]]   beside a plain SymPy script that gives only the slopes
-    handout.py course             each week of output/course.py, beside the default handout
-    handout.py release CHECKOUT   the default handout, beside that of another checkout
+handout.py [plain [SCRIPT]]   beside a plain SymPy script that gives only the slopes
+handout.py course             each week of output/course.py, beside the default handout
+handout.py release CHECKOUT   the default handout, beside that of another checkout
 """
 
 import os

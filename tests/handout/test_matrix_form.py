@@ -2,8 +2,6 @@
 
 import pytest
 
-from derive.model.notation import preset_names
-
 CRITERIA = {
     "(𝐗′ 𝐖 𝐗)⁻¹ 𝐗′ 𝐖 𝐲": ["--weights", "w"],
     "(𝐗′ 𝐗 + λ 𝐃)⁻¹ 𝐗′ 𝐲": ["--ridge", "2"],
@@ -15,8 +13,8 @@ CRITERIA = {
 }
 
 
-@pytest.mark.parametrize("notation", preset_names())
-def test_every_notation_reaches_the_variance_of_the_estimates(command, notation):
+@pytest.mark.parametrize("notation", ["gujarati", "kutner", "stock-watson"])
+def test_other_notations_reach_the_variance_of_the_estimates(command, notation):
     status, text, _ = command("handout", "y ~ x1 + x2", "--form", "matrix", "--notation", notation)
     assert status == 0
     assert "= σ² (𝐗′ 𝐗)⁻¹" in text
