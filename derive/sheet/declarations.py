@@ -153,7 +153,7 @@ class Assumption:
 ROLES = frozenset({
     "residual_squares", "explained_squares", "total_squares", "hat_matrix", "residual_maker",
     "ones", "all_ones", "identity", "residual", "fitted", "leverage", "residual_variance",
-    "t_ratio", "robust_variance", "durbin_watson", "cooks_distance", "log_likelihood",
+    "t_ratio", "sample_correlation", "robust_variance", "durbin_watson", "cooks_distance", "log_likelihood",
     "likelihood", "deviations", "raw", "new", "slopes", "coefficients", "part", "parametric",
     "groups", "group_size",
 })  # fmt: skip

@@ -151,7 +151,7 @@ def _no_claim(meaning: Meaning, neighbours: Neighbours) -> Iterator[Explanation]
             or any(t.holds(t.Add | t.Grid, side) for side in numbers)
         ):
             yield Explanation(CERTAIN, "one data set's number", Role.REMARK)
-    elif _has_decimals(*link.sides) or numbers and link.above:
+    elif (_has_decimals(*link.sides) and not _repeats_numbers(meaning)) or numbers and link.above:
         yield Explanation(LIKELY - 1, "one data set's number", Role.REMARK)
     if _is_moment_of_variables(link, meaning) and not derived:
         yield Explanation(LIKELY, "an assumption", Role.ASSUMPTION)
@@ -264,6 +264,7 @@ def _is_like_a_model(link: Link) -> bool:
     )
     return (
         response
+        and not has_moments(link.right)
         and not t.holds(t.Number, *t.children(link.left))
         and not any(name.accents for name in link.names)
     )
@@ -398,6 +399,15 @@ def _is_described(meaning: Meaning, name: Name) -> bool:
         trait for trait, declared in scope.each(Trait) if declared.start >= scope.paragraph.start
     )
     return any(name.family == name_of(thing).family for trait in traits for thing in trait.things)
+
+
+def _repeats_numbers(meaning: Meaning) -> bool:
+    """They are all from its paragraph's definitions, as the 100 of y* = 100 y is."""
+    scope = meaning.reading.scope
+    bodies = (each.body for each, at in scope.each(Definition) if at.start >= scope.paragraph.start)
+    defined = {part for body in bodies for part in t.walk(body) if isinstance(part, t.Number)}
+    own = (part for side in meaning.reading.link.sides for part in t.walk(side))
+    return all(part in defined for part in own if isinstance(part, t.Number) and _has_decimals(part))
 
 
 def _has_decimals(*nodes: Node) -> bool:

@@ -248,6 +248,8 @@ def tidied(node: N) -> N:
             return cast(N, t.Power(tidied(t.Product((r, pair))), power, span=node.span))
         case t.Ratio(t.Call("plim", (body,)), Symbol("n" | "N" | "T", ()) as count, True):
             return cast(N, t.Call("plim", (t.Ratio(tidied(body), count, True),), span=node.span))
+        case t.Product((*before, Symbol("Ω") as spread, t.Bracket(Symbol("X")))):  # a function of X
+            return tidied(cast(N, replace(node, factors=(*before, spread)) if before else spread))
         case t.Power(Symbol("χ", mark="") as base, t.Number("2")):
             return cast(N, replace(base, mark="2", span=node.span))
         case t.Power(Symbol(mark="") as base, exponent) if base.name in "βαθb" or base.accents:

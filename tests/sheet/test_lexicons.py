@@ -113,7 +113,7 @@ def test_what_is_said_of_the_errors_is_declared(language):
     report = verified(model, errors, exogenous, FORMULAS["residuals"])
     declared = {line.partition("derive: ")[2] for line in report.declarations}
     assert {"let errors be independent", "let errors be normal"} <= declared
-    for moment in (r"E\(.*errors.*= 0", r"Var.*errors.*= \\sigma\^2", r"Cov.*errors.*regr.*= 0"):
+    for moment in (r"E\(.*errors.*= 0", r"Var.*errors.*= \\sigma\^2", r"Cov.*errors.*x_i.*= 0"):
         assert any(re.search(moment, line) for line in declared), (moment, declared)
     assert not [line for line in declared if line.startswith("unknown")]
 

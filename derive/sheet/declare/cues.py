@@ -54,7 +54,7 @@ def _is_denied(words: Sequence[Word], at: int) -> bool:
     """In "if A fails, B" only A is."""
     start = max((n for n in range(at) if words[n].kind == "then"), default=0)
     for n in range(start, min(at + 5, len(words))):
-        spent = n < at and words[n - 1].kind == "formula" and words[n + 1].kind == "comma"
+        spent = 0 < n < at and words[n - 1].kind == "formula" and words[n + 1].kind == "comma"
         if words[n].kind == "deny" and not spent:
             return True
     return at > 0 and words[at - 1].kind == "not"

@@ -9,6 +9,7 @@ from derive.sheet.declarations import QUALITIES, ROLES, Assumption, Declaration,
 from derive.sheet.declare.lexicon import UNKNOWN
 from derive.sheet.declare.measures import LAWS, chance, law, measure
 from derive.sheet.declare.models import GREEK, NOISE
+from derive.sheet.declare.namings import BEARERS
 from derive.sheet.declare.phrases import (
     MEASURES,
     NOUNS,
@@ -101,7 +102,7 @@ class Describer(Phrases):
                 self.subject = self.nouns[word.kind]
             elif word.node == Symbol("n") or (counts and self._is_count()):
                 self.at += 1
-                self.subject = () if self.kind() in IDLE else self.subject
+                self.subject = () if self.kind() in IDLE and self.kind(-2) != "is" else self.subject
             elif things := self.things(after_of or self.kind(-1) in ("given", "held")):
                 yield from self._turn_to(things, after_of)
             else:
@@ -176,6 +177,8 @@ class Describer(Phrases):
     def _adjective(self, kind: str, denied: bool) -> Iterator[Declaration]:
         if not denied and not (kind == "serial" and self.nouns["innovations"]):
             yield from map(Unread, DEPARTURES.get(kind, ()))
+        if kind in BEARERS:
+            return
         if kind == "orthogonal":
             yield from self._orthogonal(denied)
         elif kind in ROLES and symbols_in(self.word(named := int(self.kind() == "is"))):
@@ -211,7 +214,8 @@ class Describer(Phrases):
                 self.waiting.append(("centred", False))
                 return
         self.at = start
-        yield from measure(self, kind)
+        if all(word.kind != "divisor" for word in self.words):
+            yield from measure(self, kind)
 
     def _quality(self, quality: str, denied: bool) -> Iterator[Declaration]:
         things = self.subject
@@ -225,6 +229,8 @@ class Describer(Phrases):
             things = self.nouns["each regressor"]
         elif quality in ROLES - OF_DATA:
             things = tuple(s for s in things if s.name not in (*"xyXYij", *NOUNS))
+        elif quality in ("definite", "symmetric", "square"):
+            things = tuple(s for s in things if s.name[0].isupper())
         if not things or (quality == "centred" and things[0].name == OBSERVATIONS.name):
             yield from [Unread("data")] * (quality == "centred")
         elif not denied:

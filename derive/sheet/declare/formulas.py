@@ -106,8 +106,8 @@ class Formula:
             ledger.declare(trait, start, ledger.last if trait.sides else self.section.stop)
             return ""
         if _has_more_columns(stated):
-            passing = self.sentence.has("if")
-            ledger.declare(Unread("rank"), start, (self.paragraph if passing else self.section).stop)
+            end = ledger.last if any(ledger.since(start, Model)) else self.section.stop
+            ledger.declare(Unread("rank"), start, self.paragraph.stop if self.sentence.has("if") else end)
         if sign in EQUALS and (role := self._generating(stated, first)) is not None:
             return role
         if first and sign == "∼" and (model := model_of_law(left, right)):
@@ -129,8 +129,12 @@ class Formula:
             ledger.declare(Assumption(stated), start, self.section.stop)
             return "an assumption"
         counted = left == Symbol("n") and sign == "=" and isinstance(right, t.Number)
-        if sign == "∼" and ledger.model and any(n.accents or n.letter == "b" for n in names(left)):
-            return ""  # the model determines it
+        if sign == "∼" and (model := ledger.model):
+            if isinstance(left, Symbol) and not model.fitted and model.error and left in (e.coefficient for e in model.effects):
+                ledger.declare(Assumption(stated), start, self.section.stop)
+                return "an assumption"
+            if any(name.accents or name.letter == "b" for name in names(left)):
+                return ""  # the model determines it
         if cue & Cue.SUPPOSED or sign == "⊥" or counted:
             return self._condition(stated)
         defining = first and cue & Cue.DEFINING and head_of(left) and sign in EQUALS
@@ -163,7 +167,8 @@ class Formula:
         else:
             return False
         model = next((model for model, _ in self.ledger.since(self.section.start, Model)), None)
-        determined = self._generated() | {"b", "s", "S"} | set("yYe" if model else "")
+        determined = self._generated() | {"b", "s", "S"} | set("yY" if model else "")
+        determined |= {"e"} if model and (model.in_matrices or any(s.subscript for s in symbols(left))) else set()
         return not any(
             name.letter in determined or len(name.letter) > 1 or (name.accents and name.letter != "θ")
             for name in names(*about)
@@ -212,7 +217,7 @@ class Formula:
                 ledger.declare(lapse, self.index, self.section.stop, ledger.last)
             ledger.declare(Definition(left, right), self.index, ledger.last)
             return "a definition"
-        if isinstance(left, Symbol) and self._is_own_estimate(left):
+        if self._is_own_estimate(left) or self._is_own_statistic(left, right):
             ledger.declare(Definition(left, right), self.index, self.section.stop)
             return "a definition"
         found = model_in(left, right)
@@ -262,13 +267,30 @@ class Formula:
         regressor = name_of(left).family in model.data and left.name != response
         return regressor and any(n.letter == model.error.name for n in own)
 
-    def _is_own_estimate(self, left: Symbol) -> bool:
+    def _is_own_estimate(self, left: Node) -> bool:
         """ "… but we compute b₁ = …", in the paragraph of a model with several slopes."""
         lead = self.before[-1].kind if self.before else ""
         if self.statement.display or self.cue & Cue.INFERRED or lead not in ("let", "slope", PLAIN):
             return False
         several = any(sum(bool(e.regressor) for e in m.effects) > 1 for m in self._true_models(self.paragraph))
-        return several and (left.name == "b" or (left.name in "αβ" and bool(left.accents)))
+        if not several or not isinstance(left, Symbol):
+            return False
+        return left.name == "b" or (left.name in "αβ" and bool(left.accents))
+
+    def _is_own_statistic(self, left: Node, right: Node) -> bool:
+        """Of one sample, in running text, where the paragraph goes on to its moments."""
+        head, data = head_of(left), {s.name for s in symbols(right)} - {"n", "N"}
+        if self.statement.display or not head or head[1] or "bar" in head[0].accents:
+            return False
+        sampled = len(data) == 1 and data <= set("xyXY") and t.holds(t.Sum, right)
+        return sampled and not self.ledger.model and head[0].name in self._averaged_later()
+
+    def _averaged_later(self) -> set[str]:
+        calls = (c for chain in self._later() for c in t.walk(chain) if isinstance(c, t.Call))
+        return {s.name for c in calls if c.name in MOMENTS for s in symbols(*c.arguments)}
+
+    def _later(self) -> list[Chain]:
+        return [self.ledger.statements[at].chain for at in self.paragraph if at > self.index][:12]
 
     def _is_of_random_variable(self, left: Symbol, right: Node, model: Model | None) -> bool:
         """Y = aX + b or Y = m(X) + s(X)e, where the paragraph goes on to the moments of Y."""
@@ -289,13 +311,9 @@ class Formula:
             return False
         if not model and left.subscript == ("t",) and dated(next(iter(_innovations(right)), left), 1) in symbols(right):
             return True  # a moving average
-        later = [self.ledger.statements[at].chain for at in self.paragraph if at > self.index][:12]
-        if model and any(name.accents == ("hat",) for name in names(*later)):
+        if model and any(name.accents == ("hat",) for name in names(*self._later())):
             return False
-        calls = (c for chain in later for c in t.walk(chain) if isinstance(c, t.Call))
-        inside = (s for c in calls if c.name in MOMENTS for s in symbols(*c.arguments))
-        wanted = {left.name, *"βb" * bool(_innovations(right))}
-        return any(symbol.name in wanted for symbol in inside)
+        return bool({left.name, *"βb" * bool(_innovations(right))} & self._averaged_later())
 
     def _has_random_slope(self, model: Model) -> bool:
         chains = (self.ledger.statements[at].chain for at in self.paragraph[:12])

@@ -89,7 +89,7 @@ def law(phrases: Phrases, kind: str) -> list[Declaration]:
     With no parameter to be found it declares nothing, and stays where it was.
     """
     start = phrases.at
-    phrases.take(*IDLE, "random", "stationary", "student")
+    phrases.take(*IDLE, "random", "stationary", "student", *["comma"] * (kind == "autoregression"))
     things = () if isinstance(phrases.word().node, t.Bracket) else phrases.things(objects=True)
     things = things or phrases.subject or phrases.nouns["observations"]
     things = things if things[0].name != OBSERVATIONS.name else (Symbol("y", ("i",)),)

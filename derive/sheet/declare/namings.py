@@ -25,6 +25,10 @@ from derive.sheet.writing import (
 
 N = Symbol("n")
 STATISTICS = ("total", "average", "squared_deviations", "sample_variance", "sample_deviation")
+SPREADS = {"variance": "sample_variance", "deviation": "sample_deviation"}
+"""With a divisor these are of a sample."""
+BEARERS = {"robust_variance": "V", "sample_correlation": "rρ", "residual_variance": "sS"}
+"""Roles that go to these letters, wherever in the sentence they stand."""
 ARGUMENTS = {"α": "a", "β": "b", "γ": "c", "μ": "m"}
 """The letter that stands for each while it is still to be chosen."""
 
@@ -32,17 +36,18 @@ ARGUMENTS = {"α": "a", "β": "b", "γ": "c", "μ": "m"}
 def namings_in(sentence: Sentence, nouns: Mapping[str, Things]) -> Iterator[Declaration]:
     words = sentence.words
     for at, word in enumerate(words):
-        if word.kind in STATISTICS:
+        if word.kind in STATISTICS or (word.kind in SPREADS and sentence.has("divisor")):
             yield from _statistic(words, at, nouns["observations"][0])
-        elif word.kind == "residual_variance":
-            heads = (head for node in _named(words, at) if (head := head_of(node)))
-            yield from (Trait(word.kind, (head[0],)) for head in heads if head[0].name != "σ")
-        elif word.kind in ("is", "name"):
+        elif word.kind in BEARERS:
+            nodes = (w.node.members[0] if isinstance(w.node, t.Chain) else w.node for w in words if w.node)
+            heads = [head[0] for node in nodes if node and (head := head_of(node))]
+            yield from (Trait(word.kind, (head,)) for head in heads if head.name in BEARERS[word.kind])
+        elif word.kind in ("is", "name") and word.text not in ("has", "have", "having"):
             yield from _expression(words, at)
         elif word.kind == "density":
             yield from _density(words, at, nouns["observations"][0])
         elif word.kind == "projection":
-            yield from _projection(words, at)
+            yield from _projection(words, at, nouns["components"])
         elif word.kind == "best_linear":
             yield from _prediction_error(sentence, at)
 
@@ -64,7 +69,7 @@ def _named(words: Sequence[Word], at: int) -> list[Node]:
 
 
 def _statistic(words: Sequence[Word], at: int, sample: Symbol) -> Iterator[Declaration]:
-    kind, following = words[at].kind, words[at + 1 : at + 3]
+    kind, following = SPREADS.get(words[at].kind, words[at].kind), words[at + 1 : at + 3]
     spoken = symbols_in(following[-1]) if following[1:] and following[0].kind == "of" else []
     stated = (
         count.node
@@ -132,19 +137,19 @@ def _density(words: Sequence[Word], at: int, sample: Symbol) -> Iterator[Declara
         yield Assumption(related(variable, "∼", written))
 
 
-def _projection(words: Sequence[Word], at: int) -> Iterator[Declaration]:
-    """ "Π projects onto the columns of Φ", or "P and Q are orthogonal projections"."""
-    before = [word for word in words[:at] if word.kind not in ("is", "name", "nonzero", *IDLE)]
-    named = [s for word in before[-3:] for s in symbols_in(word)] if before[-1:] else []
-    if not named or not symbols_in(before[-1]) or not all(s.name.isupper() for s in named):
+def _projection(words: Sequence[Word], at: int, earlier: Things) -> Iterator[Declaration]:
+    """ "Π projects onto the columns of Φ", or "onto its columns" if Φ was spoken of `earlier`."""
+    before = [word for word in words[:at] if word.kind not in ("is", "name", *IDLE)]
+    if not before or not (named := before[-1].symbol) or not named.name.isupper():
         return
     onto = [word for word in words[at + 1 : at + 5] if word.kind not in ("on", "of", PLAIN)]
-    columns = onto[0].symbol if onto else None
+    its = earlier[0] if onto and onto[0].kind == "they" and len(earlier) == 1 else None
+    columns = its or (onto[0].symbol if onto else None)
     if columns and columns.name.isupper() and columns != Symbol("X"):
         inner = t.Power(t.Bracket(t.Product((t.Transpose(columns), columns))), t.Minus(ONE))
-        yield Definition(named[-1], t.Product((columns, inner, t.Transpose(columns))))
+        yield Definition(named, t.Product((columns, inner, t.Transpose(columns))))
     elif columns or (onto and onto[0].kind == "regressors"):
-        yield Trait("hat_matrix", (named[-1],))
+        yield Trait("hat_matrix", (named,))
 
 
 def _prediction_error(sentence: Sentence, at: int) -> Iterator[Declaration]:

@@ -261,6 +261,7 @@ def _sample(written: Sequence[Symbol]) -> Symbol:
     """The one variable that has rows or a mean, where nothing is fitted."""
     rows = [s for s in written if "bar" in s.accents or name_of(s).tags[-1:] in (("i",), ("n",))]
     data = {s.name for s in written if s.name in "xyzXYZ"} or {s.name for s in rows if s.name in "vwVW"}
+    data = data & {s.name for s in written if "bar" in s.accents} if data >= {"z", "x"} else data
     fitted = any(s.name in "βb" or (s.accents == ("hat",) and s.name in "yYuε") for s in written)
     if len(data) == 1 and not fitted and any(s.name in data for s in rows):
         return Symbol(data.pop(), ("i",))

@@ -155,6 +155,7 @@ class Phrases:
         between = self.words[self.subject_ends : self.at - 1]
         sampled = self.kind(-1) == "iid" and " s" in self.word(-1).text
         listed = self.kind(-2) in ("and", "comma") and self.kind() in ("", "and", "comma")
+        listed |= self.kind(-1) == "arbitrary" and [word.kind for word in between] == ["of"]
         return bool(self.subject) and not sampled and (listed or {w.kind for w in between} <= _BETWEEN)
 
     def leads_to_things(self) -> bool:
@@ -230,5 +231,5 @@ def sides_in(word: Word) -> tuple[Node, ...]:
     """n × k."""
     node = word.node and opened(word.node)
     if isinstance(node, t.Product) and node.sign == "×" and len(factors(node)) == 2:
-        return node.factors
+        return node.factors * all(symbol.name.isascii() for symbol in symbols(node))
     return ()

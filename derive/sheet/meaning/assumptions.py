@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from derive.calculus.claims import Claim, Premise, Relation
-from derive.calculus.term import Indicator, Misfit, Rank, Solution, Term
+from derive.calculus.term import Indicator, Misfit, Power, Rank, Solution, Term, lift
 from derive.calculus.walking import descend
 from derive.formula import tree as t
 from derive.formula.plain import to_plain
@@ -22,7 +22,7 @@ from derive.sheet.meaning.reading import (
     lapsed,
 )
 from derive.sheet.meaning.stated import Stated
-from derive.sheet.writing import compares_indices, has_moments, names
+from derive.sheet.writing import Name, compares_indices, has_moments, names
 
 MOST_STATED = 14
 FRESH = 8
@@ -56,6 +56,8 @@ def restricted(reading: Reading, claim: Claim) -> Claim:
 def premises_of(reading: Reading, *terms: Term) -> dict[Premise, Ground]:
     if (lapse := reading.scope.unread("rank")) and _needs_full_rank(reading, terms):
         reading.rivals.append(lapsed(lapse))
+    if _narrows_response(reading):
+        reading.rivals.append("it holds for one response, and Y has several columns")
     if reading.layer is Layer.FORMAL:
         return {}
     stated, pending = Stated(reading), _in_force(reading)
@@ -69,8 +71,18 @@ def premises_of(reading: Reading, *terms: Term) -> dict[Premise, Ground]:
 
 
 def _needs_full_rank(reading: Reading, terms: tuple[Term, ...]) -> bool:
-    hatted = any(name.letter in "HPM" for name in reading.link.names)
-    return hatted or any(isinstance(part, Rank | Solution) for part in descend(*terms))
+    """An inverse that the link writes out is taken to exist."""
+    parts = list(descend(*terms))
+    inverted = any(isinstance(part, Power) and not part.scalar and part.exponent is lift(-1) for part in parts)
+    hidden = inverted and not any(isinstance(p, t.Power) and isinstance(p.exponent, t.Minus) for side in reading.link.sides for p in t.walk(side))
+    return hidden or any(isinstance(part, Rank | Solution) for part in parts)
+
+
+def _narrows_response(reading: Reading) -> bool:
+    """Whether a Y of several columns has been read as one. An estimate is made column by column."""
+    said, own = reading.scope.trait(Name("Y"), "shape"), reading.link.names
+    wide = said is not None and said[0].sides[1] != t.Number("1")
+    return wide and Name("Y") in own and not (reading.general or any(name.accents for name in own))
 
 
 def _in_force(reading: Reading) -> list[Declared]:
@@ -138,6 +150,9 @@ def _has_counts(*nodes: t.Node) -> bool:
 def _adopt(stated: Stated, declared: Declared) -> None:
     """What an assumption mentions is no stranger to the sheet."""
     reading, what = stated.reading, declared.what
+    if isinstance(what, Assumption) and _is_prior(reading, what.relation):
+        reading.rivals.append(f"it takes for a constant what is random: {what.text}")
+        return
     strangers, sureness = reading.strangers, dict(reading.sureness)
     reading.strangers = {}
     try:
@@ -150,8 +165,6 @@ def _adopt(stated: Stated, declared: Declared) -> None:
     except (Unknown, Typical, Misfit) as fault:
         reading.learned.retry_if_open(fault)
         reading.unused.append(declared)
-        if isinstance(what, Assumption) and _is_prior(reading, what.relation):
-            reading.rivals.append(f"it takes for a constant what is random: {what.text}")
         return
     finally:
         reading.explained |= reading.strangers.keys()

@@ -94,7 +94,7 @@ def counted_axis(reading: Reading, name: Name) -> Axis | None:
 def is_index(tag: str, frame: Frame, reading: Reading) -> bool:
     base = _PARTS.match(tag)
     letter = base[2] if base else ""
-    spare = letter == "s" and any("t" in name.tags for name in reading.link.names)
+    spare = letter == "s" and any("t" in letters for letters in reading.scope.indexed.values())
     return is_counter(tag) or isinstance(frame.letters.get(letter), Position) or spare
 
 

@@ -244,7 +244,8 @@ def _sampling(
 ) -> Sampling | None:
     """The law that the sheet has given last, or else one that is `assumed` from the link."""
     means = (each.body for letter in PARAMETERS for each, _ in reading.scope.definitions.get(letter, ()))
-    letters = set("yYxXzZ") - {name.letter for name in names(*means) if name.letter in "xXzZ"}
+    regressors = {name.letter for name in names(*means)} | set("xXzZ" * _has_coefficients(reading, fit))
+    letters = set("yY") | (set("xXzZ") - regressors)
     data = (Symbol(name.letter) for name in reading.link.names if name.letter in letters)
     variable = variable or min(data, key=lambda s: s.name not in "yY", default=Symbol("y"))
     sampled = None

@@ -495,7 +495,7 @@ def _regressor(fit: Fit, symbol: Symbol, name: Name, frame: Frame, own: bool) ->
         name.letter in "xX"
         and own
         and name.label + name.mark in POINTS
-        and name.family not in model.data
+        and not any(name.family in each.data for each, _ in reading.scope.each(type(model)))
     ):
         shape = (fit.design.columns, SINGLE) if model.in_matrices else (SINGLE, SINGLE)
         return m.matrix(str(name), shape)

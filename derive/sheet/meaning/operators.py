@@ -1,5 +1,6 @@
 """Named operators, accents over formulas, and derivatives."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import reduce
 from operator import mul
@@ -28,6 +29,7 @@ from derive.sheet.declarations import Assumption
 from derive.sheet.meaning import glossary
 from derive.sheet.meaning.fits import HAT, Fit
 from derive.sheet.meaning.grids import grid
+from derive.sheet.meaning.randomness import fixes_regressors
 from derive.sheet.meaning.reading import (
     FAIR,
     ROW,
@@ -73,6 +75,8 @@ def applied(reading: Reading, fit: Fit, node: t.Call | t.Accent, frame: Frame) -
             if _is_of_sample(reading, fit, arguments, frame):
                 return _estimated(reading, fit, node, frame)
             return _moment(reading, node, frame)
+        case t.Call(name, _, given) if name in MOMENTS and given and fixes_regressors(reading, fit):
+            return _at_values(reading, replace(node, given=None), listed(given), frame)
         case t.Call(name) if name in MOMENTS:
             return _moment(reading, node, frame)
         case t.Call(name, arguments, None) if name in FUNCTIONS:
@@ -219,6 +223,17 @@ def _moment(reading: Reading, call: t.Call, frame: Frame) -> Term:
         case "AVar":
             raise Unknown("an asymptotic variance is read only in a limiting law", call)
     return moments.covariance(first, last, given, happening)
+
+
+def _at_values(reading: Reading, call: t.Call, conditions: Sequence[Node], frame: Frame) -> Term:
+    """The moment, with the regressors held at some numbers."""
+    value = _moment(reading, call, frame)
+    for condition in conditions:
+        assert isinstance(condition, t.Chain)
+        column = reading.column(_bare(condition.members[0]), frame)
+        level = m.ones((ROWS,)) * reading.term(condition.members[1], frame)
+        value = At(value, column, level)
+    return value
 
 
 def _at_own_value(reading: Reading, condition: Node) -> Node:

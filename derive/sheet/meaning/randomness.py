@@ -20,6 +20,7 @@ from derive.sheet.writing import (
     REGRESSORS,
     Name,
     has_moments,
+    is_numeric,
     listed,
     name_of,
     names,
@@ -86,6 +87,9 @@ def _is_about_model(reading: Reading, fit: Fit) -> bool:
     if fit.declared:
         return True
     scope = reading.scope
+    limits = (each.relation for each, at in scope.each(Assumption) if at.start >= scope.paragraph.start)
+    if any(chain.relations[0].sign == "→" and Name("β", (), ("hat",)) in names(chain) for chain in limits):
+        return False  # all that is needed of the estimate is assumed
     optima = {name for each, _ in scope.each(Definition) if has_moments(each.body) for name in names(each.left)}
     own = [n for n in spoken_of(reading.link, scope) if n not in optima and not scope.trait(n, "fixed")]
     designed = reading.matrices and Name("X") in spoken_of(reading.link, scope)
@@ -130,6 +134,24 @@ def _shown_random(link: Link, scope: Scope) -> set[Name]:
     return {name_of(part).family for part in parts if isinstance(part, Symbol)}
 
 
+def fixes_regressors(reading: Reading, fit: Fit) -> bool:
+    """As E(y | x = 3) does, where the model is stated and nothing ties its errors to x."""
+    scope, model = reading.scope, fit.model
+    calls = list(_moments(*reading.link.sides))
+    if not (fit.declared and calls) or model.in_matrices or scope.unread("regressors", "mean"):
+        return False
+    response = names(model.response)[0].family
+    for call in calls:
+        conditions = listed(call.given) if call.given else ()
+        pairs = [c.members for c in conditions if isinstance(c, t.Chain) and c.relations == (t.Relation("="),)]
+        fixed = {name_of(left).family for left, right in pairs if isinstance(left, Symbol) and is_numeric(right)}
+        if fixed != model.data - {response} or len(fixed) != len(conditions):
+            return False
+    stated = (each.relation for each, _ in scope.each(Assumption))
+    tied = any(has_moments(chain) and chain.relations[0].sign == "≠" for chain in stated)
+    return not tied and not any(scope.trait(name, "binary", "random") for name in model.data - {response})
+
+
 def regressors_vary(reading: Reading, fit: Fit, name: Name) -> bool:
     link, scope = reading.link, reading.scope
     data = fit.model.data - {names(fit.model.response)[0].family}
@@ -156,6 +178,8 @@ def regressors_vary(reading: Reading, fit: Fit, name: Name) -> bool:
         return False
     if limit and fit.model.error and (lapse := scope.unread("regressors")):
         reading.rivals.append(lapsed(lapse))
+    if fixes_regressors(reading, fit):
+        return False
     if limit or alone:
         return True
     endogenous = any(

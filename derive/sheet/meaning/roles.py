@@ -7,7 +7,7 @@ from derive.calculus import matrices as m
 from derive.calculus.term import HALF, SINGLE, Index, Table, Term, Total, lift
 from derive.formula.tree import Symbol
 from derive.sheet.meaning.fits import HAT, Fit
-from derive.sheet.meaning.glossary import N, Statistics, products, projection, standard_error
+from derive.sheet.meaning.glossary import N, Statistics, products, projection, standard, standard_error
 from derive.sheet.meaning.indices import is_position, subscripted
 from derive.sheet.meaning.reading import FAIR, ROWS, Frame, Option, Reading, Sureness
 from derive.sheet.writing import Name
@@ -96,6 +96,7 @@ MEANINGS: dict[str, Callable[[Statistics], Term | None]] = {
     "fitted": lambda of: _in_its_row(of, of.fit.response - of.residual) if of.name.accents else None,
     "residual_maker": _residual_maker,
     "residual_variance": lambda of: of.variance**HALF if of.name.letter in "sS" else None,
+    "sample_correlation": lambda of: (found := standard(of)) and found[0],
     "cooks_distance": _cooks_distance,
     "durbin_watson": _durbin_watson,
     "t_ratio": _t_ratio,
@@ -107,6 +108,7 @@ def of_sample(reading: Reading, name: Name, frame: Frame) -> Term | None:
     """Where one variable is sampled and nothing is fitted, s² is its sample variance."""
     sampled = [family for family, letters in reading.scope.indexed.items() if letters == ("i",)]
     data = {family.letter for family in sampled if family.letter in "xyzXYZ" and not family.tags}
+    data -= reading.scope.definitions.keys()
     data = data & {other.letter for other in reading.link.names} or data
     if name.letter not in ("s", "S") or name.label not in ("", "n") or name.accents or len(data) != 1:
         return None

@@ -227,9 +227,9 @@ def is_side(reading: Reading, letter: str) -> bool:
 
 def is_marked(reading: Reading, family: Name) -> bool:
     """Whether the link transposes it, or takes its norm."""
-    for part in (
-        part for side in (*reading.link.above, *reading.link.sides) for part in t.walk(side)
-    ):
+    own = (each for name in reading.link.names for each, _ in reading.scope.definitions.get(name.letter, ())[:1])
+    sides = (*reading.link.above, *reading.link.sides, *(each.body for each in own if family.letter == "z"))
+    for part in (part for side in sides for part in t.walk(side)):
         if isinstance(part, t.Transpose) or (isinstance(part, t.Bracket) and part.kind == "‖"):
             if isinstance(part.body, Symbol) and name_of(part.body).family == family:
                 return True

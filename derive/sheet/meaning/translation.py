@@ -357,7 +357,7 @@ class Translation(Reading):
             return None
         if not arguments[1:] and (names.defined(self, name, frame) or name in self.fit.model.data):
             return None
-        self.functions.append(name)
+        self.functions += [name] * (not self.unfolding and name.letter not in self.scope.definitions)
         return Function(str(name), tuple(self.term(part, frame) for part in arguments))
 
 
