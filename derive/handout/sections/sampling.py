@@ -217,8 +217,8 @@ def _variances(draft: Draft) -> Blocks:
             paired = Sum(one.function * other.function / u[i], (i, 1, n))
             value = in_s_notation(noise_covariance(regression, one, other), regression)
             first, second = (S(X(place), U) for place in pair)
-            steps = _term_by_term(draft, "Var", paired), value
-            lines.append(_covariance(draft, first, second, *steps, by=OF_ERRORS))
+            termwise = _term_by_term(draft, "Var", paired)
+            lines.append(_covariance(draft, first, second, termwise, value, by=OF_ERRORS))
         yield display(lines)
     if draft.width > WRITTEN_OUT:
         yield from _inflated(draft)
@@ -332,8 +332,8 @@ def _absorbed(draft: Draft) -> Generator[Block, None, list[Node]]:
         lines.append(_mean(draft, part, spread, variance, by=EVERY))
     for place in draft.places:
         known = write(S(X(place), U))
-        part = times(Bracket(_gaps(draft)[b[place]]), known)
-        lines.append(_mean(draft, part, _moment(draft, b[place], known), variance, by=EVERY))
+        taken = times(Bracket(_gaps(draft)[b[place]]), known)
+        lines.append(_mean(draft, taken, _moment(draft, b[place], known), variance, by=EVERY))
     yield draft.say("sampling.absorbed", variance=variance)
     yield display(lines)
     count = draft.lettering.slopes_and(draft.model.intercept)

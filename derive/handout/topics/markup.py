@@ -56,7 +56,8 @@ class LessonError(Error):
 
 def without_prose(source: str) -> str:
     """Its mathematics and its comments, each on the line where it was."""
-    kept, end = [], 0
+    kept: list[str] = []
+    end = 0
     for found in _ASIDE.finditer(source):
         kept += re.sub(r".*\S.*", ";", source[end : found.start()]), found[0]
         end = found.end()

@@ -2,6 +2,7 @@
 
 import math
 import os
+from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any
 
@@ -100,7 +101,7 @@ class Example:
 
     def _coefficients(self, working: Working) -> Table:
         fit, draft = self.fit, working.draft
-        columns = {
+        columns: dict[str, Sequence[Text]] = {
             "estimate": column((working.values[c] for c in working.coefficients), DIGITS),
             "error": column(fit.standard_errors),
         }

@@ -42,7 +42,7 @@ class Interpretation:
     def bases(self) -> dict[str, str]:
         """What each category's dummy is measured from: nothing, where every category has one."""
         alone = [term[0] for term in self.design.regressors if not term[1:]]
-        found = {}
+        found: dict[str, str] = {}
         for name, levels in self.design.levels.items():
             dummies = [factor for factor in alone if codes_key(name) in factor.variables]
             full = any(factor.compute == Dummy(0) for factor in dummies)
@@ -142,9 +142,8 @@ class Interpretation:
     def _interacting(self, term: Product, partners: Sequence[Product], slope: Fraction) -> Text:
         if term[1:]:
             first, second = sorted(term, key=lambda factor: factor.name in self.binary)
-            fillings = {"first": first.name, "second": second.name, "value": short(slope)}
-            kind = "in" if second.name in self.binary else "per"
-            return self.draft.text(f"reading.interaction_{kind}", **fillings)
+            key = "reading.interaction_" + ("in" if second.name in self.binary else "per")
+            return self.draft.text(key, first=first.name, second=second.name, value=short(slope))
         others = (f.name for other in partners if term[0] in other for f in other if f != term[0])
         where = self.draft.text("reading.where", names=", ".join(dict.fromkeys(others)))
         return self.sentence(self.change(term[0]), slope, (", ", *where))

@@ -5,6 +5,7 @@ from dataclasses import replace
 from fractions import Fraction
 from itertools import pairwise
 from operator import mul
+from statistics import mean
 from typing import Any
 
 from derive.formula.tree import Add, Items, Node, Power, Product, Ratio, Sum, Symbol, equation
@@ -61,7 +62,7 @@ def _estimates(
         units = [values[start : start + PERIODS] for start in range(0, len(values), PERIODS)]
         symbol = _at(name, "i", "t")
         within[replace(symbol, accents=("ddot",))] = [
-            v - sum(u) / PERIODS for u in units for v in u
+            v - mean(u) for u in units for v in u
         ]
         changes[Product((Symbol("Δ"), symbol))] = [b - a for u in units for a, b in pairwise(u)]
     later = [row for row in ROWS if row[1] > 1]
@@ -83,7 +84,8 @@ def _slope(
         Sum(Power(x, TWO)): sum(map(mul, xs, xs)),
     }
     slope = replace(draft.lettering.estimate(1), mark=mark)
-    calculation, lines = worked(sums, {slope: Ratio(*sums)})
+    products, squares = sums
+    calculation, lines = worked(sums, {slope: Ratio(products, squares)})
     return Question(
         draft.text(f"exercise.{key}", x_letter=x, y_letter=y, sums=Items(tuple(sums)), slope=slope),
         tuple(numeric(name, calculation.values[name], TIGHT) for name in (*sums, slope)),

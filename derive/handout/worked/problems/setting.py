@@ -100,9 +100,8 @@ def quantitative(whole: Model) -> list[Term]:
 
 
 def numeric(name: Node | Text, value: Fraction, share: Fraction, marks: int = 1) -> Numeric:
-    return Numeric(
-        (name,) if isinstance(name, Node) else name, value, abs(value or 1) * share, marks
-    )
+    tolerance = share * abs(value) or share
+    return Numeric((name,) if isinstance(name, Node) else name, value, tolerance, marks)
 
 
 def worked(
@@ -132,5 +131,8 @@ def across(rows: dict[Node | str, Sequence[Fraction | int]]) -> Table:
 
 def data(draft: Draft, sample: Sample) -> Table:
     rows = range(sample.n)
-    columns = {draft.lettering.value(c): [v[r] for r in rows] for c, v in sample.columns.items()}
-    return across({Symbol(draft.lettering.row): [row + 1 for row in rows], **columns})
+    cells: dict[Node | str, Sequence[Fraction | int]]
+    cells = {Symbol(draft.lettering.row): [row + 1 for row in rows]}
+    for name, column in sample.columns.items():
+        cells[draft.lettering.value(name)] = [column[row] for row in rows]
+    return across(cells)
