@@ -15,6 +15,15 @@ from derive.render.measure import Page
 from numeric.errors import Error
 
 TEMPLATES = Path(__file__).parents[1] / "templates"
+DIALECT: dict[str, Any] = {
+    "undefined": jinja2.StrictUndefined,
+    "autoescape": True,
+    "trim_blocks": True,
+    "optimized": False,
+    # {# is everyday LaTeX and Typst.
+    "comment_start_string": "{##",
+    "comment_end_string": "##}",
+}
 
 
 class TemplateError(Error):
@@ -30,11 +39,15 @@ def filled(template: str | Path, language: Language, page: Page, values: Mapping
     try:
         return environment.from_string(source).render(values)
     except Exception as error:  # a template's expressions can raise anything
-        frames = traceback.extract_tb(error.__traceback__)
-        lines = [f":{f.lineno}" for f in frames if f.filename in ("<template>", "<unknown>")]
-        missing = "there is no template " * isinstance(error, jinja2.TemplateNotFound)
-        cause = getattr(error, "message", None) or error
-        raise TemplateError(f"{template}{''.join(lines[-1:])}: {missing}{cause}") from None
+        raise TemplateError(located(error, template)) from None
+
+
+def located(error: Exception, file: str | Path) -> str:
+    """What went wrong in filling a template, after its file and line."""
+    frames = traceback.extract_tb(error.__traceback__)
+    lines = [f":{f.lineno}" for f in frames if f.filename in ("<template>", "<unknown>")]
+    missing = "there is no template " * isinstance(error, jinja2.TemplateNotFound)
+    return f"{file}{''.join(lines[-1:])}: {missing}{getattr(error, 'message', None) or error}"
 
 
 @cache
@@ -44,16 +57,10 @@ def _environment(language: Language, page: Page) -> jinja2.Environment:
 
     environment = ImmutableSandboxedEnvironment(
         loader=jinja2.FileSystemLoader(TEMPLATES),
-        undefined=jinja2.StrictUndefined,
-        autoescape=True,
         finalize=spelled,
-        trim_blocks=True,
         lstrip_blocks=True,
         keep_trailing_newline=True,
-        optimized=False,
-        # {# is everyday LaTeX and Typst.
-        comment_start_string="{##",
-        comment_end_string="##}",
+        **DIALECT,
     )
     environment.filters["kind"] = lambda block: type(block).__name__.lower()
     return environment

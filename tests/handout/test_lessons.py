@@ -168,6 +168,7 @@ def test_a_template_has_the_data_and_is_relettered(taught):
     [
         ("", "is empty"),
         (r"See \ref{none}.", "no displayed line has the label none"),
+        ("\ue0007\ue001", "private characters"),
         ("![a plot](plot.png)", "cannot hold a picture"),
         (r"$$E(RSS) = \result{\bar x}$$", "in terms of"),
         (r"$$2 \result{\sigma} = 1$$", "must stand alone"),

@@ -1,7 +1,6 @@
 """Fill a topic's template, in Jinja's sandbox. Whatever it prints stays a value, never markup."""
 
 import math
-import traceback
 import warnings
 from collections.abc import Callable
 from dataclasses import replace
@@ -27,6 +26,7 @@ from derive.handout.worked.example import Example
 from derive.model.model import Model
 from derive.model.settings import TEMPLATES
 from derive.render.document import Figure, Series
+from derive.render.templating import DIALECT, located
 from numeric.kernel.cells import DataError
 from numeric.kernel.distributions import f_tail, t_quantile
 
@@ -66,16 +66,7 @@ def filled(source: str, file: str, draft: Draft, example: Example | None, held: 
             raise DataError("one of them is not defined on these data")
         return Markup(held(value))
 
-    environment = _Sandbox(
-        loader=jinja2.FileSystemLoader(FOLDER),
-        undefined=jinja2.StrictUndefined,
-        autoescape=True,
-        finalize=printed,
-        trim_blocks=True,
-        optimized=False,
-        comment_start_string="{##",
-        comment_end_string="##}",
-    )
+    environment = _Sandbox(loader=jinja2.FileSystemLoader(FOLDER), finalize=printed, **DIALECT)
     environment.filters |= FILTERS | {"term": draft.in_terms}
     values = {"assumption": draft.assumption, "random_sampling": draft.random_sampling}
     values["full"] = draft.shows("full")
@@ -89,10 +80,7 @@ def filled(source: str, file: str, draft: Draft, example: Example | None, held: 
                 omit(refusal)
                 return template.render(values, data=None)
     except Exception as error:  # a template's expressions can raise anything
-        frames = traceback.extract_tb(error.__traceback__)
-        lines = [f":{f.lineno}" for f in frames if f.filename in ("<template>", "<unknown>")]
-        cause = getattr(error, "message", None) or error
-        raise LessonError(f"{file}{''.join(lines[-1:])}: {cause}") from None
+        raise LessonError(located(error, file)) from None
 
 
 def _is_ordinary(model: Model) -> bool:

@@ -31,6 +31,7 @@ from derive.render.document import (
 from derive.sheet.statement import Place
 from numeric.errors import Error
 
+RESERVED = frozenset("\ue000\ue001")
 _HELD = re.compile("\ue000(\\d+)\ue001")
 _ASIDE = re.compile(
     r"""(?P<code>^(?P<fence>```+|~~~+).*?^(?P=fence) | `[^`\n]+` | \\\$)

@@ -24,7 +24,7 @@ from derive.handout.topics.judging import (
     unjudged,
 )
 from derive.handout.topics.letters import Letters, notation_of
-from derive.handout.topics.markup import Held, LessonError, Markup
+from derive.handout.topics.markup import RESERVED, Held, LessonError, Markup
 from derive.handout.topics.results import with_results
 from derive.model.settings import TEMPLATES
 from derive.render.document import Line, Section
@@ -59,6 +59,8 @@ def shipped(path: str, draft: Draft, example: Example | None) -> Written:
 def lesson(path: Path, draft: Draft, example: Example | None) -> Written:
     with Sources().inside(path) as source:
         file = str(path)
+    if RESERVED & {*source}:
+        raise LessonError(f"{file} holds the private characters U+E000 or U+E001; remove them")
     if _TEMPLATE.search(source):
         sections, doubts = _from_template(source, file, draft, example)
     else:

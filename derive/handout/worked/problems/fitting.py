@@ -78,7 +78,9 @@ def _least_squares(working: Working) -> Question:
     draft = working.draft
     slope = replace(draft.lettering.estimate(1), mark="OLS")
     sums = [draft.lettering.s(X, column) for column in (RESPONSE, X)]
-    calculation, lines = worked({s: working.values[s] for s in sums}, {slope: Ratio(sums[0], sums[1])})
+    calculation, lines = worked(
+        {s: working.values[s] for s in sums}, {slope: Ratio(sums[0], sums[1])}
+    )
     return Question(
         draft.text("exercise.ignoring", slope=slope),
         (numeric(slope, calculation.values[slope], TIGHT, marks=2),),

@@ -61,9 +61,7 @@ def _estimates(
     for name, values in zip(names, columns, strict=True):
         units = [values[start : start + PERIODS] for start in range(0, len(values), PERIODS)]
         symbol = _at(name, "i", "t")
-        within[replace(symbol, accents=("ddot",))] = [
-            v - mean(u) for u in units for v in u
-        ]
+        within[replace(symbol, accents=("ddot",))] = [v - mean(u) for u in units for v in u]
         changes[Product((Symbol("Δ"), symbol))] = [b - a for u in units for a, b in pairwise(u)]
     later = [row for row in ROWS if row[1] > 1]
     yield _slope(setting, "within", "FE", ROWS, within)
