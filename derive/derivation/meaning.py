@@ -88,10 +88,14 @@ class CriterionMeaning:
     @cached_property
     def unknowns(self) -> tuple[Expr, ...]:
         """By their names or, where a model's coefficients are named as its columns, by letters."""
-        stated = self.stated
-        columns = set(map(name_of, columns_in(*filter(None, [stated.objective]))))
-        names = stated.names if columns.isdisjoint(stated.names) else map(name_of, stated.unknowns)
+        own = self.stated.names
+        names = own if self.columns.isdisjoint(own) else map(name_of, self.stated.unknowns)
         return tuple(sympy.Symbol(name, real=True) for name in names)
+
+    @cached_property
+    def columns(self) -> set[str]:
+        bodies = *filter(None, [self.stated.objective]), *self.stated.conditions
+        return set(map(name_of, columns_in(*bodies)))
 
     @property
     def count(self) -> Expr:
@@ -170,6 +174,8 @@ class CriterionMeaning:
             return i
         if symbol in (COUNT, PI):
             return n if symbol == COUNT else sympy.pi
+        if name in self.columns:
+            raise ModelError(f"the column {name} also stands outside any sum")
         if self.symbolic:
             return sympy.Symbol(name, positive=True)
         raise ModelError(

@@ -202,6 +202,8 @@ def test_all_of_a_formula_is_used(formula, value):
         ("y(2)", "subscript"),
         ("x @ y", "matrix product"),
         ("x %*% y", "matrix product"),
+        ("1_000*xbar", "underscore"),
+        ("tr(I_0)", "not in the model"),
         ("0x10", "decimals"),
         ("e^2 * xbar", "exp"),
         ("sum(x2)", "square"),

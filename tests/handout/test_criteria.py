@@ -123,7 +123,11 @@ def test_sections_keep_what_they_rest_on_and_data_adds_the_estimates():
 
 @pytest.mark.parametrize(
     ("text", "cause"),
-    [("sum((y - a*x - b*x/2)^2)", "flat direction"), ("sum((y - a*sin(b*x))^2)", "trigonometry")],
+    [
+        ("sum((y - a*x - b*x/2)^2)", "flat direction"),
+        ("sum((y - a*sin(b*x))^2)", "trigonometry"),
+        ("sum((y - a - b*x)^2) + x*b^2", "x also stands outside"),
+    ],
 )
 def test_a_criterion_with_no_handout_is_refused(text, cause):
     with pytest.raises(derive.Error, match=cause):

@@ -14,6 +14,7 @@ Doubt = tuple[str, int]
 SPELLINGS = {
     r"@|%\*%": "write a matrix product as in X'y, or as a sum, as in sum(x*y)",
     r"(?<![\w.])0[xXbo]\d": "write this number in decimals",
+    r"(?<![\w{])\d+_\d": "write this number without an underscore",
     r"(?<=\w)\[\s*-?\d+\s*\]": "programs differ on which row this is; the first is x_1",
 }
 # TeX takes one digit, so that x^10 shows as x¹0.

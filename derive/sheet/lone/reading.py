@@ -241,7 +241,7 @@ class LoneReading(RowReading):
     def _usual(self, symbol: Symbol, name: Name, frame: Frame) -> Term | None:
         of = LoneStatistics(self.fit, symbol, name, frame)
         if name.letter in ("I", "1", "ι", "J") or (symbol.bold and name.letter == "i"):
-            return structural(self, symbol, name, frame)
+            return None if name.label[:1] == "0" else structural(self, symbol, name, frame)
         if name == Name("π"):
             return lift(PI)
         if name == Name("s"):
