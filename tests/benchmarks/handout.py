@@ -54,7 +54,7 @@ def release(checkout):
 def seconds(command, folder):
     """Processor time, which other work on the machine disturbs less than the clock."""
     checkout, *words = command
-    # Both sides run from cached bytecode, as they do once installed. The first round writes it.
+    # Both sides run from cached bytecode, as they do once installed.
     cached = {"PYTHONPATH": str(checkout), "PYTHONPYCACHEPREFIX": folder}
     environment = os.environ | cached | {"PYTHONDONTWRITEBYTECODE": ""}
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
@@ -67,8 +67,10 @@ if __name__ == "__main__":
     mode, *arguments = sys.argv[1:] or ["plain"]
     aims_of, repeats = {"plain": (plain, 5), "course": (course, 2), "release": (release, 5)}[mode]
     aims = list(aims_of(*arguments))
-    commands = dict.fromkeys(command for aim in aims for command in aim[1:3])
+    commands = list(dict.fromkeys(command for aim in aims for command in aim[1:3]))
     with tempfile.TemporaryDirectory() as folder:
+        for command in commands[0], commands[-1]:  # these write nearly all the bytecode
+            seconds(command, folder)
         rounds = [{c: seconds(c, folder) for c in commands} for _ in range(repeats)]
     for name, *pair, aim in aims:
         own, other = (min(times[command] for times in rounds) for command in pair)
