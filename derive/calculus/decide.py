@@ -1,6 +1,7 @@
 """The verdict on one claim. The prover proves it, and the evaluator refutes it."""
 
 from functools import lru_cache
+from itertools import islice
 
 from derive.calculus import evaluator, laws
 from derive.calculus.claims import Claim, Distributed, Premise, Relation
@@ -17,7 +18,7 @@ from derive.calculus.work import STRETCH, TooMuch, remembered
 FOLLOWS = "follows from its premises"
 UNDEFINED = "one side is defined on no data set"
 UNTRIED, LATER = 2, 2
-"""How far a budget stretches: to prove what no trial has reached, and for trials after the first."""
+"""How far a budget stretches: to prove what no trial has reached, and for later trials."""
 
 
 def holds_in_trials(
@@ -36,6 +37,10 @@ def holds_in_trials(
 def first_trial(claim: Claim, premises: tuple[Premise, ...]) -> bool | None:
     """Whether it holds, if that is cheap to find out. Most false claims fail here."""
     if isinstance(claim, Distributed):
+        squares = claim.law.name == "chi-squared"  # its mean is known long before its kind
+        for _, mean in islice(laws.moments(claim), squares):
+            if first_trial(mean, premises) is False:
+                return False
         return holds_in_trials(claim, premises)
     found = _first_trial(claim, connected(claim, premises))
     return None if isinstance(found, OutOfReach) else found

@@ -92,7 +92,7 @@ def reduced(
 
 
 def _by_continuity(term: Term, premises: tuple[Premise, ...], growing: Axis) -> Reduction | None:
-    """A continuous function of one thing with an assumed limiting law, and of others with limits."""
+    """A continuous function of one thing whose limiting law is assumed, and others with limits."""
     limits: dict[Term, tuple[Term, Premise]] = {}
     for premise in premises:
         match premise:

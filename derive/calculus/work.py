@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import wraps
-from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar, cast
 
 from derive.calculus.decision import OutOfReach
 
@@ -118,10 +118,10 @@ def remembered(function: Callable[Arguments, Result]) -> Callable[Arguments, Res
             if len(memory) == MOST_REMEMBERED:
                 memory.clear()
             memory[key] = known
-        found: Result = known[0]
-        if known[1]:
-            raise known[1][0](*known[1][1])
-        return found
+        found, obstacle = known
+        if obstacle:
+            raise obstacle[0](*obstacle[1])
+        return cast(Result, found)
 
     return recalled
 

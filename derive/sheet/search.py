@@ -146,9 +146,10 @@ class Searcher:
             if layer < reading.layer and _uses_more(meaning, layer):
                 plain = self.meaning(reading.link, reading.scope, reading.picks, layer)
                 claim, fewer = plain.claim, tuple(plain.premises)
-                if claim and not plain.reading.rivals and first_trial(claim, fewer):
-                    if decision := proof_of(claim, fewer, self.effort):
-                        return plain, decision
+                if not claim or plain.reading.rivals or not first_trial(claim, fewer):
+                    continue
+                if decision := proof_of(claim, fewer, self.effort):
+                    return plain, decision
         decision = proof_of(meaning.claim, premises, self.effort)
         return (meaning, decision) if decision else None
 

@@ -66,7 +66,8 @@ def _vanishes(coefficient: Amount) -> bool:
 def weight(amount: Amount) -> int:
     """The work of a product with it, judged by its last coefficient."""
     if (kind := type(amount)) is fmpq:
-        return 1 + (amount.height_bits() >> 9) ** 2
+        bits: int = amount.height_bits()
+        return 1 + (bits >> 9) ** 2
     if kind is Polynomial:
         return weight(next(reversed(amount.terms.values())))
     return 1 if kind is arb else (1 + amount.nrows() * amount.ncols() // 8) * weight(amount[0, 0])
@@ -135,7 +136,7 @@ def times(left: Amount, right: Amount) -> Amount:
         [(m, c) for m, c in side.terms.items() if m or not _vanishes(c)] for side in (left, right)
     )
     spend(len(first) * len(second) * each_pair)
-    found = {(): _times(left.terms[()], right.terms[()])}
+    found: dict[Monomial, Amount] = {(): _times(left.terms[()], right.terms[()])}
     for one, a in first:
         small = [s for s in one if s < 0]
         for other, b in second:

@@ -155,8 +155,9 @@ class Sample(Scene):
         errors = [
             fmpq(self.world.draws.signed(10**9, root, place), 10**8) for place in range(len(rows))
         ]
+        total = sum(errors)
         self.weights = [
-            p * self.n + root * (e - p * sum(errors))
+            p * self.n + root * (e - p * total)
             for e, (_, p, _) in zip(errors, rows, strict=True)
         ]
         self.outside = frozenset(scene.changed)

@@ -14,6 +14,7 @@ from derive.calculus.evaluator.draws import SYMMETRIC, Cell
 from derive.calculus.evaluator.outline import in_order
 from derive.calculus.evaluator.setting import Setting
 from derive.calculus.term import Axis, Domain, Term, Variable
+from derive.calculus.work import spend
 
 MOST_CELLS = 300
 MOST_WITH_REGIMES = 150
@@ -186,6 +187,7 @@ class Network:
             for other in earlier:
                 if not self._may_use(node, other):
                     continue
+                spend(len(other.siblings) * (1 + len(sides)) // 8)
                 claims = {
                     (number, used.group, bool(used.cells)): side
                     for number, side in sides
@@ -198,8 +200,9 @@ class Network:
             earlier.append(node)
 
     def _may_use(self, node: Node, other: Node) -> bool:
-        inherited = {*other.parents, *other.siblings} <= {*node.parents, *node.siblings}
-        if node.law or other.law or not inherited or not node.unit <= other.unit:
+        if node.law or other.law or not node.unit <= other.unit:
+            return False
+        if not {*other.parents, *other.siblings} <= {*node.parents, *node.siblings}:
             return False
         variable, positions = node.cells[0] if node.cells else (node.group[0], ())
         if not other.states:

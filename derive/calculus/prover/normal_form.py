@@ -33,7 +33,7 @@ def waits(term: t.Term) -> bool:
 
 
 class NormalForms:
-    """A solution for more blocks of unknowns than `most_solved` is known only by its `conditions`."""
+    """A solution for more than `most_solved` blocks is known only by its `conditions`."""
 
     def __init__(self, a: Algebra, most_solved: float) -> None:
         self.a, self.most_solved, self.plain = a, most_solved, a.frame
