@@ -94,9 +94,7 @@ def _screened(
         raise OutOfReach("its limiting law depends on the sample")
     try:
         found = laws.reduced(claim.term, premises, claim.given, claim.growing)
-        if not all(
-            holds_in_trials(relation, found.premises, max(trials, 2)) for relation in found.form
-        ):
+        if not all(seems_true(relation, found.premises, trials) for relation in found.form):
             raise OutOfReach("it was not found to have a normal, χ², t or F law")
     except OutOfReach:
         for name, relation in laws.moments(claim):
@@ -108,6 +106,13 @@ def _screened(
         if holds_in_trials(relation, found.premises, trials) is False:
             return (name, relation), found, found.premises
     return None if alike else (found.law.name, None), found, found.premises
+
+
+def seems_true(claim: Claim, premises: tuple[Premise, ...], trials: int) -> bool:
+    """In trials, or by a proof where none can be made."""
+    if (held := first_trial(claim, premises)) is None:
+        return bool(proof_of(claim, premises) or holds_in_trials(claim, premises))
+    return held and holds_in_trials(claim, premises, trials) is not False
 
 
 def _decided_law(claim: Distributed, premises: tuple[Premise, ...], effort: int) -> Decision:

@@ -295,6 +295,8 @@ class _Forms:
         """As σ²δ, a double sum is a single one from the start."""
         stated = covariance(one, other, self.given)
         self.covariances[stated] = found = self._worked_out(stated)
+        if outline(found).averages and not outline(self.term).averages:
+            raise OutOfReach("the covariances of its normal variables are not known")
         return found
 
     def gamma(self, first: Term, second: Term) -> Term:
@@ -314,8 +316,9 @@ class _Forms:
 
     def chi_squared(self, form: Term) -> tuple[Term, Term, list[Relation], list[Relation]]:
         """Its scale c and freedom, that it is a χ² of some kind, and that it is a central one."""
+        gamma = self.gamma(form, form)
         mean = self._worked_out(self.mean(form))
-        scale = self._worked_out(self.mean(self.gamma(form, form)) / (4 * mean))
+        scale = self._worked_out(self.mean(gamma) / (4 * mean))
         leaves = (
             self._leaf(v, form)
             for v in self.sources
@@ -324,7 +327,7 @@ class _Forms:
         central = [_equal(self.mean(self.gamma(form, leaf)), ZERO) for leaf in leaves]
         freedom = self._worked_out(mean / scale)
         shape = [
-            _equal(self.gamma(form, form), 4 * scale * form),
+            _equal(gamma, 4 * scale * form),
             _equal(self.mean(form), scale * freedom),
         ]
         return scale, freedom, shape, central

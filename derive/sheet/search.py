@@ -6,8 +6,7 @@ from heapq import heappop, heappush
 from itertools import count, islice
 from typing import NamedTuple
 
-from derive.calculus.claims import Claim, Premise
-from derive.calculus.decide import decide, first_trial, holds_in_trials, proof_of
+from derive.calculus.decide import decide, first_trial, proof_of, seems_true
 from derive.calculus.decision import Decision, Verdict
 from derive.calculus.evaluator.trials import NEVER_DEFINED
 from derive.calculus.work import current_account
@@ -83,7 +82,7 @@ class Searcher:
         for meaning in _distinct(islice(meanings, most)):
             claim, premises = meaning.claim, tuple(meaning.premises)
             if meaning.reading.rivals:
-                if claim and not found.rival and self._holds(claim, premises):
+                if claim and not found.rival and seems_true(claim, premises, 3):
                     found.rival, found.proof = meaning, self._formal_proof(meaning)
             elif claim is None:
                 unread = isinstance(meaning.fault, Unknown)
@@ -121,12 +120,6 @@ class Searcher:
             if account.spent > allowed:
                 break
         return None
-
-    def _holds(self, claim: Claim, premises: tuple[Premise, ...]) -> bool:
-        """In trials, or by a proof where none can be made."""
-        if (held := first_trial(claim, premises)) is None:
-            return bool(proof_of(claim, premises, self.effort) or holds_in_trials(claim, premises))
-        return held and holds_in_trials(claim, premises, 3) is not False
 
     def _formal_proof(self, meaning: Meaning) -> Proof | None:
         """What holds with every symbol opaque needed another model only for its shapes."""

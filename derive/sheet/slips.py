@@ -158,10 +158,8 @@ class _Editor:
                     isinstance(parent, t.Product) and rowless != node.subscript
                 )
                 usual = (
-                    ((node.name in "βαθyYuε" or accents != ("hat",))
-                    and node.name in "βαθxyXYuεσ")
-                    or any((s.name, s.accents) == (node.name, accents) for s in self.written)
-                )
+                    (node.name in "βαθyYuε" or accents != ("hat",)) and node.name in "βαθxyXYuεσ"
+                ) or any((s.name, s.accents) == (node.name, accents) for s in self.written)
                 if usual and accents != node.accents and (accents != ("bar",) or a_mean):
                     yield other
         elif parent is None:  # all the hats at once

@@ -650,3 +650,34 @@ line(
     sample(women, married, u),
     equal(E(u, (women, married)), 0),
 )
+basis = matrix("Q", ((N,), (K,)), Domain.ORTHONORMAL)
+triangle = matrix("T", ((K,), (K,)))
+line("matrix: QR", ols(basis * triangle, Y), triangle**-1 * basis.T * Y, triangle * basis.T * Y)
+paired = stacked([beta, matrix("γ", (X2.columns, SINGLE))])
+left_over = Y - both * Solution(paired, both.T * (Y - both * paired))
+line("matrix: two blocks", X.T * left_over, filled(beta.shape, 0), X.T * Y)
+line(
+    "matrix: variance in two blocks",
+    variance(ols(both, errors)),
+    sigma**2 * (both.T * both) ** -1,
+    sigma**2 * both.T * both,
+    *classical,
+)
+misses_before = entry(Y - X * beta, (0, i - 1)) + entry(X * beta, (0, i - 1))
+line("series: before the first row", misses_before, entry(Y, (0, i - 1)), entry(Y, (0, i)))
+line(
+    "likelihood: a normal's logarithm",
+    E(log(exp(-(r**2)))),
+    -(mu**2) - sigma**2,
+    -(mu**2),
+    *normals,
+)
+limit_law(
+    "Slutsky",
+    U * V + V,
+    ("normal", b, b**2 * tau**2),
+    ("normal", b, b * tau**2),
+    Distributed(U, Law("normal", (ZERO, tau**2)), (), N),
+    equal(Limit(V, N), b),
+)
+line("limits: a logarithm", Limit(log(mean(r**2)), N), log(mu**2 + sigma**2), log(sigma**2), *iid)

@@ -14,7 +14,9 @@ from derive.calculus.decision import OutOfReach
 from derive.calculus.laws import differences, reduced
 from derive.calculus.prover import prove
 from derive.calculus.walking import descend, rewritten
+from derive.calculus.work import own_account
 
+RESERVE = 50_000
 SUBJECTS = list(dict.fromkeys(name.partition(":")[0] for name in LINES))
 
 
@@ -83,7 +85,10 @@ def well_formed(claim):
 
 
 def tally(subject, count, seed=0):
-    """How the mutants fared, and those that were both proved and failed."""
+    """How the mutants fared, and those that were both proved and failed.
+
+    One counts as proved only if it was tried as well.
+    """
     random, originals = Random(f"{subject} {seed}"), list(relations(subject))
     outcomes, disagreements = Counter(), []
     while outcomes.total() < count:
@@ -91,12 +96,15 @@ def tally(subject, count, seed=0):
         if not well_formed(claim):
             continue
         premises = connected(claim, premises)
-        proved = prove(claim, premises) is not None
-        try:
-            failed = evaluator.test(claim, premises, 2).failed
-        except OutOfReach:
-            failed = None
+        with own_account(RESERVE):
+            proved = prove(claim, premises) is not None
+            try:
+                failed = evaluator.test(claim, premises, 3 if proved else 1).failed
+            except OutOfReach:
+                failed = None
         if proved and failed:
             disagreements.append((claim, premises))
-        outcomes["refuted" if failed else "proved" if proved else "neither"] += 1
+        outcomes[
+            "refuted" if failed else "neither" if failed is None or not proved else "proved"
+        ] += 1
     return outcomes, disagreements

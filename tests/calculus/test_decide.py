@@ -6,12 +6,42 @@ import sys
 from pathlib import Path
 
 import pytest
-from course import LINES, S, Sxx, U, X, a, b, equal, exp, iid, mean, mu, n, r, sigma, x, y
+from course import (
+    LINES,
+    N,
+    R,
+    S,
+    Sxx,
+    U,
+    X,
+    a,
+    apart,
+    b,
+    classical,
+    equal,
+    errors,
+    exogenous,
+    exp,
+    iid,
+    k,
+    mean,
+    mu,
+    n,
+    ols,
+    r,
+    sigma,
+    u,
+    x,
+    y,
+)
 
 from derive.calculus.claims import Distributed, Law, Relation
 from derive.calculus.decide import UNDEFINED, decide, holds_in_trials, witness
 from derive.calculus.decision import Verdict
-from derive.calculus.term import HALF, ONE, ZERO, Expectation, Function
+from derive.calculus.matrices import matrix
+from derive.calculus.moments import variance
+from derive.calculus.term import HALF, ONE, ZERO, Axis, Count, Expectation, Function, Rank
+from derive.calculus.work import current_account, own_account
 
 
 @pytest.mark.parametrize("name", LINES)
@@ -68,6 +98,53 @@ def test_screen_has_three_answers():
     assert holds_in_trials(equal(Expectation(mean(r)), mu), iid) is True
     assert holds_in_trials(equal(Expectation(S(r**2)), n * sigma**2), iid) is False
     assert holds_in_trials(equal(Expectation(exp(U)), exp(HALF)), (normal,)) is None
+
+
+def test_a_design_that_is_given_is_held_fixed_in_a_counterexample():
+    claim = equal(variance(ols(R, errors), (R,)), sigma**2 * R.T * R)
+    assert decide(claim, exogenous).verdict is Verdict.REFUTED
+    data = witness(claim, exogenous).data
+    assert "X" in data and "observed X" not in data
+
+
+def test_a_design_that_is_averaged_over_is_not_held_fixed():
+    assert (
+        decide(equal(Expectation(r * u, (u,)), mu * u), (*iid, apart(r, u))).verdict
+        is Verdict.PROVED
+    )
+    assert decide(equal(Expectation(r), Expectation(r, (r,))), iid).verdict is Verdict.REFUTED
+
+
+def test_fifty_uncorrelated_errors_are_within_reach():
+    misses = errors - X * ols(X, errors)
+    claim = equal(Expectation(misses.T * misses), 45 * sigma**2)
+    with own_account(10**6):
+        assert decide(claim, (*classical, equal(n, 50), equal(k, 6))).verdict is Verdict.REFUTED
+
+
+def test_rank_takes_no_side_for_the_longer_unless_it_is_a_design():
+    rows = Axis("m")
+    wide = matrix("B", ((rows,), (N,)))
+    claim = equal(Rank(wide * wide.T), Count(rows))
+    assert decide(claim).verdict is not Verdict.PROVED
+    assert decide(claim, (Relation(n, "<", Count(rows)),)).verdict is Verdict.REFUTED
+    assert decide(claim, (Relation(Count(rows), "<", n),)).verdict is Verdict.PROVED
+
+
+def test_a_hard_line_is_proved_only_while_the_account_has_a_reserve():
+    claim, _, premises = LINES["matrix: orthogonal"]
+    for reserve, verdict in ((10**7, Verdict.PROVED), (0, Verdict.TESTED)):
+        with own_account(reserve):
+            assert decide(claim, premises).verdict is verdict
+
+
+def test_what_is_out_of_reach_is_tried_once():
+    with own_account(0):
+        claim, _, premises = LINES["series: Yule-Walker"]
+        assert holds_in_trials(claim, premises) is None
+        spent = current_account().spent
+        assert holds_in_trials(claim, premises) is None
+        assert current_account().spent == spent > 0
 
 
 def test_witnesses_depend_on_neither_hashes_nor_earlier_calls():

@@ -1,11 +1,14 @@
 """Exact and limiting laws: what is found, what is refused, and that simulation agrees."""
 
+from fractions import Fraction
+
 import numpy as np
 import pytest
 from course import (
     LINES,
     A,
     N,
+    Q,
     Qxx,
     S,
     U,
@@ -22,6 +25,7 @@ from course import (
     gaussian,
     i,
     iid,
+    k,
     log,
     mean,
     mu,
@@ -43,10 +47,12 @@ from scipy import stats
 from derive.calculus.claims import Distributed, Law
 from derive.calculus.decide import decide, holds_in_trials
 from derive.calculus.decision import OutOfReach, Verdict
+from derive.calculus.evaluator import entries_of
 from derive.calculus.laws import law_of
 from derive.calculus.matrices import trace
 from derive.calculus.moments import covariance, variance
-from derive.calculus.term import HALF, ONE, ZERO, Function, Limit, Table, lift
+from derive.calculus.prover import simplified
+from derive.calculus.term import HALF, ONE, ZERO, Count, Function, Limit, Table, lift
 from derive.calculus.term import Expectation as E
 
 STANDARD = Law("normal", (ZERO, ONE))
@@ -122,6 +128,10 @@ UNPROVED = {
     "an absolute limit": (limiting(root * Function("abs", (away,)) / sigma), iid),
     "a shifted limit": (limiting(root * away / sigma + 1), iid),
     "no random sample": (limiting(root * mean(u) / sigma), gaussian),
+    "two limits, and no joint one": (
+        limiting(U + V, Law("normal", (ZERO, lift(2)))),
+        (limiting(U), limiting(V)),
+    ),
     "only consistent": (
         limiting(root * (estimate - theta + spread - consistent.right), assumed.law),
         (assumed, consistent),
@@ -141,6 +151,36 @@ def test_exact_law_agrees_with_simulation():
     ratios = 2 * (draws.mean(1) - 5) / draws.std(1, ddof=1)
     assert stats.kstest(ratios, getattr(stats, found.name)(3).cdf).pvalue > 0.01
     assert stats.kstest(ratios, stats.t(4).cdf).pvalue < 0.01
+
+
+def test_quadratic_forms_agree_with_simulation():
+    """With 7 rows, 3 columns and 2 restrictions, RSS/σ² is χ²(4) and Wald's statistic F(2, 4)."""
+    sizes = equal(n, 7), equal(k, 3), equal(Count(Q), 2)
+    random = np.random.default_rng(2)
+    design, rows = random.normal(size=(7, 3)), random.normal(size=(2, 3))
+    noise, inverse = random.normal(0, 2, (7, 20_000)), np.linalg.inv(design.T @ design)
+    miss = inverse @ design.T @ noise
+    squares = ((noise - design @ miss) ** 2).sum(0)
+    wald = (rows @ miss * np.linalg.solve(rows @ inverse @ rows.T, rows @ miss)).sum(0)
+    for name, draws, family in (
+        ("laws: residuals", squares / 2**2, stats.chi2),
+        ("laws: Wald", wald / 2 / (squares / 4), stats.f),
+    ):
+        found = law_of(LINES[name].true.term, gaussian)
+        freedom = [int(entries_of(simplified(each, sizes))[0]) for each in found.parameters]
+        assert stats.kstest(draws, family(*freedom).cdf).pvalue > 0.01
+        assert stats.kstest(draws, family(*(d + 1 for d in freedom)).cdf).pvalue < 0.01
+
+
+def test_delta_method_agrees_with_simulation():
+    """Uniform draws on (1, 4) have mean 5/2 and variance 3/4."""
+    found = law_of(root * (log(mean(r)) - log(mu)), iid, growing=N)
+    known = equal(mu, Fraction(5, 2)), equal(sigma**2, Fraction(3, 4))
+    assert decide(equal(found.parameters[1], Fraction(3, 25)), known).verdict is Verdict.PROVED
+    means = np.random.default_rng(3).uniform(1, 4, (4000, 900)).mean(1)
+    errors = 30 * np.log(means / 2.5)
+    assert stats.kstest(errors, stats.norm(0, 0.12**0.5).cdf).pvalue > 0.01
+    assert stats.kstest(errors, stats.norm(0, 0.3**0.5).cdf).pvalue < 0.01
 
 
 def test_limits_agree_with_simulation():

@@ -3,7 +3,7 @@
 import course
 import more_lines
 import pytest
-from course import E, N, U, V, W, a, apart, equal, iid, mean, mu, n, r, sigma, variance, x
+from course import E, N, U, V, W, a, apart, equal, iid, log, mean, mu, n, r, sigma, variance, x
 
 from derive.calculus.claims import Relation
 from derive.calculus.prover import prove, simplified
@@ -43,6 +43,10 @@ def test_a_condition_does_not_reach_inside_a_derivative():
 
 def test_a_scaled_error_has_no_limit_in_probability():
     assert prove(Relation(Limit(n**HALF * (mean(r) - mu), N), "=", ZERO), iid) is None
+
+
+def test_the_logarithm_of_a_sum_has_no_limit():
+    assert prove(equal(Limit(log(n * mean(r**2)), N), log(mu**2 + sigma**2)), iid) is None
 
 
 def test_simplified_works_out_a_variance():

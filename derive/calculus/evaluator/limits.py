@@ -157,8 +157,7 @@ class Sample(Scene):
         ]
         total = sum(errors)
         self.weights = [
-            p * self.n + root * (e - p * total)
-            for e, (_, p, _) in zip(errors, rows, strict=True)
+            p * self.n + root * (e - p * total) for e, (_, p, _) in zip(errors, rows, strict=True)
         ]
         self.outside = frozenset(scene.changed)
 

@@ -67,7 +67,9 @@ def _ways(
     many = any(isinstance(part, Solution) and len(part.rows) > MOST_EXPANDED for part in parts)
     moments = _has_moments(claim.left, claim.right)
     sizes = (part.rows for part in parts if isinstance(part, Solution))
-    if not moments and any(len(size) - size.count(UNIT) > 1 for size in sizes):
+    partitioned = any(len(size) - size.count(UNIT) > 1 for size in sizes)
+    inverses = any(isinstance(part, Power) and not part.scalar for part in parts)
+    if partitioned and not (moments or inverses):
         yield (
             claim,
             sources,
@@ -77,7 +79,7 @@ def _ways(
     if many and not moments:
         yield claim, sources, MOST_EXPANDED, ATTEMPTS * effort
     with suppress(Unstackable):
-        if moments or many:
+        if moments or many or partitioned:
             stacking = Stacking.of(terms_of(claim))
             stacked = {new: sources[old] for new, old in stacking.premises([*sources]).items()}
             yield changed(claim, stacking.term), stacked, inf, 0

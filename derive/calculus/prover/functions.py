@@ -13,6 +13,8 @@ from derive.calculus.prover.networks import plain
 from derive.calculus.prover.ring import LARGEST_DEGREE, Rational
 from derive.calculus.prover.symbols import INTEGERS, Kind
 
+LOG = "log", (0,)
+
 
 def _symbol(
     a: Algebra,
@@ -90,7 +92,7 @@ def _log(a: Algebra, factor: Rational) -> Rational:
                 return log(a, operands[0]) / 2
             return operands[0] if atom.symbol.label else log(a, operands[0]) * operands[1]
     factor = factor * a.oriented(factor)[1] if factor.constant is None else factor
-    return _symbol(a, Kind.FUNCTION, ("log", (0,)), [factor], lambda value: log(a, value))
+    return _symbol(a, Kind.FUNCTION, LOG, [factor], lambda value: log(a, value))
 
 
 def _by_terms(a: Algebra, exponent: Rational) -> list[tuple[Rational, Fraction]]:
@@ -111,7 +113,7 @@ def exp(a: Algebra, exponent: Rational) -> Rational:
     result = a.one
     for term, times in _by_terms(a, a.tidy(exponent)):
         atom = a.sole(term)
-        if atom and atom.symbol and atom.symbol.label == ("log", (0,)) and times.denominator < 3:
+        if atom and atom.symbol and atom.symbol.label == LOG and times.denominator < 3:
             with a.operands(atom.factor) as ((operand,), _):
                 result *= power(a, absolute(a, operand), a.number(times))
         else:

@@ -1,12 +1,14 @@
 """Limits in probability. Everything is a power of n times something that converges."""
 
+from fractions import Fraction
+
 from derive.calculus.decision import OutOfReach
 from derive.calculus.prover import functions, inverses
 from derive.calculus.prover.algebra import Algebra
 from derive.calculus.prover.expectations import expectation
 from derive.calculus.prover.grids import Grid
 from derive.calculus.prover.independence import samples
-from derive.calculus.prover.networks import Factor, connected
+from derive.calculus.prover.networks import Factor, Network, connected
 from derive.calculus.prover.ring import Rational
 from derive.calculus.prover.symbols import Atom, Kind
 from derive.calculus.term import Axis
@@ -24,6 +26,7 @@ class Limits:
         if not (n and n.symbol and n.symbol.label == self.axis):
             raise OutOfReach("it takes a limit in a length that is fixed")
         self.n = n
+        self.known: dict[Atom, Growth] = {}
 
     def of(self, value: Rational) -> Rational:
         """A limit that is written down exists, so that of one sum or variable is a symbol."""
@@ -75,8 +78,8 @@ class Limits:
 
     def _growth(self, value: Rational) -> Growth:
         a = self.a
-        value = a.tidy(value)
-        growths = {atom: self._of_atom(atom) for atom in a.within(value)}
+        value = a.mapped(a.tidy(value), self._of_logarithm)
+        growths = {atom: self.known.get(atom) or self._of_atom(atom) for atom in a.within(value)}
         leads = {atom.number: lead for atom, (_, lead) in growths.items()}
         parts = []
         for part in (value.numerator, value.denominator):
@@ -90,6 +93,19 @@ class Limits:
             )
             parts.append((top, a.tidy(lead)))
         return parts[0][0] - parts[1][0], parts[0][1] / parts[1][1]
+
+    def _of_logarithm(self, atom: Atom) -> Rational:
+        """log Σx is log n and something that converges, so that log n may cancel."""
+        a = self.a
+        if not (atom.symbol and atom.symbol.label == functions.LOG and self._varies(atom.factor)):
+            return atom.value
+        with a.operands(atom.factor) as ((operand,), _):
+            degree, lead = self._growth(operand)
+        if not degree or operand == self.n.value:
+            return atom.value
+        rest = a.atom(Network((Factor(a.opaque(("log", atom), frozenset())),)))
+        self.known[rest] = 0, functions.log(a, lead)
+        return rest.value + functions.log(a, self.n.value) * Fraction(degree, 2)
 
     def _of_atom(self, atom: Atom) -> Growth:
         a = self.a
