@@ -15,7 +15,7 @@ SLIPS = {
     "a product for a quotient": (MODEL, r"\hat\beta = S_{xy} S_{xx}", r"\frac{S_{xy}}{S_{xx}}"),
     "a lost root": (MODEL, r"r = \frac{\hat\beta \sqrt{S_{xx}}}{ESS + RSS}", r"\sqrt{"),
     "a lost inverse inside a product": (MATRICES, r"\hat y = X X' X X' y", "^{-1}"),
-    "two constants exchanged": (RANDOM, r"E(aX + bY) = b E(X) + a E(Y)", "a E(X) + b E(Y)"),
+    "two constants exchanged": (RANDOM, r"E(aX + bY) = b E(X) + a E(Y)", r"a \, E(X) + b \, E(Y)"),
 }
 
 

@@ -26,8 +26,7 @@ from derive.calculus.evaluator.outline import (
     united,
     variables_of,
 )
-from derive.calculus.matrices import identity
-from derive.calculus.term import ZERO, Expectation, Term, Tier, Value, Variable
+from derive.calculus.term import ZERO, Expectation, Indicator, Term, Tier, Value, Variable
 from derive.calculus.walking import descend, rewritten
 
 Case = tuple[Relation, tuple[Premise, ...]]
@@ -109,15 +108,17 @@ def _with_fixed(
 
 def _samples(premises: tuple[Premise, ...]) -> Iterator[Sampled]:
     moments = [p for p in premises if isinstance(p, Relation) and outline_of(p).averages]
-    if any(premise.right.indices for premise in moments):
-        return
-    unrelated = (
-        random_in(p.left)
-        for p in moments
-        if (p.where and p.right is ZERO)
-        or (not p.left.scalar and identity(p.left.rows) in p.right.parts)
-    )
+    stated = descend(*(premise.right for premise in moments))
+    if any(isinstance(part, Value) and part.indices for part in stated):
+        return  # the rows may differ
+    unrelated = [random_in(premise.left) for premise in moments if _is_diagonal(premise)]
     drawn = {v for p in premises if isinstance(p, Sampled) for v in variables_of(p)}
     for variable in in_order({v for group in unrelated if len(group) == 1 for v in group} - drawn):
         if [axis.tier for axis in variable.axes] == [Tier.ROWS]:
             yield Sampled(variable.axes[0], frozenset([variable]))
+
+
+def _is_diagonal(moment: Relation) -> bool:
+    """Zero where i ≠ j, σ²δ_ij or σ²I."""
+    kronecker = any(isinstance(part, Indicator) for part in descend(moment.right))
+    return kronecker or (moment.where is not None and moment.right is ZERO)
