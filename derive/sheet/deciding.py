@@ -8,6 +8,8 @@ from itertools import islice
 from derive.calculus.decide import witness
 from derive.calculus.decision import Decision, OutOfReach, Verdict
 from derive.formula import tree as t
+from derive.formula.plain import to_plain
+from derive.formula.scopes import rescopings
 from derive.sheet.arithmetic import rule_on_arithmetic
 from derive.sheet.conventions import Votes
 from derive.sheet.declarations import Assumption, Cue, Definition, Line, Model, Outline, Unread
@@ -27,9 +29,10 @@ from derive.sheet.weighing import (
     may_define,
 )
 from derive.sheet.worked import Numbers
-from derive.sheet.writing import EQUALS, is_numeric, name_of, symbols
+from derive.sheet.writing import EQUALS, is_numeric, name_of, related, symbols
 
 MOST_READINGS = 60_000
+MOST_RESCOPINGS = 4
 OUT_OF_BUDGET = "the sheet has used up its budget of work"
 NO_CLAIM = {
     "≠": "it says that two things differ",
@@ -114,7 +117,8 @@ class Decider:
         if found.proof:
             self.voters[key] = neighbours, self.votes.cast(found.proof[0])
         else:
-            found = self._with_less(link, found) or self._by_steps(link) or found
+            again = self._with_less(link, found) or self._by_steps(link)
+            found = again or self._rescoped(link) or found
         ruling, other = self._conclude(link, self.scope, key, found, neighbours, previous)
         self.memory.learn(link, ruling.decision.verdict, other, found)
         return ruling
@@ -152,8 +156,17 @@ class Decider:
         for reading in (meaning.reading for meaning in tried[:3]):
             letters |= reading.letters | {name.letter for name in reading.sureness}
         for scope in self.memory.plainer_scopes(letters):
-            if (plainer := self.searcher.search(link, scope, most=5)).proof:
-                return plainer
+            if proof := self.searcher.proof(link, scope, most=5):
+                return Findings(proof)
+        return None
+
+    def _rescoped(self, link: Link) -> Findings | None:
+        """Where no bracket says how far a sum, a slash or a root reaches, as in RSS/n − 2."""
+        for other in islice(rescopings(t.Items(link.sides)), MOST_RESCOPINGS):
+            left, right = t.children(other)
+            if proof := self.searcher.proof(replace(link, left=left, right=right), self.scope, most=4):
+                proof[0].reading.assume(f"it is read as {to_plain(related(left, link.sign, right))}")
+                return Findings(proof)
         return None
 
     def _by_steps(self, link: Link) -> Findings | None:
