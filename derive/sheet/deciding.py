@@ -13,6 +13,7 @@ from derive.formula.scopes import rescopings
 from derive.sheet.arithmetic import rule_on_arithmetic
 from derive.sheet.conventions import Votes
 from derive.sheet.declarations import Assumption, Cue, Definition, Line, Model, Outline, Unread
+from derive.sheet.meaning.assumptions import excluded_case
 from derive.sheet.meaning.claims import Meaning
 from derive.sheet.meaning.reading import Layer, Link, Unknown
 from derive.sheet.meaning.scope import Scope
@@ -276,6 +277,8 @@ class Decider:
         )
         if not meaning.claim or len(others) == len(scope.declared):
             return False
+        if (excluded := excluded_case(scope)) and self.searcher.proof(link, excluded, most=4):
+            return True
         usual = self.searcher.search(link, replace(scope, declared=others), most=8)
         return bool(usual.proof or usual.rival)
 

@@ -65,6 +65,10 @@ class Memory:
             return old or not (random or is_recurrence(*what.relation.members[:2]))
         if isinstance(what, Trait):
             return what.quality == "shape" and old
+        if isinstance(what, Definition) and scope.is_near(declared):  # else a default takes its place
+            own = declared.start >= scope.paragraph.start or names(what.left)[0].letter in "yY"
+            if own and (has_moments(self.line.chain) or self.line.chain.relations[0].sign in "∼→"):
+                return False
         return isinstance(what, Definition) and scope.standing.get(declared) is not Standing.SUSPECT
 
     def formulas_for(self, side: Node) -> list[Node]:

@@ -275,6 +275,8 @@ def _is_moment_of_variables(link: Link, meaning: Meaning) -> bool:
     if not isinstance(link.left, t.Call) or not has_moments(link.left) or has_moments(link.right):
         return False
     reading, inside = meaning.reading, names(*link.left.arguments)
+    if not reading.learned.random:
+        return False
     derived = any(
         name.accents or name.letter in reading.scope.definitions or name.family in reading.sureness
         for name in inside

@@ -184,6 +184,9 @@ def shows_matrices(*nodes: Node) -> bool:
     """The bold X of E(y_i | X) says nothing of the rest."""
     pending = list(nodes)
     for part in pending:
+        match part:
+            case t.Product((t.Transpose(Symbol("f" | "g" | "l" | "L" | "F" | "Λ" | "Φ", ())), t.Bracket(Symbol(bold=False)))):
+                continue  # a derivative
         pending += part.arguments if isinstance(part, t.Call) else t.children(part)
         match part:
             case t.Transpose() | t.Grid() | t.Bracket(kind="‖") | t.Entry():

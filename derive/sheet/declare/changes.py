@@ -43,7 +43,8 @@ def changes_in(
     targets: list[Symbol] = []
     for start, at, end in zip([-1, *places], places, [*places[1:], len(words)], strict=False):
         kind, clause = words[at].kind, _clause(words, start + 1, at, end)
-        targets = _targets(clause, at - clause.start, words, data) or targets
+        if not (targets and [word.kind for word in words[start + 1 : at]] == ["and"]):
+            targets = _targets(clause, at - clause.start, words, data) or targets
         amounts = [amount for word in words[clause] if (amount := _amount(word, kind, data["both"]))]
         if not targets or (kind in (*BY_AMOUNT, "replaced") and len(amounts) != 1):
             return [Unread("data")] if kind in (*BY_AMOUNT, "replaced") else []

@@ -48,6 +48,7 @@ from derive.sheet.writing import (
     shows_matrices,
     signed_terms,
     symbols,
+    with_sums,
 )
 
 ON_ERRORS = (Unread("mean"), Unread("variance"), Unread("covariance"))
@@ -307,7 +308,7 @@ class Formula:
             return False
         if any(n.accents or (n.letter, n.mark) == (left.name, left.mark) for n in own) or is_numeric(right):
             return False
-        if t.holds((t.Dots, t.Grid, t.Unreadable), right) or self._true_models(self.section):
+        if t.holds((t.Dots, t.Grid, t.Unreadable), with_sums(right)) or self._true_models(self.section):
             return False
         if not model and left.subscript == ("t",) and dated(next(iter(_innovations(right)), left), 1) in symbols(right):
             return True  # a moving average

@@ -111,7 +111,7 @@ def law(phrases: Phrases, kind: str) -> list[Declaration]:
     shock = dated(Symbol("e" if series.name == "ε" else "ε"))
     phrases.nouns = {**phrases.nouns, "innovations": (shock,)}
     following = t.Add((t.Product((parameter, dated(series, lag=1))), shock))
-    return [Assumption(t.equation(dated(series), following))]
+    return [Assumption(t.equation(dated(series), following)), Trait("stationary", (dated(series),))]
 
 
 def _parameter(phrases: Phrases, kind: str) -> Node | None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import filterfalse, pairwise
 
 from derive.formula import tree as t
 from derive.formula.tree import Symbol
@@ -37,7 +37,7 @@ from derive.sheet.declare.lexicon import UNKNOWN
 from derive.sheet.declare.sentences import IDLE, Sentence, sentences_of, words_of
 from derive.sheet.declare.vagueness import minimises_something_else, unread_in
 from derive.sheet.statement import Statement
-from derive.sheet.writing import ERRORS, OBSERVATIONS, name_of, symbols
+from derive.sheet.writing import ERRORS, OBSERVATIONS, name_of, names, symbols
 from numeric.errors import Error
 
 NEGATED = {"=": "≠", "≠": "="}
@@ -174,7 +174,7 @@ class _Outliner(Ledger):
         written, explained = [*spoken, *self.written(paragraph)], set[Unread]()
         stated = any(isinstance(what, Model) for what in found)
         if not stated or truth or sentence.has("slope", "residual"):
-            for what in regressions_in(sentence, truth, written):
+            for what in filterfalse(self._takes_letters, regressions_in(sentence, truth, written)):
                 self.declare(what, start, section.stop)
                 if truth and isinstance(what, Model) and not sentence.has("mismeasured"):
                     explained |= {Unread("mean"), Unread("regressors")}
@@ -184,6 +184,18 @@ class _Outliner(Ledger):
         for what in (changes := changes_in(sentence, self.model, written)):
             self.declare(what, start, paragraph.stop, section.stop)
         return explained | ({Unread("data")} if changes else set())
+
+    def _takes_letters(self, what: Declaration) -> bool:
+        """Whether a lettering that was only guessed has those of a stated model of something else."""
+        if not isinstance(what, Model) or what.fitted:
+            return False
+        letter, response = what.effects[-1].coefficient.name, names(what.response)[0].letter.lower()
+        return any(
+            model.error
+            and names(model.response)[0].letter.lower() != response
+            and any(effect.coefficient.name == letter for effect in model.effects)
+            for model, _ in self.since(0, Model)
+        )
 
     def _describe(self, sentence: Sentence, start: int, near: int, explained: set[Unread]) -> None:
         section = self.sections[sentence.start].stop

@@ -21,6 +21,7 @@ from derive.sheet.meaning.reading import (
     ground,
     lapsed,
 )
+from derive.sheet.meaning.scope import Scope
 from derive.sheet.meaning.stated import Stated
 from derive.sheet.writing import Name, compares_indices, has_moments, names
 
@@ -53,11 +54,24 @@ def restricted(reading: Reading, claim: Claim) -> Claim:
     return reading.choose("indices", (claim, FAIR), *[(distinct, rival)] * reading.link.random)
 
 
+def excluded_case(scope: Scope) -> Scope | None:
+    """With x̄ = 0 where this paragraph supposes x̄ ≠ 0. A β ≠ 0 only keeps things from being trivial."""
+    for assumption, declared in scope.each(Assumption):
+        (left, right), (relation,) = assumption.relation.members, assumption.relation.relations
+        trivial = isinstance(left, t.Symbol) and not left.accents
+        if relation.sign == "≠" and declared.start >= scope.paragraph.start and not trivial:
+            equal = replace(declared, what=Assumption(t.equation(left, right)))
+            return scope.without({declared}).admitting(equal)
+    return None
+
+
 def premises_of(reading: Reading, *terms: Term) -> dict[Premise, Ground]:
     if (lapse := reading.scope.unread("rank")) and _needs_full_rank(reading, terms):
         reading.rivals.append(lapsed(lapse))
-    if _narrows_response(reading):
-        reading.rivals.append("it holds for one response, and Y has several columns")
+    if has_wide_response(reading) and not reading.general:
+        raise Unknown("a regression of several responses is not read")
+    if prior := reading.link.random and _prior(reading):
+        reading.rivals.append(f"it takes for a constant what is random: {prior.text}")
     if reading.layer is Layer.FORMAL:
         return {}
     stated, pending = Stated(reading), _in_force(reading)
@@ -78,11 +92,11 @@ def _needs_full_rank(reading: Reading, terms: tuple[Term, ...]) -> bool:
     return hidden or any(isinstance(part, Rank | Solution) for part in parts)
 
 
-def _narrows_response(reading: Reading) -> bool:
-    """Whether a Y of several columns has been read as one. An estimate is made column by column."""
+def has_wide_response(reading: Reading) -> bool:
+    """Y has several columns. A line about estimates is left alone: they are made column by column."""
     said, own = reading.scope.trait(Name("Y"), "shape"), reading.link.names
     wide = said is not None and said[0].sides[1] != t.Number("1")
-    return wide and Name("Y") in own and not (reading.general or any(name.accents for name in own))
+    return wide and Name("Y") in own and not any(name.accents for name in own)
 
 
 def _in_force(reading: Reading) -> list[Declared]:
@@ -150,9 +164,6 @@ def _has_counts(*nodes: t.Node) -> bool:
 def _adopt(stated: Stated, declared: Declared) -> None:
     """What an assumption mentions is no stranger to the sheet."""
     reading, what = stated.reading, declared.what
-    if isinstance(what, Assumption) and _is_prior(reading, what.relation):
-        reading.rivals.append(f"it takes for a constant what is random: {what.text}")
-        return
     strangers, sureness = reading.strangers, dict(reading.sureness)
     reading.strangers = {}
     try:
@@ -173,8 +184,11 @@ def _adopt(stated: Stated, declared: Declared) -> None:
         stated.found.setdefault(premise, ground(text, declared))
 
 
-def _is_prior(reading: Reading, chain: t.Chain) -> bool:
-    """β ∼ N(0, τ²I), of a coefficient of the link's model."""
-    left = chain.members[0]
-    coefficient = isinstance(left, t.Symbol) and not left.accents and left.name in "βbθwγα"
-    return coefficient and chain.relations[0].sign == "∼" and names(left)[0] in reading.modelled
+def _prior(reading: Reading) -> Assumption | None:
+    """β ∼ N(0, τ²I), of a coefficient in a model whose errors the link has met."""
+    scope = reading.scope
+    laws = [each for each, _ in scope.each(Assumption) if each.relation.relations[0].sign == "∼"]
+    models = (model for model, _ in scope.each(Model) if model.error and not model.fitted)
+    coefficients = {effect.coefficient for model in models for effect in model.effects} if laws else ()
+    met = reading.errors or any(name.letter in "yY" for name in reading.link.names)
+    return next((law for law in laws if met and law.relation.members[0] in coefficients), None)

@@ -403,7 +403,8 @@ class Fit:
         marked = variant.accents == ("tilde",) or variant.word
         if marked and not isinstance(self._in_force()[0], Criterion):
             return Sureness.USUAL if variant.word.lower() in MARKS else Sureness.GUESSED
-        return Sureness.FIRM if self.declared else Sureness.USUAL
+        stated = self.declared or isinstance(self._in_force()[0], Criterion)
+        return Sureness.FIRM if stated else Sureness.USUAL
 
     def _in_force(self) -> tuple[Rule | None, Declared | None]:
         """The latest word on the criterion, which may be one that was not understood."""

@@ -8,6 +8,7 @@ from derive.formula import tree as t
 from derive.formula.tree import Node, Symbol
 from derive.sheet.declarations import Assumption, Criterion, Declared, Definition
 from derive.sheet.declare.models import is_recurrence
+from derive.sheet.meaning.assumptions import has_wide_response
 from derive.sheet.meaning.fits import Fit
 from derive.sheet.meaning.indices import panel_letters
 from derive.sheet.meaning.likelihoods import is_drawn
@@ -241,7 +242,7 @@ def generality(reading: Reading, fit: Fit) -> list[tuple[bool, Option]]:
     """Whether the link is a general rule, whose letters only happen to be the model's."""
     link = reading.link
     drawn = link.random or is_drawn(reading.scope)
-    if panel_letters(reading) or (drawn and not _is_about_model(reading, fit)):
+    if panel_letters(reading) or has_wide_response(reading) or (drawn and not _is_about_model(reading, fit)):
         return [(True, FAIR)]
     estimates = any(name.accents or len(name.letter) > 1 for name in link.names)
     foreign = any(name.letter not in "XxYyβbeuεσIHPMnkKp" for name in link.names) or not link.random
