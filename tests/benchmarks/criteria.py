@@ -1,4 +1,4 @@
-"""Criteria of the user's own, beside their peers: python tests/benchmarks/criteria.py"""
+"""Criteria and formulas of the user's own, beside their peers: python tests/benchmarks/criteria.py"""
 
 import time
 
@@ -56,6 +56,23 @@ def main():
         written_out=own(f"sum((y - ({line}))^2 / w^2)"),
         built_in=lambda: derive.fit(model, data, weights="1/w^2", se="hc0").standard_errors,
         statsmodels=lambda: sm.WLS(data["y"], design, data["w"] ** -2).fit(cov_type="HC0").bse,
+    )
+    compare(
+        "a given intercept, HC0",
+        written_out=lambda: derive.fit("sum((y - 2 - b*x1)^2)", data, unknowns="b").standard_errors,
+        built_in=lambda: derive.fit("I(y - 2) ~ 0 + x1", data, se="hc0").standard_errors,
+    )
+    normal = derive.compile_formula("(X'X)^{-1}X'y", model)
+    compare(
+        "(X'X)^{-1}X'y",
+        derive=lambda: normal(data),
+        numpy=lambda: np.linalg.solve(design.T @ design, design.T @ data["y"]),
+    )
+    serial = derive.compile_formula(r"\sum (e_t - e_{t-1})^2 / \sum e_t^2", model)
+    compare(
+        "Durbin-Watson",
+        derive=lambda: serial(data),
+        statsmodels=lambda: sm.stats.durbin_watson(sm.OLS(data["y"], design).fit().resid),
     )
 
 
