@@ -93,6 +93,8 @@ class OwnRegression:
         every = range(len(self.coefficients))
         table = m.joined([[self.precision_at(j, k) for k in every] for j in every])
         forms = {self.precision: table} if self.least_squares else {}
+        if self.least_squares:
+            forms[self.precision * self.weighted * self.response] = self.estimates
         if self.ordinary and self.model.intercept and slopes:
             centred = m.joined([[x - ONES * _mean(x) for x in self.regressors]])
             explained = centred * m.stacked(self.coefficients[1:])

@@ -1,10 +1,11 @@
 """What a compiled formula is given: complete samples, and the model's fit to them."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
+from operator import mul
 from typing import Any
 
 import numpy as np
@@ -27,13 +28,17 @@ class Batch:
     """Each column has the shape (samples, rows).
 
     alone    whether it is all that the user gave, so that a failure is refused rather than NaN
-    precise  whether its numbers are Decimals
+    kind     of its numbers: float, np.longdouble or Decimal
     """
 
     design: Design
     columns: Mapping[str, Numbers]
     alone: bool
-    precise: bool = False
+    kind: type = float
+
+    @property
+    def precise(self) -> bool:
+        return self.kind is Decimal
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -43,11 +48,11 @@ class Batch:
         return replace(self, columns={name: c[index] for name, c in self.columns.items()})
 
     def column(self, name: str) -> Bounded:
-        return Bounded.of(self.columns[name], self.precise)
+        return Bounded.of(self.columns[name], self.kind)
 
     @property
     def n(self) -> Bounded:
-        return Bounded.of([[self.last]], self.precise)
+        return Bounded.of([[self.last]], self.kind)
 
     @property
     def last(self) -> int:
@@ -56,7 +61,7 @@ class Batch:
 
     @cached_property
     def row_numbers(self) -> Bounded:
-        return Bounded.of(np.broadcast_to(np.arange(self.last) + 1, self.shape), self.precise)
+        return Bounded.of(np.broadcast_to(np.arange(self.last) + 1, self.shape), self.kind)
 
     inverse = staticmethod(inverted)
 
@@ -69,12 +74,16 @@ class Batch:
             own = squares[:, [place + 1 - self.design.intercept]]
             scale = np.sqrt(squares[:, -1:] / (own + (own == 0)))
             return self._solved(self._system.estimates[:, place, :1], scale)
+        if self.kind is not float and self.design.ordinary:
+            return self._refitted[0][place]
         fit = self._fit
         spread = np.nan_to_num(fit.standard_errors[..., place]).reshape(-1, 1)
         return Bounded(fit.coefficients[..., place].reshape(-1, 1), 4e-15, 4e-15 * spread + 1e-300)
 
     def precision(self, first: int, second: int) -> Bounded:
         """An entry of (X'WX)⁻¹, for a model whose criterion is a plain sum of squares."""
+        if self.kind is np.longdouble:
+            return self._refitted[1][first][second]
         table = self._precision
         scale = np.sqrt(table[:, first, [first]]) * np.sqrt(table[:, second, [second]])
         if self.precise:
@@ -83,9 +92,31 @@ class Batch:
 
     def _solved(self, values: Array, scale: Array) -> Bounded:
         """Up to 60 digits may have gone in solving. A sample that the fit refuses is NaN."""
-        failed = Bounded.of(np.where(self._fit.failed, np.nan, 0).reshape(-1, 1), True)
+        failed = Bounded.of(np.where(self._fit.failed, np.nan, 0).reshape(-1, 1), Decimal)
         loss = failed.unit * 10**60 if len(self.design.columns) < LARGE else Decimal("1e-24")
         return Bounded(values + failed.value, loss, loss * scale)
+
+    @cached_property
+    def _refitted(self) -> tuple[list[Bounded], list[list[Bounded]]]:
+        """The estimates and (X'WX)⁻¹ in long floats, by way of deviations from the means."""
+        design, zero = self.design, self.number(0)
+        *xs, y = (self.column(name_of(term)) for term in (*design.regressors, design.response))
+        means, level = [x.mean() for x in xs], y.mean()
+        if design.intercept:
+            xs, y = [0 * y + 1, *(x.deviation() for x in xs)], y.deviation()
+        weighted = [x * self.column(name_of(design.weights)) for x in xs] if design.weights else xs
+        inverse, sums = (
+            inverted([[w.dot(x) for x in xs] for w in weighted]),
+            [*map(y.dot, weighted)],
+        )
+
+        def uncentred(own: Sequence[Bounded]) -> list[Bounded]:
+            shift = sum(map(mul, means, own[1:]), zero)
+            return [own[0] - shift if design.intercept else own[0], *own[1:]]
+
+        estimates = uncentred([sum(map(mul, row, sums), zero) for row in inverse])
+        estimates[0] += level if design.intercept else zero
+        return estimates, [*map(uncentred, zip(*map(uncentred, inverse), strict=True))]
 
     @cached_property
     def _fit(self) -> Fit:

@@ -16,6 +16,7 @@ ROUGH = 9
 """So many digits are plenty for an error."""
 NEGLIGIBLE = Decimal("1e-312")
 """In Decimals, an error that is too small for a float is of no account."""
+_UNITS = {kind: float(np.finfo(kind).eps) / 2 for kind in (np.float64, np.longdouble)}
 
 
 class NoValueError(Exception):
@@ -26,7 +27,7 @@ class NoValueError(Exception):
 
 
 class Bounded:
-    """Floats or Decimals, each within `relative` × its size + `absolute` of the true value.
+    """Floats, long floats or Decimals, within `relative` × their size + `absolute` of the truth.
 
     The shape is (samples, rows) for a column, and (samples, 1) for a statistic. Errors have the
     type of the values. One that is not finite means that more digits might give a value.
@@ -35,25 +36,27 @@ class Bounded:
     def __init__(self, value: Array, relative: Any = 0, absolute: Any = 0) -> None:
         self.value, self.relative, self.absolute = value, relative, absolute
         self.precise = value.dtype == object
-        self.unit: Any = Decimal(10) ** (1 - getcontext().prec) if self.precise else 2.0**-53
+        self.unit: Any = (
+            Decimal(10) ** (1 - getcontext().prec) if self.precise else _UNITS[value.dtype.type]
+        )
         # What a product may lose by underflow.
         self.tiny = 0 if self.precise else 1e-300
 
     @staticmethod
-    def of(numbers: Any, precise: bool) -> "Bounded":
+    def of(numbers: Any, kind: type) -> "Bounded":
         if isinstance(numbers, Double):
-            if precise:
-                return Bounded.of(numbers.high, True) + Bounded.of(numbers.low, True)
+            if kind is not float:
+                return Bounded.of(numbers.high, kind) + Bounded.of(numbers.low, kind)
             return Bounded(numbers.high, 0, np.abs(numbers.low))
         floats = np.asarray(numbers, float)
-        return Bounded(as_decimals(floats) if precise else floats)
+        return Bounded(as_decimals(floats) if kind is Decimal else np.asarray(floats, kind))
 
     def like(self, number: "Bounded | int | Fraction") -> "Bounded":
         if isinstance(number, Bounded):
             return number
         decimal = Decimal(number.numerator) / number.denominator
-        value = decimal if self.precise else float(decimal)
-        if value == number:
+        value: Any = decimal if self.precise else self.value.dtype.type(str(decimal))
+        if (self.precise or np.isfinite(value)) and Fraction(*value.as_integer_ratio()) == number:
             return Bounded(np.array([[value]]))
         return Bounded(np.array([[value]]), self.unit, self.tiny)
 

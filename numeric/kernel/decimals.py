@@ -22,7 +22,7 @@ def inverse(matrix: Array) -> Array:
             return np.broadcast_to(inverse(matrix[0]), matrix.shape)
         if matrix.dtype == float:
             return np.linalg.inv(matrix)
-        if matrix.shape[-1] > LARGE:
+        if matrix.dtype == object and matrix.shape[-1] > LARGE:
             return _refined_inverse(Double.of(matrix))
     except np.linalg.LinAlgError:
         pass

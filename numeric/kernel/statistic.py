@@ -1,13 +1,13 @@
 """Run a compiled formula on data, in whichever of its forms keeps the most digits.
 
 It is tried as it was written, then in deviations from the means. For a sample in which both lose
-too much to cancellation, it is run again in Decimals.
+too much to cancellation, it is run again in long floats, and last in Decimals.
 """
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from decimal import localcontext
+from decimal import Decimal, localcontext
 from math import prod
 from typing import Any
 
@@ -26,6 +26,8 @@ from numeric.tables.names import TableError
 
 DIGITS = 120, 800
 """The second is enough to tell zero from the smallest float."""
+FEW_ROWS = 1000
+"""For so few, Decimals are quick enough, and long floats are not tried."""
 
 Form = Callable[[Batch], list[Any]]
 
@@ -115,19 +117,19 @@ class CompiledForms:
         values = np.full((batch.shape[0], rows, prod(self.shape)), np.nan)
         doubts = np.full(len(values), np.inf)
 
-        def attempt(form: Form, members: Array, precise: bool = False) -> None:
+        def attempt(form: Form, members: Array, kind: type = float) -> None:
             """Keep this form's values wherever they are less in doubt."""
             if not members.size:
                 return
             part = batch if members.size == len(values) else batch.part(members)
             try:
-                part = replace(part, design=self.design, precise=precise)
+                part = replace(part, design=self.design, kind=kind)
                 found, doubt = _measured(form, part, rows)
             except NoValueError as fault:
                 void = np.broadcast_to(fault.samples, members.shape)
                 if form is self.forms[0]:
                     values[members[void]], doubts[members[void]] = np.nan, 0
-                attempt(form, members[~void], precise)
+                attempt(form, members[~void], kind)
                 return
             better = doubt < doubts[members]
             values[members[better]] = found[better]
@@ -135,9 +137,11 @@ class CompiledForms:
 
         for form in self.forms:
             attempt(form, np.flatnonzero(doubts > max(tolerance / 10, 2e-14)))
+        for form in self.forms[::-1] if batch.last > FEW_ROWS else ():
+            attempt(form, np.flatnonzero(doubts > tolerance), np.longdouble)
         for digits in DIGITS:
             with localcontext(prec=digits):
-                attempt(self.forms[0], np.flatnonzero(doubts > tolerance), precise=True)
+                attempt(self.forms[0], np.flatnonzero(doubts > tolerance), Decimal)
         values[doubts > tolerance] = np.nan
         return values
 

@@ -1,4 +1,4 @@
-"""Criteria and formulas of the user's own, beside their peers: python tests/benchmarks/criteria.py"""
+"""Own criteria and formulas, beside their peers: python tests/benchmarks/criteria.py"""
 
 import time
 

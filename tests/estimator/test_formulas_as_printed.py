@@ -11,6 +11,7 @@ from statsmodels.stats.stattools import durbin_watson
 
 import derive
 from derive import compile_formula
+from numeric.kernel import statistic
 
 MODEL, n = "y ~ x + z", 24
 _random = np.random.default_rng(3)
@@ -164,6 +165,23 @@ def test_a_formula_is_computed_as_it_is_printed(formula, value):
 def test_the_normal_equations_survive_a_large_offset(formula):
     far = {"x": 1e9 + np.array([1, 2, 3, 4]), "y": [2, 4, 3, 6]}
     assert compile_formula(formula)(far) == pytest.approx([1 - 1.1e9, 1.1], rel=1e-13)
+
+
+@pytest.mark.skipif(np.finfo(np.longdouble).eps > 1e-17, reason="long floats are no longer here")
+@pytest.mark.parametrize("options", [{}, {"weights": "w"}])
+@pytest.mark.parametrize("model", ["y ~ x + z", "y ~ 0 + x + z"])
+def test_long_floats_spare_many_rows_the_decimals(model, options, monkeypatch):
+    x, z, y, w = np.random.default_rng(0).normal(size=(4, 1200))
+    data = {"x": x + 2, "z": z, "y": y, "w": 1 + w * w}
+    inverse = "(X'WX)^{-1}" if options else "(X'X)^{-1}"
+    formula = compile_formula(f"(301/3) {inverse} b - 100 {inverse} b", model, **options)
+    monkeypatch.setattr(statistic, "FEW_ROWS", 1200)
+    expected = formula(data)
+    monkeypatch.setattr(statistic, "DIGITS", (2,))
+    with pytest.raises(derive.Error, match="loses"):
+        formula(data)
+    monkeypatch.setattr(statistic, "FEW_ROWS", 0)
+    np.testing.assert_allclose(formula(data), expected, rtol=2e-13)
 
 
 def test_a_singular_matrix_has_no_inverse():
