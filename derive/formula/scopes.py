@@ -103,7 +103,9 @@ def _continues(call: Call, following: Node) -> bool:
 def _overhangs(term: Node, rest: tuple[Node, ...]) -> list[int]:
     """How many of the following terms may lie under the sum or the slash that ends this one."""
     match _last_factor(term):
-        case Sum():  # Σx - x̄, but not Σx² - n x̄², whose n shows that the sum has ended
+        case Sum(body):  # Σx - x̄, but not Σx² - n x̄², whose n shows that the sum has ended
+            if not isinstance(body, Symbol) and not _has_rows(rest[0]):
+                return []  # nor Σx² - x̄², which has far more likely lost its n
             ended = (at for at, later in enumerate(rest) if _has_sum(later) or _counts(later))
             reach = next(ended, len(rest))
             return [reach] if reach else []
@@ -132,6 +134,11 @@ def _extended(term: Node, taken: tuple[Node, ...]) -> Node:
 
 def _has_sum(node: Node) -> bool:
     return any(isinstance(part, Sum) for part in walk(node))
+
+
+def _has_rows(node: Node) -> bool:
+    own = (part for part in walk(node) if isinstance(part, Symbol))
+    return any({"i", "t"} & {*symbol.subscript} for symbol in own)
 
 
 def _counts(node: Node) -> bool:

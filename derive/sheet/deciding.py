@@ -10,6 +10,7 @@ from derive.calculus.decision import Decision, OutOfReach, Verdict
 from derive.formula import tree as t
 from derive.formula.plain import to_plain
 from derive.formula.scopes import rescopings
+from derive.formula.spellings import MISSING
 from derive.sheet.arithmetic import rule_on_arithmetic
 from derive.sheet.conventions import Votes
 from derive.sheet.declarations import Assumption, Cue, Definition, Line, Model, Outline, Unread
@@ -20,7 +21,7 @@ from derive.sheet.meaning.scope import Scope
 from derive.sheet.memory import RECENT, Memory
 from derive.sheet.repair import repairs
 from derive.sheet.ruling import Edit, Key, Ruling, edited, internal_error
-from derive.sheet.search import Findings, Searcher, grounds_of
+from derive.sheet.search import Findings, Proof, Searcher, grounds_of
 from derive.sheet.weighing import (
     LIKELY,
     Neighbours,
@@ -30,7 +31,7 @@ from derive.sheet.weighing import (
     may_define,
 )
 from derive.sheet.worked import Numbers
-from derive.sheet.writing import EQUALS, is_numeric, name_of, related, symbols
+from derive.sheet.writing import EQUALS, is_numeric, name_of, names, related, symbols
 
 MOST_READINGS = 60_000
 MOST_RESCOPINGS = 4
@@ -90,6 +91,8 @@ class Decider:
         arithmetic = is_numeric(left) and is_numeric(right) and link.sign in "=≈<>≤≥"
         if (role := line.roles.get(place)) and not (arithmetic and role == "a condition"):
             return self._restated(link, role)
+        if left == t.Unreadable(MISSING) and (proof := self._continued(link, at)):
+            return _proved(*proof)
         for side in link.sides:
             if isinstance(side, t.Unreadable):
                 return Ruling(Decision(Verdict.SKIPPED, side.reason), side.span[0])
@@ -150,6 +153,17 @@ class Decider:
         elif role == "a model":
             self.memory.record(link)
         return _given(role)
+
+    def _continued(self, link: Link, at: int) -> Proof | None:
+        """A chain that words have interrupted."""
+        if at == self.scope.section.start or isinstance(link.right, t.Unreadable):
+            return None
+        before = self.outline.lines[at - 1]
+        *above, last = before.chain.members
+        proof = self.searcher.proof(replace(link, left=last, above=tuple(above)), self.scope, most=6)
+        if proof:
+            proof[0].reading.assume(f"it goes on from {to_plain(last)}")
+        return proof
 
     def _with_less(self, link: Link, found: Findings) -> Findings | None:
         tried = (*found.failed, *found.unread, *(meaning for meaning, _ in found.unsettled))
@@ -315,11 +329,14 @@ def _why_no_claim(link: Link) -> str | None:
 
 
 def _is_idle(edit: Edit, meaning: Meaning) -> bool:
-    """It only repeats what stands above, or relabels a symbol that nothing explains."""
+    """It repeats what stands above, drops the sheet's own weights, or relabels a stranger."""
     link, old, new = meaning.reading.link, edit.old, edit.new
     left, right = (edited(side, edit) for side in link.sides)
     stated = (each.relation.members for each, _ in meaning.reading.scope.each(Assumption))
     if right in link.above or (link.sign == "=" and not link.random and (left, right) in stated):
+        return True
+    own = meaning.reading.scope.definitions
+    if any(name.letter in own and name.tags for name in {*link.names} - {*names(left, right)}):
         return True
     if not (isinstance(old, t.Symbol) and isinstance(new, t.Symbol) and old.name == new.name):
         return False

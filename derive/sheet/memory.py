@@ -117,6 +117,10 @@ class Memory:
             self.suppose()
         tried = (*found.failed, *found.unread, *(meaning for meaning, _ in found.unsettled))
         reading = next((meaning.reading for meaning in tried), None)
+        if verdict is Verdict.REFUTED and (head := head_of(link.left)):  # either may be the slip
+            own = self.scope.definitions.get(head[0].name, ())
+            older = {at: Standing.DOUBTED for each, at in own if each.left == link.left and not head[1]}
+            self.scope = replace(self.scope, standing={**self.scope.standing, **older})
         if verdict is Verdict.REFUTED or link.cues & Cue.DENIED or not reading:
             return
         if role is Role.ASSUMPTION:

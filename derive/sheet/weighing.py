@@ -33,6 +33,8 @@ CERTAIN, LIKELY, PLAUSIBLE, POSSIBLE, UNLIKELY = 0.0, 1.5, 2.9, 3.9, 6.0
 IN_A_CHAIN, DISPLAYED, INLINE = 1.0, 2.0, 2.5
 UNMENDED = 2.0
 MISSHAPEN = 0.3
+FAR = 20
+"""So many statements back, in another section, a model may no longer be the one in mind."""
 SHORT, LONG = 4, 6
 """Numbers of symbols. The shorter a formula, the more often it is one edit from a truth by chance."""
 
@@ -299,9 +301,14 @@ def _misread(meaning: Meaning, neighbours: Neighbours) -> Iterator[Explanation]:
         data = name.letter in "xyXY" and not reading.matrices and (both or not (link.random or name.tags))
         cost = POSSIBLE + 1 if data else PLAUSIBLE if both else LIKELY + 0.1
         yield Explanation(cost, f"nothing says what {name} is (derive: define {name} = ...)")
+    for name in (left ^ right) & reading.strangers.keys() if reading.solved else ():
+        if name in scope.indexed and name.letter not in "wzZxX" and not reading.fit.has_own_criterion:
+            yield Explanation(LIKELY, f"the line may say what {name} is")
     for name, sureness in reading.sureness.items():
         if sureness < Sureness.FIRM and name not in neighbours.familiar:
-            cost = PLAUSIBLE if sureness is Sureness.GUESSED else POSSIBLE + 0.5
+            guessed = PLAUSIBLE if reading.fit.declared or neighbours.vouched else LIKELY + 0.4
+            cost = guessed if sureness is Sureness.GUESSED and len(link.names) < 3 else PLAUSIBLE
+            cost = cost if sureness is Sureness.GUESSED else POSSIBLE + 0.5
             yield Explanation(
                 cost, f"{name} may mean something else here (derive: define {name} = ...)"
             )
@@ -313,7 +320,8 @@ def _misread(meaning: Meaning, neighbours: Neighbours) -> Iterator[Explanation]:
         yield Explanation(cost, f"line {line} may define a symbol of it anew (derive: given)")
     if reading.solved and not neighbours.know(link):
         model, declared = reading.fit.model, reading.fit.declared
-        if not scope.is_near(declared) if declared else len(model.effects) > 2:
+        far = declared and not scope.is_near(declared) and declared.start < scope.at - FAR
+        if far if declared else len(model.effects) > 2 and not any(e.run for e in model.effects):
             yield Explanation(PLAUSIBLE, "it may be about another regression (derive: model ...)")
     if link.random and "E" in scope.definitions:
         yield Explanation(LIKELY, "E may be the sheet's own symbol")

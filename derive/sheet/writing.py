@@ -227,6 +227,9 @@ def tidied(node: N) -> N:
             return cast(N, replace(lettered, subscript=("0",)))
         case t.Product((Symbol("r" | "rk", (), (), ""), t.Bracket(inside, "("))) if _is_matrix(inside):
             return cast(N, t.Call("rank", (tidied(inside),), span=node.span))
+        case t.Product((t.Derivative() as slope, t.Bracket(t.Items(point)))):  # ∂E/∂b (m, b)
+            if {*slope.variables} <= {*point}:
+                return cast(N, tidied(slope))
         case t.Entry(t.Number("1"), subscript):
             return cast(N, Symbol("1", subscript, bold=True, span=node.span))
         case t.Entry(t.Product((*before, Symbol(subscript=()) as last)), subscript):  # {Xβ}_0

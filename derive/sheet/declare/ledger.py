@@ -5,7 +5,7 @@ from itertools import accumulate, groupby, pairwise
 from typing import TypeVar
 
 from derive.formula.tree import Symbol
-from derive.sheet.declarations import Declaration, Declared, Model
+from derive.sheet.declarations import Criterion, Declaration, Declared, Model
 from derive.sheet.declare.lexicon import concepts_in, language_of
 from derive.sheet.statement import Statement
 from derive.sheet.writing import symbols
@@ -38,6 +38,7 @@ class Ledger:
             if self.forced and (what.in_matrices or _outline(what) != _outline(self.forced)):
                 return
             self.model, end = what, self.last
+        fades = self.last if isinstance(what, Criterion) else fades
         place = self.statements[min(start, self.last - 1)].place(0)
         self.declared.append(Declared(what, place, start, end, max(end, fades)))
 

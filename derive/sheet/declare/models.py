@@ -85,7 +85,7 @@ def model_in(left: Node, right: Node) -> Model | None:
     usual = isinstance(response, Symbol) and response.name in RESPONSES
     if len(effects) == 1 and model.intercept:
         plausible = bool(error) and usual
-    elif any(name.letter in "Ssr" and name.tags[:1] not in (("i",), ("t",)) for name in model.data):
+    elif any(name.letter in "Ssrb" and name.tags[:1] not in (("i",), ("t",)) for name in model.data):
         plausible = bool(error)
     elif error or kind in ("hat", "mean"):
         plausible = bool(error) or usual or len(effects) > 1

@@ -96,7 +96,7 @@ class Fit:
                 model.effects,
                 Option("the model may keep its intercept (derive: model ...)"),
             )
-        doubted = bool(self.declared) and origin not in scope.confirmed
+        doubted = bool(self.declared) and scope.borne_out(origin) is None
         self.reading.criterion = "origin", origin, True
         kept = self.reading.choose("origin", *options[: 1 + doubted])
         self.reading.rest("there is no intercept", origin)
@@ -462,12 +462,12 @@ class Fit:
             return reading.choose("criterion", (Method.ORDINARY, FAIR), *others[:2])
         if own is None:
             return reading.choose("criterion", (Method.ORDINARY, Option(lapsed(stated))))
-        if plain and (self._is_compared() or scope.confirmed.get(stated) is False):
+        if plain and (self._is_compared() or scope.borne_out(stated) is False):
             return Method.ORDINARY
         options: list[tuple[Rule, Option]] = [(own, FAIR)]
         reading.criterion = "criterion", stated, plain
         doubted = isinstance(own, Method) or not scope.is_near(stated)
-        if plain and doubted and stated not in scope.confirmed:
+        if plain and doubted and scope.borne_out(stated) is None:
             rival = Option(
                 f"it holds for least squares, but line {stated.place and stated.place.line} names another criterion (derive: method ordinary)"
             )

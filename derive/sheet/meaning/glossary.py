@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from derive.calculus import matrices as m
-from derive.calculus.term import HALF, SINGLE, Count, Solution, Term
+from derive.calculus.term import HALF, SCALAR, SINGLE, Count, Domain, Solution, Term
 from derive.formula.tree import Symbol
 from derive.sheet.declarations import Criterion
 from derive.sheet.meaning.fits import HAT, Fit
@@ -26,6 +26,7 @@ PARTS = {spelling: part for part, row in SQUARES.items() for spelling in row.spl
 CONTESTED = (("SSE", "SSR"), ("RSS", "ESS"), ("SCR", "SCE"), ("SQR", "SQE"))
 """Books differ on which of each pair is the residual sum of squares. The first is the commoner."""
 MEAN_SQUARES = {"ms": "ss", "cm": "sc", "qm": "sq"}
+RESTRICTED, UNRESTRICTED = ("r", "restricted", "reduced"), ("ur", "u", "unrestricted", "full")
 OBSERVED = ("", "0", "obs", "stat", "calc", "cal", "act")
 """Subscripts that make t or F the statistic, and not a distribution or a critical value."""
 
@@ -191,7 +192,34 @@ def _sum_of_squares(of: Statistics) -> Meaning:
         return of.squares(part) / degrees, Sureness.GUESSED if spelled == "mse" else Sureness.USUAL
     if part := part_of(of, spelled):
         return of.squares(part), Sureness.USUAL
+    if name.tags and (part := part_of(of, name.letter.lower())) and part != TOTAL:
+        return _of_other_fit(of, part)
     return None
+
+
+def _of_other_fit(of: Statistics, part: str) -> Meaning:
+    """SSR(x₂ | x₁) is an extra sum of squares, and SSR_r that of some restricted fit."""
+    response = of.fit.response
+    if residual := _residual_squares(of):
+        return residual if part == RESIDUAL else of.squares(TOTAL) - residual, Sureness.GUESSED
+    if not all(tag in ",|" if isinstance(tag, str) else tag.name in "xX" for tag in of.symbol.subscript):
+        return None
+    named, held = of.named_and_held()
+    shorter, longer = (regressed(response, columns)[1] for columns in (held, [*held, *named]))
+    left = longer.T * longer
+    return left if part == RESIDUAL else shorter.T * shorter - left, Sureness.USUAL
+
+
+def _residual_squares(of: Statistics) -> Term | None:
+    """Of the fit that a subscript calls restricted or unrestricted."""
+    label = of.name.label.lower()
+    if label not in RESTRICTED + UNRESTRICTED:
+        return None
+    kind = "restricted" if label in RESTRICTED else "unrestricted"
+    of.fit.reading.rest(f"{of.name} is of the {kind} fit")
+    if label in UNRESTRICTED:
+        return of.squares(RESIDUAL)
+    return of.squares(RESIDUAL) + m.matrix("the rise in RSS", SCALAR, Domain.POSITIVE, of.residual.random)
 
 
 def _degrees(of: Statistics, part: str) -> Term:
@@ -227,7 +255,7 @@ def _spread(of: Statistics) -> Meaning:
     if len(columns) not in (1, 2):
         return None
     total = products(columns[0], columns[-1])
-    if len(name.letter) > 1:
+    if name.letter not in ("S", "s", "σ", "SD"):
         return total, Sureness.USUAL
     texts = {N - 1: "divides by n − 1", N: "divides by n", N**0: "is a sum of squares"}
     divisors = [*texts][:: 1 if name.letter != "S" or len(columns) == 1 else -1]
@@ -300,6 +328,8 @@ def _determination(of: Statistics) -> Meaning:
         return None
     if not label:
         return (1 - of.squares(RESIDUAL) / of.squares(TOTAL)) ** HALF, Sureness.USUAL
+    if residual := _residual_squares(of):
+        return (1 - residual / of.squares(TOTAL)) ** HALF, Sureness.GUESSED
     if len(name.tags) == 1 and (label in "jk" or (len(label) == 1 and label.isdecimal())):
         return (1 - 1 / _inflation(of)) ** HALF, Sureness.GUESSED
     if "." not in label and "|" not in label:

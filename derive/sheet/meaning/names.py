@@ -378,7 +378,7 @@ def _error(fit: Fit, name: Name, tags: tuple[str, ...], frame: Frame, own: bool)
 def noise(reading: Reading, model: Model) -> Term:
     error = name_of(model.error).family if model.error and not model.fitted else Name("u")
     reading.letters |= {"errors", error.letter}
-    reading.explained |= {name for name in reading.link.names if name.letter == "σ"}
+    reading.explained |= {name for name in reading.link.names if name.letter == "σ" and name.label not in ("y", "Y")}
     reading.errors[error] = column = m.matrix(str(error), ((ROWS,), SINGLE), random=True)
     return column
 
@@ -626,9 +626,8 @@ def structural(reading: Reading, symbol: Symbol, name: Name, frame: Frame) -> Te
             return lift(int(bound))
         if bound and bound.place[1]:
             return bound.place[1]
-        if name.letter == "t" and any(
-            "t" in other.tags for other in reading.link.names + reading.modelled
-        ):
+        trend = name in reading.modelled and ("t",) in reading.scope.indexed.values()
+        if name.letter == "t" and (trend or any("t" in other.tags for other in reading.link.names)):
             return (
                 frame.row
                 if not panel_letters(reading) and frame.row is not ROW

@@ -200,6 +200,11 @@ class Scope:
         found = ((*each, faded) for faded in (False, True) for each in self.each(Unread, faded))
         return {(what.subject, faded): declared for what, declared, faded in [*found][::-1]}
 
+    def borne_out(self, declared: Declared) -> bool | None:
+        """None until a proof has needed this criterion; then whether its estimate had a plain hat."""
+        alike = (plain for d, plain in self.confirmed.items() if d.what == declared.what and d.end > self.at)
+        return next(alike, None)
+
     def is_near(self, declared: Declared) -> bool:
         """Whether it is in this section, or was given for the whole sheet."""
         return declared.start >= self.section.start or declared.place is None

@@ -140,6 +140,8 @@ class Translation(Reading):
                 return self.term(first, frame).T * self.term(second, frame)
             case t.Minimum(argument=True):
                 return operators.optimum(self, node, frame)
+            case t.Bracket(t.Chain() as condition, "["):
+                return operators.event(self, condition, frame)
             case t.Bracket(body, "(" | "[" | "{") | t.Minimum(body, _, False):
                 return self.term(body, frame)
             case t.Transpose(body):
