@@ -160,7 +160,7 @@ def _subjects(statement: Claim | Premise) -> set[object]:
 
 def _first_trial(claim: Relation, premises: tuple[Premise, ...]) -> bool | OutOfReach:
     try:
-        return not evaluator.test(claim, premises, 1, 1).failed
+        return not evaluator.test(claim, premises, 1 if claim.sign == "=" else 4, 1).failed
     except OutOfReach as obstacle:
         return obstacle
 

@@ -33,6 +33,7 @@ else:
 
 STRETCH = 7
 """How many times its usual size a budget may be, while the account has a reserve."""
+SETBACK = 100_000
 MOST_REMEMBERED = 20_000
 SELDOM = 10_000
 """New objects between two collections of garbage. Nearly all that is made here is kept."""
@@ -66,6 +67,8 @@ class Account:
     """
 
     reserve: int
+    setbacks: int | None = None
+    """Large budgets that have run out on the present line, if lines are told apart."""
     spent: int = 0
     memory: dict[Hashable, Any] = field(default_factory=dict)
 
@@ -131,6 +134,7 @@ def budget(usual: int, stretch: int = STRETCH) -> Iterator[Budget]:
     """What is spent inside is not charged to any budget around it."""
     account = current_account()
     most = min(usual * stretch, usual + account.reserve)
+    most = max(most // (1 + (account.setbacks or 0)) ** 2, usual // 4)
     token = _CURRENT.set(own := Budget(most))
     try:
         yield own
@@ -139,6 +143,8 @@ def budget(usual: int, stretch: int = STRETCH) -> Iterator[Budget]:
         account.spent += (spent := min(own.spent, most))
         if own.spent > own.most:
             account.reserve = max(account.reserve - max(spent - usual, 0), 0)
+            if account.setbacks is not None and spent >= SETBACK:
+                account.setbacks += 1
 
 
 def spend(work: int) -> None:

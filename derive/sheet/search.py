@@ -9,7 +9,7 @@ from typing import NamedTuple
 from derive.calculus.decide import decide, first_trial, proof_of, seems_true
 from derive.calculus.decision import Decision, Verdict
 from derive.calculus.evaluator.trials import NEVER_DEFINED
-from derive.calculus.work import current_account
+from derive.calculus.work import Account, current_account
 from derive.sheet.claim import Ground
 from derive.sheet.declarations import Declared
 from derive.sheet.meaning.claims import Meaning, meaning_of
@@ -21,8 +21,8 @@ MOST_UNSETTLED = 3
 """Readings that hold in trials and are not proved. More of them would hardly bring a proof."""
 MOST_WORK = 250_000
 """Once a reading is unsettled, no other is begun after so much work."""
-EARNED = 1_000
-"""What each search adds to the sheet's reserve of work."""
+EARNED = 4_000
+"""What each link adds to the sheet's reserve of work."""
 
 Proof = tuple[Meaning, Decision]
 Earlier = Sequence[tuple[Link, Declared]]
@@ -55,6 +55,7 @@ class Searcher:
 
     effort: int = 1
     readings: int = 0
+    _sides: object = None
 
     def meaning(
         self,
@@ -71,9 +72,8 @@ class Searcher:
         self, link: Link, scope: Scope, most: int = MOST_READINGS, briefly: bool = False
     ) -> Findings:
         """`briefly` leaves out the far-fetched readings, which seldom do more than clear a line."""
-        found, account = Findings(), current_account()
+        found, account = Findings(), self._account_for(link)
         allowed = account.spent + MOST_WORK * self.effort
-        account.reserve += EARNED
         meanings = _meanings(
             lambda picks: self.meaning(link, scope, picks),
             lambda: not (found.rival or found.unsettled),
@@ -109,7 +109,7 @@ class Searcher:
         most: int = MOST_READINGS,
     ) -> Proof | None:
         """As `search`, where nothing else is of use."""
-        account = current_account()
+        account = self._account_for(link)
         allowed = account.spent + MOST_WORK * self.effort
         meanings = _meanings(
             lambda picks: self.meaning(link, scope, picks, layer, earlier), lambda: False, False
@@ -120,6 +120,13 @@ class Searcher:
             if account.spent > allowed:
                 break
         return None
+
+    def _account_for(self, link: Link) -> Account:
+        account = current_account()
+        if link.sides != self._sides:
+            self._sides, account.setbacks = link.sides, 0
+            account.reserve += EARNED
+        return account
 
     def _formal_proof(self, meaning: Meaning) -> Proof | None:
         """What holds with every symbol opaque needed another model only for its shapes."""

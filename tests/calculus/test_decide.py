@@ -41,7 +41,7 @@ from derive.calculus.decision import Verdict
 from derive.calculus.matrices import matrix
 from derive.calculus.moments import variance
 from derive.calculus.term import HALF, ONE, ZERO, Axis, Count, Expectation, Function, Rank
-from derive.calculus.work import current_account, own_account
+from derive.calculus.work import TooMuch, budget, current_account, own_account, spend
 
 
 @pytest.mark.parametrize("name", LINES)
@@ -136,6 +136,16 @@ def test_a_hard_line_is_proved_only_while_the_account_has_a_reserve():
     for reserve, verdict in ((10**7, Verdict.PROVED), (0, Verdict.TESTED)):
         with own_account(reserve):
             assert decide(claim, premises).verdict is verdict
+
+
+def test_a_line_that_has_wasted_work_gets_less():
+    with own_account(10**6):
+        current_account().setbacks, sizes = 0, []
+        for _ in range(3):
+            with pytest.raises(TooMuch), budget(200_000) as allowed:
+                sizes.append(allowed.most)
+                spend(10**7)
+    assert sizes == [1_200_000, 50_000, 50_000]
 
 
 def test_what_is_out_of_reach_is_tried_once():

@@ -24,6 +24,7 @@ from course import (
     errors,
     exp,
     i,
+    j,
     k,
     level,
     log,
@@ -36,6 +37,7 @@ from course import (
     sigma,
     t,
     u,
+    w,
     x,
     y,
 )
@@ -55,6 +57,7 @@ from derive.calculus.term import (
     Determinant,
     Domain,
     Function,
+    Indicator,
     Limit,
     Product,
     Total,
@@ -88,8 +91,10 @@ def test_joint_distribution_can_be_checked_by_hand():
 
 def test_large_distribution_is_shown_by_its_moments():
     _, false, premises = LINES["moments: residuals"]
-    data = evaluator.counterexample(false, premises).data
-    assert (data["σ"], data["E(u)"], data["Var(u)"]) == (["1"], ["0"] * 4, ["1"] * 4)
+    spread = equal(E(u * u.variable(j)), w**2 * Indicator(i, "=", j))
+    data = evaluator.counterexample(false, (premises[0], spread)).data
+    assert data["E(u)"] == ["0"] * 4
+    assert [*map(Fraction, data["Var(u)"])] == [Fraction(each) ** 2 for each in data["w"]]
 
 
 def test_strict_inequality_fails_when_the_sides_are_always_equal():

@@ -13,7 +13,7 @@ from derive.calculus.evaluator.counterexamples import shown, smallest
 from derive.calculus.evaluator.plainer import plainer
 from derive.calculus.evaluator.trials import prepared, run
 from derive.calculus.term import Term
-from derive.calculus.work import STRETCH, budget, remembered
+from derive.calculus.work import STRETCH, budget, current_account, remembered
 
 TRIALS = 12
 WORK = 60_000
@@ -65,6 +65,8 @@ def _tested(claim: Relation, premises: tuple[Premise, ...], trials: int, stretch
 
 def counterexample(claim: Relation, premises: tuple[Premise, ...] = ()) -> Counterexample:
     """For a claim that has failed: values that are small enough to check by hand."""
+    account = current_account()
+    account.setbacks = account.setbacks and 0  # the line has earned its counterexample
     with suppress(OutOfReach):
         if (case := plainer(claim, premises)) and test(*case, 2).failed:
             claim, premises = case
