@@ -25,6 +25,7 @@ from derive.formula.plain import to_plain
 from derive.formula.series import INDEX
 from derive.formula.tree import Node, Symbol
 from derive.sheet.declarations import Criterion, Declared, Effect, Method, Model, Unread
+from derive.sheet.meaning.criteria import Criteria, Rule
 from derive.sheet.meaning.indices import place_in, position_of
 from derive.sheet.meaning.reading import (
     FAIR,
@@ -32,7 +33,6 @@ from derive.sheet.meaning.reading import (
     Frame,
     Layer,
     Option,
-    Position,
     Reading,
     Sureness,
     Typical,
@@ -40,7 +40,8 @@ from derive.sheet.meaning.reading import (
     Variant,
     lapsed,
 )
-from derive.sheet.writing import ZERO, Name, is_counter, name_of, shows_matrices, symbols
+from derive.sheet.meaning.reading import HAT as HAT
+from derive.sheet.writing import ZERO, Name, is_counter, name_of, symbols
 
 LATIN = {"α": "a", "β": "b", "γ": "g", "δ": "d", "B": "b", "A": "a"}
 MARKS = {
@@ -54,17 +55,18 @@ MARKS = {
     **dict.fromkeys(("rls", "cls"), Method.RESTRICTED),
 }
 LEFT_OUT = ("(i)", "(-i)", "-i", "(j)", "(-j)")
-HAT = Variant(accents=("hat",))
 SLOPES = Axis("k", Tier.REGRESSORS)
 
-Rule = Method | Criterion
 
 
 class Fit:
     def __init__(self, reading: Reading, model: Model, declared: Declared | None) -> None:
         self.reading, self.model, self.declared = reading, model, declared
         self.frame = Frame(stacked=True)
-        self._solutions: dict[Rule, Term] = {}
+        self.criteria = Criteria(self)
+
+    def beside(self, model: Model) -> Fit:
+        return Fit(self.reading, model, None)
 
     def use(self) -> None:
         self.reading.rest(f"the model is {self.model.text}", self.declared)
@@ -356,7 +358,7 @@ class Fit:
             left_out = position_of(self.reading, word.lstrip("-"), frame).place[1]
             assert left_out
             kept = m.diagonal(Table(1 - Indicator(row, "=", left_out), row))
-            return Solution(self.trial, self.design.T * kept * self._misses)
+            return Solution(self.trial, self.design.T * kept * self.misses)
         if self._is_short(variant):
             kept = range(len(self.trial.rows) - len(self.sizes[-1]))
             unknowns, columns = (
@@ -366,7 +368,7 @@ class Fit:
             self.reading.rest("the tilde marks the regression without the last regressor")
             short = Solution(unknowns, columns.T * (self.response - columns * unknowns))
             return m.stacked([short, m.filled((self.sizes[-1], SINGLE), 0)])
-        return m.blocks_of(self.solution(self.rule(variant)), range(len(self.trial.rows)), range(1))
+        return m.blocks_of(self.criteria.solution(self.rule(variant)), range(len(self.trial.rows)), range(1))
 
     def _is_short(self, variant: Variant) -> bool:
         """β̃₁ beside β₂, in a model of two regressors or blocks."""
@@ -494,121 +496,8 @@ class Fit:
         return len(variants) > 1 or {("hat",), ("tilde",)} <= accents
 
     @cached_property
-    def _misses(self) -> Term:
+    def misses(self) -> Term:
         return self.response - self.design * self.trial
-
-    def solution(self, rule: Rule) -> Term:
-        """With any multipliers below the coefficients."""
-        self.reading.solved = True
-        if rule not in self._solutions:
-            with self.reading.unfolds(rule):
-                unknowns, conditions = (
-                    self._stated(rule) if isinstance(rule, Criterion) else self._named(rule)
-                )
-            self._solutions[rule] = Solution(unknowns, conditions)
-        return self._solutions[rule]
-
-    def _named(self, method: Method) -> tuple[Term, Term]:
-        x, b, misses = self.design, self.trial, self._misses
-
-        def letter(*spellings: str) -> Term:
-            present = {name.letter for name in (*self.reading.link.names,)}
-            known = {name.letter for name in self.reading.scope.written}
-            chosen = max(spellings, key=lambda c: (c in present, c in known))
-            with self.reading.among_matrices(True):
-                return self.reading.term(Symbol(chosen), self.frame)
-
-        listed = not self.model.in_matrices and not self.reading.link.matrices
-        match method:
-            case Method.WEIGHTS if listed:
-                return b, x.T * m.diagonal(
-                    self.reading.column(
-                        Symbol("w", ("i",)),
-                        self.frame.binding("i", Position((ROWS,), (0, Index("·row", ROWS)))),
-                    )
-                ) * misses
-            case Method.WEIGHTS:
-                return b, x.T * letter("W") * misses
-            case Method.GENERALISED:
-                return b, x.T * letter("Ω", "Σ", "V") ** -1 * misses
-            case Method.RIDGE:
-                spared = [
-                    m.filled((SINGLE, SINGLE), 0)
-                    if listed and not e.regressor
-                    else self.part(b, n, "", self.frame)
-                    for n, e in enumerate(self.effects)
-                ]
-                return b, x.T * misses - letter("λ") * m.stacked(spared)
-            case Method.INSTRUMENTS if listed and self.size in (SINGLE, (UNIT, UNIT)):
-                z = self.reading.column(
-                    Symbol(
-                        "z"
-                        if self.model.data & {Name("x")} or Name("z") in self.reading.scope.written
-                        else "Z"
-                    ),
-                    self.frame,
-                )
-                return b, m.joined([[m.ones((ROWS,))] * self.intercept + [z]]).T * misses
-            case Method.INSTRUMENTS:
-                z = letter("Z", "W")
-                return b, (
-                    z.T if z.columns == x.columns else x.T * z * (z.T * z) ** -1 * z.T
-                ) * misses
-            case Method.RESTRICTED:
-                rows = letter("R")
-                multipliers = m.matrix("·λ", (rows.rows, SINGLE))
-                conditions = [x.T * misses - rows.T * multipliers, rows * b - letter("r", "q")]
-                return m.stacked([b, multipliers]), m.stacked(conditions)
-        return b, x.T * misses
-
-    def _stated(self, criterion: Criterion) -> tuple[Term, Term]:
-        """The criterion is read with each of its own coefficients standing for a trial value."""
-        reading = self.reading
-        values = {name_of(s): self.multiplier(s) for s in criterion.multipliers}
-        nodes = [criterion.objective or ZERO, *criterion.conditions]
-        for name in (name_of(symbol) for symbol in symbols(*nodes)):
-            found = self.coefficient(name, self.frame) or Fit(
-                reading, criterion.model, None
-            ).coefficient(name, self.frame)
-            if (
-                found
-                and not any(map(is_counter, name.tags))
-                and (not found[2] or found[2].isdecimal())
-            ):
-                values[name] = self.part(self.trial, found[1], found[2], self.frame)
-        own = self.coefficient(name_of(criterion.model.effects[-1].coefficient), self.frame)
-        free = own[0] if own and own[0] != Variant() else HAT
-
-        def read(node: Node) -> Term:
-            stacked = shows_matrices(node) and self.model.in_matrices
-            return reading.term(node, Frame(stacked, values=values, free=free))
-
-        gaps = [
-            read(c.members[0]) if c.members[1] == ZERO else read(c.members[0]) - read(c.members[1])
-            for c in criterion.conditions
-        ]
-        if criterion.objective is None:
-            short = len(gaps) < len(self.trial.rows) and self.intercept
-            return self.trial, m.stacked([m.ones((ROWS,)).T * self._misses] * short + gaps)
-        objective = (
-            self._misses.T * self._misses
-            if criterion.objective == ZERO
-            else read(criterion.objective)
-        )
-        multipliers = [values[name_of(s)] for s in criterion.multipliers]
-        for number, gap in enumerate(gaps * (not multipliers)):
-            multipliers.append(m.matrix(f"·λ{number}", gap.shape))
-            objective += multipliers[-1].T * gap
-        unknowns = m.stacked([self.trial, *multipliers])
-        return unknowns, m.gradient(objective, unknowns)
-
-    def multiplier(self, symbol: Symbol) -> Term:
-        size = (
-            self.reading.learned.size(f"rows of {symbol.name}")
-            if self.model.in_matrices
-            else SINGLE
-        )
-        return m.matrix(str(name_of(symbol)), (size, SINGLE))
 
 
 def unindexed(node: Node) -> Node:

@@ -257,12 +257,12 @@ def multiplier(fit: Fit, symbol: Symbol, frame: Frame) -> Term | None:
     """A Lagrangian's, at the solution."""
     for criterion, _ in fit.reading.scope.each(Criterion):
         if symbol in criterion.multipliers and criterion.model.regression == fit.model.regression:
-            own = fit.multiplier(symbol)
+            own = fit.criteria.multiplier(symbol)
             if frame.free is not None:
                 solved = fit.reading.solving and multiplier(fit, symbol, Frame())
                 fit.reading.points[own] = solved or own
                 return own
             before = criterion.multipliers[: criterion.multipliers.index(symbol)]
-            start = len(fit.trial.rows) + sum(len(fit.multiplier(other).rows) for other in before)
-            return m.blocks_of(fit.solution(criterion), range(start, start + len(own.rows)), range(1))
+            start = len(fit.trial.rows) + sum(len(fit.criteria.multiplier(other).rows) for other in before)
+            return m.blocks_of(fit.criteria.solution(criterion), range(start, start + len(own.rows)), range(1))
     return None

@@ -116,6 +116,9 @@ class Variant(NamedTuple):
     word: str = ""
 
 
+HAT = Variant(accents=("hat",))
+
+
 @dataclass(frozen=True)
 class Frame:
     """Where in a formula a node stands.
