@@ -315,7 +315,7 @@ class Decider:
 
 def _why_no_claim(link: Link) -> str | None:
     crossed = any(getattr(part, "sign", "") == "×" for part in t.walk(link.left))
-    if crossed and link.names and all(name.letter in "nNkKpm" for name in link.names):
+    if crossed and not isinstance(link.left, t.Add) and link.names and all(name.letter in "nNkKpm" for name in link.names):
         return "the sizes of matrices"
     if link.sign == ":=" and link.left in symbols(link.right):
         return NO_CLAIM["←"]

@@ -196,7 +196,8 @@ class Memory:
             end = self.last if fresh else line.section.stop
         standing = Standing.SPECIAL if data else None
         if doubted:
-            garbled = sureness is Sureness.FIRM and not _families(body) & reading.strangers.keys()
+            standard = sureness in (Sureness.USUAL, Sureness.FIRM)
+            garbled = standard and not _families(body) & reading.strangers.keys()
             standing = Standing.SUSPECT if garbled else Standing.DOUBTED
         elif sureness is not None:
             standing = Standing.OVERRIDING

@@ -224,6 +224,7 @@ def _is_new(meaning: Meaning, name: Name) -> bool:
     known = name.family in reading.explained or _is_described(meaning, name)
     if name.label.isdecimal() or name.label in ("n", "T"):  # one of a sample
         known |= name._replace(tags=()) in reading.explained
+    known |= name.letter in GREEK and not name.accents and name._replace(accents=("hat",)) in reading.link.names
     return name.family in reading.strangers and not (known or name.family in reading.scope.mentioned)
 
 
@@ -293,7 +294,7 @@ def _misread(meaning: Meaning, neighbours: Neighbours) -> Iterator[Explanation]:
     reading, link, scope = meaning.reading, meaning.reading.link, meaning.reading.scope
     left, right = ({name.family for name in names(side)} for side in link.sides)
     for name in reading.strangers:
-        if not _is_new(meaning, name) or (name.letter == "σ" and reading.errors and name.label not in ("x", "y", "X", "Y")):
+        if not _is_new(meaning, name) or (name.letter == "σ" and (reading.errors or reading.solved) and name.label not in ("x", "y", "X", "Y")):
             continue
         both = name in left & right
         if link.random and has_moments(link.right) and (both or name in _conditions(link)):
@@ -306,9 +307,9 @@ def _misread(meaning: Meaning, neighbours: Neighbours) -> Iterator[Explanation]:
             yield Explanation(LIKELY, f"the line may say what {name} is")
     for name, sureness in reading.sureness.items():
         if sureness < Sureness.FIRM and name not in neighbours.familiar:
-            guessed = PLAUSIBLE if reading.fit.declared or neighbours.vouched else LIKELY + 0.4
-            cost = guessed if sureness is Sureness.GUESSED and len(link.names) < 3 else PLAUSIBLE
-            cost = cost if sureness is Sureness.GUESSED else POSSIBLE + 0.5
+            in_sight = reading.fit.declared or any(n.letter in "xyXY" for n in neighbours.vouched)
+            guessed = PLAUSIBLE if in_sight or len(link.names) > 2 else LIKELY + 0.4
+            cost = guessed if sureness is Sureness.GUESSED else POSSIBLE + 0.5
             yield Explanation(
                 cost, f"{name} may mean something else here (derive: define {name} = ...)"
             )

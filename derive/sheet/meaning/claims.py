@@ -120,9 +120,8 @@ def _frame(reading: Translation) -> Frame:
         )
     elif not reading.matrices and any(name.letter in "HPMIA" for name in rowless):
         joined = t.holds((t.Product, t.Power), *link.sides) or any(n.letter == "I" for n in rowless)
-        reading.matrices = joined and reading.either(
-            "matrices", *[True, False][:: -1 if link.random else 1]
-        )
+        numbers = link.random or len(rowless) < len(link.names)
+        reading.matrices = joined and reading.either("matrices", not numbers, numbers)
     reading.stacked = reading.matrices and (
         not (link.random or Name("x") in link.names)
         or reading.either(

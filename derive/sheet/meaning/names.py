@@ -226,7 +226,8 @@ def averaged(reading: Reading, fit: Fit, symbol: Symbol, name: Name, frame: Fram
     if any(tag in "it" for tag in tags):
         raise Unknown("a mean with a row's index is not read", symbol)
     row = Index("·mean", ROWS)
-    value = reading.term(inner, replace(frame, stacked=False, row=row, summed=True))
+    others = {letter: at for letter, at in frame.letters.items() if letter != name.letter}
+    value = reading.term(inner, replace(frame, stacked=False, row=row, summed=True, letters=others))
     if row not in value.indices:
         value = strangers.stranger(
             reading,

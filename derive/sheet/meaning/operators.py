@@ -129,7 +129,7 @@ def _is_of_sample(reading: Reading, fit: Fit, arguments: tuple[Node, ...], frame
     if any(reading.scope.trait(name, "random") for name in own) or _has_law(reading, own):
         return False
     if reading.matrices or any(
-        fit.coefficient(name, frame) or "bar" in name.accents for name in own
+        fit.coefficient(name, frame) or "bar" in name.accents or name.letter in "θμλp" for name in own
     ):
         return False
     if len({tag for name in own for tag in name.tags if is_counter(tag)}) > 1 or t.holds(
@@ -202,7 +202,7 @@ def _moment(reading: Reading, call: t.Call, frame: Frame) -> Term:
     if call.name == "P":
         return Expectation(event(reading, call.arguments[0], inner), given, happening)
     terms = [reading.term(part, inner) for part in call.arguments]
-    if len(terms) > 1 + (call.name in ("Cov", "Corr")):
+    if len(terms) > 1 + (call.name in ("Cov", "Corr", "Bias")):
         raise Unknown(f"{call.name} takes fewer arguments", call)
     first, last = terms[0], terms[-1]
     match call.name:
@@ -211,7 +211,7 @@ def _moment(reading: Reading, call: t.Call, frame: Frame) -> Term:
         case "plim":
             return Limit(first, ROWS)
         case "Bias":
-            bare = _unhatted(call.arguments[0])
+            bare = call.arguments[1] if terms[1:] else unhatted(call.arguments[0])
             return Expectation(first, given, happening) - reading.term(bare, frame)
     for term in terms:
         require_alike((SINGLE, term.columns), (SINGLE, SINGLE), "only a column has a variance")
@@ -261,7 +261,7 @@ def _known(reading: Reading, node: Node, frame: Frame) -> Term:
     return reading.term(node, frame)
 
 
-def _unhatted(node: Node) -> Node:
+def unhatted(node: Node) -> Node:
     if isinstance(node, Symbol):
         return replace(
             node,
@@ -269,7 +269,7 @@ def _unhatted(node: Node) -> Node:
             mark="",
             subscript=tuple(t for t in node.subscript if len(str(t)) == 1),
         )
-    return t.map_children(node, _unhatted)
+    return t.map_children(node, unhatted)
 
 
 def event(reading: Reading, node: Node, frame: Frame) -> Term:

@@ -202,7 +202,7 @@ class Scope:
 
     def borne_out(self, declared: Declared) -> bool | None:
         """None until a proof has needed this criterion; then whether its estimate had a plain hat."""
-        alike = (plain for d, plain in self.confirmed.items() if d.what == declared.what and d.end > self.at)
+        alike = (plain for d, plain in self.confirmed.items() if d.what == declared.what and d.fades > self.at)
         return next(alike, None)
 
     def is_near(self, declared: Declared) -> bool:

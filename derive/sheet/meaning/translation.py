@@ -41,6 +41,8 @@ from derive.sheet.writing import TWO, Name, is_counter, is_marked_new, listed, n
 LONGEST_NUMBER = 400
 FUNCTIONS = frozenset("fgFGΦφΛψ")
 """Before a bracket these are functions. Other letters are only where the bracket has no sum."""
+RISKS = ("MSE", "EQM", "ECM")
+"""The mean squared error of an estimator."""
 OBJECTIVES = ("Q", "S", "J", "L", "E")
 
 
@@ -329,6 +331,10 @@ class Translation(Reading):
         ):
             if value := standard(self, self.fit, name, arguments, frame):
                 return value
+        if head.name in RISKS and self.link.random and any(s.accents for s in symbols(arguments[0])):
+            miss = t.Add((arguments[0], t.Minus(operators.unhatted(arguments[0]))))
+            self.mean_by(name, Sureness.USUAL)
+            return self.term(t.Call("E", (t.Power(t.Bracket(miss), TWO),)), frame)
         own = listed(inside.body if isinstance(inside, t.Given) else inside)
         own = tuple(takewhile(lambda part: getattr(part, "name", "") not in set("xyzXYZ"), own))
         plain = all(isinstance(part, Symbol | t.Dots | t.Power) for part in own or arguments)
