@@ -200,6 +200,8 @@ SUBJECTS = {
     "regressors": ("the regressors", "let regressors be fixed"),
     "constant": ("the constant", "model y ~ x"),
     "objective": ("what is minimised", "method ordinary"),
+    "truth": ("how the data arise", "model y = ..."),
+    "bar": ("a bar", r"define \bar y = ..."),
     "rank": ("the rank of the design", "model y ~ x"),
     "data": ("a special case", "assume ..."),
     "topic": ("another subject", "model y ~ x"),

@@ -159,7 +159,9 @@ def _no_claim(meaning: Meaning, neighbours: Neighbours) -> Iterator[Explanation]
         yield Explanation(LIKELY, "an assumption", Role.ASSUMPTION)
     elif link.sign in "∼→" and not derived and any(name.family in reading.strangers for name in names(link.left)):
         fresh = any(
-            _is_new(meaning, name) for name in names(link.right) if name.letter not in "NtFχ"
+            _is_new(meaning, name)
+            for name in names(link.right)
+            if name.letter not in "NtFχ" and name.family not in (n.family for n in names(link.left))
         )
         plain = isinstance(link.left, t.Symbol | t.Given)
         yield Explanation(LIKELY if plain or fresh else PLAUSIBLE, "an assumption", Role.ASSUMPTION)
@@ -382,7 +384,7 @@ def _of_shapes(meaning: Meaning, misfit: Misfit, neighbours: Neighbours) -> Iter
         yield Explanation(LIKELY, "a block may be one column")
     if Name("x") in link.names and Name("X") in reading.modelled:
         yield Explanation(LIKELY, "x may be one column or one row")
-    if misfit.open and link.random and reading.general:
+    if link.random and (reading.general or (misfit.open and not reading.fit.declared)):
         yield Explanation(LIKELY, "its shapes were guessed")
     if link.cues & Cue.WORDY and not neighbours.know(link):
         yield Explanation(LIKELY + 0.4, "no proof nearby has confirmed the shapes of its symbols")

@@ -39,11 +39,12 @@ DEPARTURES = {
     "heteroskedastic": ["variance"],
     "serial": ["covariance"],
     "autoregression": ["covariance"],
+    "unreplaced": ["covariance"],
     "other_law": ["law"],
     "student": ["law"],
     "uniform": ["law", "mean"],
     "exponential": ["law", "mean"],
-    "mismeasured": ["mean", "regressors"],
+    "mismeasured": ["mean", "regressors", "truth"],
     "omitted": ["mean", "regressors"],
     "special": ["data"],
     "divisor": ["data"],
@@ -257,6 +258,10 @@ class Describer(Phrases):
                 yield from _related(quality, (thing,), things[at + 1 :], given)
         elif quality == "uncorrelated" and things[1:] and sampled:
             yield from map(_uncorrelated_in_sample, combinations(things, 2))
+        elif quality == "positive" and self.are_errors(things):
+            yield Unread("mean")
+        elif quality == "square" and Symbol("X") in things:
+            yield from (Trait(quality, things), Unread("data"))
         elif quality != "held" or not any(word.kind in RELATIONS for word in self.words):
             yield Trait(quality, things)
 

@@ -106,6 +106,8 @@ class Formula:
         if sign == "∈" and isinstance(left, Symbol) and (trait := _member(left, right)):
             ledger.declare(trait, start, ledger.last if trait.sides else self.section.stop)
             return ""
+        if self.sentence.has("only") and sign in "<>≤≥" and getattr(left, "name", "") in ("y", "Y"):
+            ledger.declare(Unread("truth"), start, self.paragraph.stop)  # the sample is selected
         if _has_more_columns(stated):
             end = ledger.last if any(ledger.since(start, Model)) else self.section.stop
             ledger.declare(Unread("rank"), start, self.paragraph.stop if self.sentence.has("if") else end)
@@ -163,7 +165,7 @@ class Formula:
         elif isinstance(left, t.Call) and left.name in MOMENTS - {"AVar", "Bias"} and sign == "=":
             about = list(left.arguments)
             led = any(w.kind in SETTING or w.text in ("with", "has", "had") for w in self.before)
-            if not led or has_moments(right) or self.chain.relations[1:] and not is_numeric(right):
+            if has_moments(right) or not (is_numeric(right) or (led and not self.chain.relations[1:])):
                 return False
         else:
             return False

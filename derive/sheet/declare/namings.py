@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from derive.formula import tree as t
 from derive.formula.tree import Node, Symbol
@@ -44,6 +45,9 @@ def namings_in(sentence: Sentence, nouns: Mapping[str, Things]) -> Iterator[Decl
             yield from (Trait(word.kind, (head,)) for head in heads if head.name in BEARERS[word.kind])
         elif word.kind in ("is", "name") and word.text not in ("has", "have", "having"):
             yield from _expression(words, at)
+        elif word.kind == "residual_squares" and (divisor := _divisor(words[at + 1 : at + 3])):
+            ratio = t.Ratio(Symbol("SS", ("res",)), divisor)
+            yield from (Definition(node, ratio) for node in _named(words, at) if isinstance(node, t.Power))
         elif word.kind == "density":
             yield from _density(words, at, nouns["observations"][0])
         elif word.kind == "projection":
@@ -71,13 +75,8 @@ def _named(words: Sequence[Word], at: int) -> list[Node]:
 def _statistic(words: Sequence[Word], at: int, sample: Symbol) -> Iterator[Declaration]:
     kind, following = SPREADS.get(words[at].kind, words[at].kind), words[at + 1 : at + 3]
     spoken = symbols_in(following[-1]) if following[1:] and following[0].kind == "of" else []
-    stated = (
-        count.node
-        for word, count in zip(words[at:], words[at + 1 :], strict=False)
-        if word.kind in ("divisor", "divided") and count.node and N in symbols(count.node)
-    )
     unbiased = any(word.kind == "unbiased" for word in words)
-    divisor = next(stated, t.Add((N, t.Minus(ONE))) if unbiased else None)
+    divisor = _divisor(words[at:]) or (t.Add((N, t.Minus(ONE))) if unbiased else None)
     for named in _named(words, at):
         head = next(symbols(named))
         own = [Symbol(name_of(head).label, ("i",))] * (name_of(head).label in tuple("xyzXYZ"))
@@ -89,6 +88,11 @@ def _statistic(words: Sequence[Word], at: int, sample: Symbol) -> Iterator[Decla
             yield from [Unread(head.name)] * (kind in ("total", "average"))
         else:
             yield Definition(named, _formula_of(kind, data, divisor, named != head))
+
+
+def _divisor(words: Sequence[Word]) -> Node | None:
+    counts = (count.node for word, count in pairwise(words) if word.kind in ("divisor", "divided"))
+    return next((count for count in counts if count and N in symbols(count)), None)
 
 
 def _goes_on(following: Sequence[Word]) -> bool:
@@ -155,8 +159,7 @@ def _projection(words: Sequence[Word], at: int, earlier: Things) -> Iterator[Dec
 def _prediction_error(sentence: Sentence, at: int) -> Iterator[Declaration]:
     """ "The best linear predictor of Y from X leaves the error e"."""
     words = sentence.words
-    pairs = zip(words, words[1:], strict=False)
-    error = next((word.symbol for noun, word in pairs if noun.kind == "errors"), None)
+    error = next((word.symbol for noun, word in pairwise(words) if noun.kind == "errors"), None)
     variables = [symbol for word in words[at:] if (symbol := word.symbol) and symbol != error]
     if not error or len(variables) != 2:
         return

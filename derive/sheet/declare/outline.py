@@ -147,11 +147,13 @@ class _Outliner(Ledger):
         """What the words say is minimised, beside what the sentence's formulas have `found`."""
         section = self.sections[sentence.start]
         understood = any(isinstance(what, Criterion | Method) for what in found)
-        modelled = any(self.since(self.paragraphs[start].start, Model))
+        models = [model for model, _ in self.since(self.paragraphs[start].start, Model)]
         for what in _named(sentence):
             lasting = isinstance(what, Trait) and what.things == (OBSERVATIONS,)
             self.declare(what, start, section.stop if lasting else near, section.stop)
-            if what is Method.ORIGIN and modelled and near < section.stop:
+            if what is Method.ORIGIN and any(m.error and m.intercept for m in models):
+                self.declare(Unread("truth"), start, near)  # it may keep its intercept
+            if what is Method.ORIGIN and models and near < section.stop:
                 self.declare(Unread("constant"), near, section.stop)
         for optimum in optima_in(sentence) if not understood else ():
             self.declare(optimum, start, section.stop)
@@ -216,7 +218,7 @@ class _Outliner(Ledger):
                 if model := model_of_law(*what.relation.members):
                     self.declare(model, start, section)
         described = {letter for what in said for letter in letters_of(what)}
-        for lapse, sure in unread_in(sentence, self.subject, error, described):
+        for lapse, sure in unread_in(sentence, self.subject, self.model, described):
             self.declare(lapse, start, near if sure else start, near)
 
     def _declare_said(self, what: Declaration, sentence: Sentence, start: int, near: int) -> None:

@@ -68,6 +68,10 @@ def excluded_case(scope: Scope) -> Scope | None:
 def premises_of(reading: Reading, *terms: Term) -> dict[Premise, Ground]:
     if (lapse := reading.scope.unread("rank")) and _needs_full_rank(reading, terms):
         reading.rivals.append(lapsed(lapse))
+    if (lapse := reading.scope.unread("bar")) and any("bar" in n.accents for n in reading.link.names):
+        reading.rivals.append(lapsed(lapse))
+    if reading.errors and (lapse := reading.scope.unread("truth")):
+        reading.rivals.append(lapsed(lapse))
     if has_wide_response(reading) and not reading.general:
         raise Unknown("a regression of several responses is not read")
     if prior := reading.link.random and _prior(reading):
@@ -148,8 +152,8 @@ def _is_relevant(reading: Reading, declared: Declared) -> bool:
     own = {name.letter for name in link.names} | reading.letters
     own |= {"observations"} if isinstance(declared.what, Trait) else set()
     own |= {name.letter for name in reading.modelled if reading.errors}
-    if reading.errors and _has_counts(*link.sides):
-        own |= {"n", "k"}
+    if reading.errors:
+        own |= {"k", *["n"] * _has_counts(*link.sides)}
     return bool(letters_of(declared.what) & own - set("ijσI"))
 
 

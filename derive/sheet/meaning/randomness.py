@@ -108,7 +108,7 @@ def _is_about_model(reading: Reading, fit: Fit) -> bool:
             return name.accents == ("hat",) or designed
         return name.letter in "hH" and Name("σ") in own
 
-    spoken = scope.trait(name_of(ERRORS), *RANDOM, "homoskedastic") or {Name("s"), Name("k")} <= {*own}
+    spoken = scope.trait(name_of(ERRORS), *RANDOM, "homoskedastic") or Name("k") in own
     return any(map(shows, own)) or (bool(spoken) and any(name.letter in "se" for name in own))
 
 

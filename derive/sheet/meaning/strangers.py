@@ -96,7 +96,8 @@ def _apart(reading: Reading, name: Name, frame: Frame) -> tuple[Name, tuple[str,
     tags = tuple(tag for tag in name.tags if is_index(tag, frame, reading))
     family = name._replace(tags=tuple(tag for tag in name.tags if tag not in tags))
     indexed = reading.scope.indexed
-    if family.tags and family._replace(accents=()) not in indexed:
+    panel = len(indexed.get(Name(name.letter), ())) == 2 and "t" in indexed[Name(name.letter)]
+    if family.tags and (panel or family._replace(accents=()) not in indexed):
         shorter = family._replace(tags=family.tags[:-1])
         run = {shorter._replace(accents=("bar",)), shorter._replace(tags=(*shorter.tags, "n"))}
         letters = indexed.get(
