@@ -26,7 +26,7 @@ def holds_in_trials(
 ) -> bool | None:
     """The cheap screen. None if the claim is out of reach."""
     try:
-        premises = connected(claim, premises)
+        claim, premises = _posed(claim, premises)
         if isinstance(claim, Distributed):
             return _screened(claim, premises, trials)[0] is None
         return not evaluator.test(claim, premises, trials).failed
@@ -36,37 +36,45 @@ def holds_in_trials(
 
 def first_trial(claim: Claim, premises: tuple[Premise, ...]) -> bool | None:
     """Whether it holds, if that is cheap to find out. Most false claims fail here."""
+    claim, premises = _posed(claim, premises)
     if isinstance(claim, Distributed):
-        squares = claim.law.name == "chi-squared"  # its mean is known long before its kind
-        for _, mean in islice(laws.moments(claim), squares):
+        # The mean of a χ² is known long before its kind.
+        squares = claim.law.name == "chi-squared" and claim.law.parameters[0].scalar
+        for _, mean in islice(laws.moments(claim), squares and claim.term.scalar):
             if first_trial(mean, premises) is False:
                 return False
         return holds_in_trials(claim, premises)
-    found = _first_trial(claim, connected(claim, premises))
+    found = _first_trial(claim, premises)
     return None if isinstance(found, OutOfReach) else found
 
 
 def proof_of(claim: Claim, premises: tuple[Premise, ...], effort: int = 1) -> Decision | None:
     """As `decide`, for one who has no use for another verdict."""
-    if isinstance(claim, Distributed):
+    posed, premises = _posed(claim, premises)
+    if isinstance(posed, Distributed) or posed != claim:
         found = decide(claim, premises, effort)
         return found if found.verdict is Verdict.PROVED else None
-    return _proof(claim, connected(claim, premises), effort)
+    return _proof(posed, premises, effort)
 
 
 def decide(claim: Claim, premises: tuple[Premise, ...] = (), effort: int = 1) -> Decision:
     """A refutation comes without its witness."""
+    premises = connected(claim, premises)
+    claim, grounds = laws.unconditional(claim, premises)
     try:
         if isinstance(claim, Distributed):
-            return _decided_law(claim, connected(claim, premises), effort)
-        return _decided(claim, connected(claim, premises), effort)
+            return _decided_law(claim, premises, effort)
+        found = _decided(claim, premises, effort)
     except OutOfReach as limit:
         return Decision(Verdict.SKIPPED, str(limit))
+    if grounds and found.verdict is Verdict.PROVED:
+        return Decision(Verdict.PROVED, FOLLOWS, used=found.used | grounds)
+    return found
 
 
 def witness(claim: Claim, premises: tuple[Premise, ...] = ()) -> Counterexample:
     """For a claim that is refuted. The sides of a law are the parameter or moment that differs."""
-    premises = connected(claim, premises)
+    claim, premises = _posed(claim, premises)
     if isinstance(claim, Distributed):
         flaw, _, premises = _screened(claim, premises, 1)
         flaw = flaw or _screened(claim, premises, evaluator.TRIALS)[0]
@@ -86,10 +94,19 @@ def witness(claim: Claim, premises: tuple[Premise, ...] = ()) -> Counterexample:
     return evaluator.counterexample(claim, premises)
 
 
+def _posed(claim: Claim, premises: tuple[Premise, ...]) -> tuple[Claim, tuple[Premise, ...]]:
+    premises = connected(claim, premises)
+    return laws.unconditional(claim, premises)[0], premises
+
+
 def _screened(
     claim: Distributed, premises: tuple[Premise, ...], trials: int
 ) -> tuple[tuple[str, Relation | None] | None, Reduction | None, tuple[Premise, ...]]:
     """What is wrong with a law if anything is, its reduction, and the premises of that."""
+    if claim.law.name != "normal" and not all(
+        each.scalar for each in (claim.term, *claim.law.parameters)
+    ):
+        raise OutOfReach("a matrix has no such law, and is no number of degrees of freedom")
     if not laws.is_settled(claim):
         raise OutOfReach("its limiting law depends on the sample")
     try:

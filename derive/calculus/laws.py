@@ -13,17 +13,34 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from functools import reduce
+from functools import lru_cache, reduce
 from math import inf
 from operator import mul
 
 from derive.calculus import term as t
 from derive.calculus.asymptotics import limiting
-from derive.calculus.claims import Distributed, Independent, Law, Normal, Premise, Relation, Sampled
+from derive.calculus.claims import (
+    Claim,
+    Distributed,
+    Independent,
+    Law,
+    Normal,
+    Premise,
+    Relation,
+    Sampled,
+    changed,
+)
 from derive.calculus.decision import OutOfReach
 from derive.calculus.degree import degree
-from derive.calculus.evaluator.outline import in_order, is_plain, outline, random_in, variables_of
-from derive.calculus.matrices import added, filled, matrix
+from derive.calculus.evaluator.outline import (
+    in_order,
+    is_plain,
+    outline,
+    outline_of,
+    random_in,
+    variables_of,
+)
+from derive.calculus.matrices import added, filled, matrix, stacked, trace
 from derive.calculus.moments import covariance, variance
 from derive.calculus.prover import prove, simplified
 from derive.calculus.term import HALF, ONE, ZERO, Axis, Expectation, Term, Value, Variable
@@ -136,6 +153,55 @@ def _with_fixed_design(term: Term, premises: tuple[Premise, ...], growing: Axis)
     return Reduction(law, tuple(map(_equal, exact, worked)), (), premises, None)
 
 
+@lru_cache(maxsize=4096)
+def unconditional(claim: Claim, premises: tuple[Premise, ...]) -> tuple[Claim, frozenset[Premise]]:
+    """Without conditions on what is jointly normal, and with the premises that say that it is.
+
+    T less its regression on S is uncorrelated with S, and so independent of it.
+    """
+    grounds: set[Premise] = set()
+
+    def rule(part: Term) -> Term | None:
+        if not (isinstance(part, Expectation) and part.random) or part.event:
+            return None
+        body, given = part.body, [each for each in part.given if each.random]
+        factors = body.parts if isinstance(body, t.Times) else (body,)
+        if body.scalar and isinstance(body, t.Power) and body.exponent is t.lift(2):
+            factors = (body.base, body.base)
+        known = stacked(given) if all(each.columns == t.SINGLE for each in given) else None
+        if not known or any(outline(each).averages for each in (body, known)):
+            return None
+        try:
+            forms = _Forms(added(trace(each * each.T) for each in (body, known)), premises, ())
+        except OutOfReach:
+            return None
+        affine = all(degree(each, forms.sources) <= 1 for each in (*factors, known))
+        if forms.known or not affine or 2 in forms.sources.values():
+            return None
+        if any(each.columns != t.SINGLE for each in (factors[0], factors[-1].T)[: len(factors)]):
+            return None
+        if (jointly := forms.grounds()) is None:
+            return None
+        grounds.update(jointly)
+        weights = variance(known) ** -1
+
+        def fitted(column: Term) -> Term:
+            return Expectation(column) + covariance(column, known) * weights * (
+                known - Expectation(known)
+            )
+
+        if not factors[1:]:
+            return fitted(body)
+        first, second = factors[0], factors[1].T
+        explained = covariance(first, known) * weights * covariance(known, second)
+        return fitted(first) * fitted(second).T + covariance(first, second) - explained
+
+    normal = any(isinstance(premise, Normal | Distributed) for premise in premises)
+    if not (normal and isinstance(claim, Relation) and outline_of(claim).given):
+        return claim, frozenset()
+    return changed(claim, lambda term: rewritten(term, rule)), frozenset(grounds)
+
+
 def is_settled(claim: Distributed) -> bool:
     """t(n − k) or N(0, s²) as a limit is a way of speaking, which is neither true nor false."""
 
@@ -242,7 +308,7 @@ class _Forms:
         )
         self.given = next(covering, ()) or tuple(map(_whole, in_order(self.known)))
 
-    def _grounds(self) -> frozenset[Premise] | None:
+    def grounds(self) -> frozenset[Premise] | None:
         """What makes the sources jointly normal, and independent of each χ², given the rest."""
         grounds: list[Premise | None] = [*self.laws]
 
@@ -339,7 +405,7 @@ class _Forms:
             fit = [("centre", relation) for relation in central]
             fit += [("scale", _equal(scale, ONE))] if scale else []
             form += (_equal(*pair) for pair in self.covariances.items())
-            return Reduction(law, tuple(form), tuple(fit), self.premises, self._grounds())
+            return Reduction(law, tuple(form), tuple(fit), self.premises, self.grounds())
 
         term, order = self.term, degree(self.term, self.sources)
         if order <= 1:

@@ -213,6 +213,9 @@ class Term(metaclass=_Shared):
         return lift(other) / self
 
     def __pow__(self, exponent: Operand) -> Term:
+        match exponent:
+            case Times(Number(sign), Number(size)):  # −½ is one number
+                return Power(self, lift(sign * size))
         return Power(self, lift(exponent))
 
 

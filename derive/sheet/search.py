@@ -23,6 +23,8 @@ MOST_WORK = 250_000
 """Once a reading is unsettled, no other is begun after so much work."""
 EARNED = 4_000
 """What each link adds to the sheet's reserve of work."""
+PLENTY, MANY_READINGS = 25_000_000, 8_000
+"""With each such amount of work or of readings, a sheet's later links get less of it."""
 
 Proof = tuple[Meaning, Decision]
 Earlier = Sequence[tuple[Link, Declared]]
@@ -79,7 +81,7 @@ class Searcher:
             lambda: not (found.rival or found.unsettled),
             briefly,
         )
-        for meaning in _distinct(islice(meanings, most)):
+        for meaning in _distinct(islice(meanings, self._share(most) if briefly else most)):
             claim, premises = meaning.claim, tuple(meaning.premises)
             if meaning.reading.rivals:
                 if claim and not found.rival and seems_true(claim, premises, 3):
@@ -114,17 +116,20 @@ class Searcher:
         meanings = _meanings(
             lambda picks: self.meaning(link, scope, picks, layer, earlier), lambda: False, False
         )
-        for meaning in _distinct(islice(meanings, most)):
+        for meaning in _distinct(islice(meanings, self._share(most))):
             if not meaning.reading.rivals and (proof := self._plainest_proof(meaning)):
                 return proof
             if account.spent > allowed:
                 break
         return None
 
+    def _share(self, most: int) -> int:
+        return max(most // (1 + self.readings // (MANY_READINGS * self.effort)) ** 2, 1)
+
     def _account_for(self, link: Link) -> Account:
         account = current_account()
         if link.sides != self._sides:
-            self._sides, account.setbacks = link.sides, 0
+            self._sides, account.setbacks = link.sides, account.spent // (PLENTY * self.effort)
             account.reserve += EARNED
         return account
 
@@ -134,7 +139,9 @@ class Searcher:
         if "model" not in reading.picks or len({*reading.rivals}) > 1:
             return None
         plain = self.meaning(reading.link, reading.scope, reading.picks, Layer.FORMAL)
-        decision = plain.claim and proof_of(plain.claim, (), self.effort)
+        if not plain.claim or not {*plain.reading.rivals} <= {*reading.rivals}:
+            return None
+        decision = proof_of(plain.claim, (), self.effort)
         return (plain, decision) if decision else None
 
     def _plainest_proof(self, meaning: Meaning) -> Proof | None:

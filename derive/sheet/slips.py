@@ -27,7 +27,7 @@ def edits_of(failed: Meaning, written: Sequence[Symbol]) -> Iterator[Edit]:
     reading, link = failed.reading, failed.reading.link
     variables = [name.letter for name in reading.modelled if name.letter.isascii()]
     own = [*dict.fromkeys(symbols(*link.sides))]
-    editor = _Editor(own, [*dict.fromkeys(written)], variables)
+    editor = _Editor(own, [*dict.fromkeys(written)], variables, link.random)
     kinds = [editor.signs, editor.counts, editor.sums, editor.squares, editor.accents]
     kinds += [editor.labels, editor.deviations, editor.factors, editor.terms, editor.exchanges]
     kinds += [editor.complements, editor.moments, editor.divisors, editor.letters]
@@ -56,7 +56,10 @@ def _with_parents(node: Node, parent: Node | None) -> Iterator[tuple[Node, Node 
 
 
 class _Editor:
-    def __init__(self, own: list[Symbol], written: list[Symbol], variables: Sequence[str]) -> None:
+    def __init__(
+        self, own: list[Symbol], written: list[Symbol], variables: Sequence[str], random: bool
+    ) -> None:
+        self.random = random
         self.own, self.written, self.variables = own, written, variables
         self.n = Symbol(next((s.name for s in own if s.name in "nNmT" and not s.subscript), "n"))
 
@@ -220,7 +223,7 @@ class _Editor:
                 yield first
 
     def moments(self, node: Node, parent: Node | None) -> Iterator[Node]:
-        """Var(x) for E(x²) or for Cov(x, z), and the other way round."""
+        """Var(x) for E(x²) or for Cov(x, z) and the other way round, or x for E(x)."""
         match node:
             case t.Call("Var", (Symbol() as x,)):
                 yield replace(node, name="E", arguments=(t.Power(x, TWO),))
@@ -229,6 +232,8 @@ class _Editor:
             case t.Call("E", (t.Power(x, t.Number("2")),)):
                 yield replace(node, name="Var", arguments=(x,))
                 yield t.Power(t.Bracket(replace(node, arguments=(x,))), TWO)
+            case Symbol() if _is_variable(node) and self.random and not isinstance(parent, t.Call):
+                yield from (t.Call(name, (node,)) for name in ("E", "Var"))
             case t.Call("Cov", pair):
                 yield from (replace(node, name="Var", arguments=(x,)) for x in pair)
             case t.Power(t.Bracket(t.Call("E", (Symbol() as x,)) as mean), t.Number("2")):

@@ -681,3 +681,11 @@ limit_law(
     equal(Limit(V, N), b),
 )
 line("limits: a logarithm", Limit(log(mean(r**2)), N), log(mu**2 + sigma**2), log(sigma**2), *iid)
+centred_products = S((x - mean(x)) * z)
+line(
+    "algebra: no correlation",
+    S(x * z),
+    n * mean(x) * mean(z),
+    0,
+    equal(centred_products * (Sxx * S((z - mean(z)) ** 2)) ** -HALF, 0),
+)

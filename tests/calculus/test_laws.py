@@ -44,8 +44,8 @@ from course import (
 )
 from scipy import stats
 
-from derive.calculus.claims import Distributed, Law
-from derive.calculus.decide import decide, holds_in_trials
+from derive.calculus.claims import Distributed, Law, Normal
+from derive.calculus.decide import decide, first_trial, holds_in_trials
 from derive.calculus.decision import OutOfReach, Verdict
 from derive.calculus.evaluator import entries_of
 from derive.calculus.laws import law_of
@@ -227,3 +227,37 @@ def test_log_of_a_mean_has_the_variance_of_the_delta_method():
     term = root * (log(mean(r)) - log(mu))
     assert holds_in_trials(limiting(term, Law("normal", (ZERO, sigma**2 / mu**2))), iid, 4)
     assert holds_in_trials(limiting(term, Law("normal", (ZERO, sigma**2 / mu))), iid, 4) is False
+
+
+jointly = (Normal(U.variables | V.variables),)
+explained = covariance(U, V) / variance(V)
+GIVEN_A_NORMAL = {
+    "regression": (E(U, (V,)), E(U) + explained * (V - E(V)), E(U) + explained * V, jointly),
+    "what is left": (
+        variance(U, (V,)),
+        variance(U) - explained * covariance(U, V),
+        variance(U),
+        jointly,
+    ),
+    "half of a sum": (E(U, (U + V,)), (U + V) / 2, U + V, pair),
+    "parts of a sum": (covariance(U, V, (U + V,)), -HALF, ZERO, pair),
+}
+
+
+@pytest.mark.parametrize("name", GIVEN_A_NORMAL)
+def test_moment_given_what_is_jointly_normal(name):
+    left, true, false, premises = GIVEN_A_NORMAL[name]
+    decision = decide(equal(left, true), premises)
+    assert (decision.verdict, decision.used) == (Verdict.PROVED, {*premises})
+    assert decide(equal(left, false), premises).verdict is Verdict.REFUTED
+
+
+def test_regression_need_not_be_linear_where_each_is_normal_only_by_itself():
+    left, true, *_ = GIVEN_A_NORMAL["regression"]
+    assert decide(equal(left, true), pair[:2]).verdict is not Verdict.PROVED
+
+
+def test_a_matrix_is_no_number_of_degrees_of_freedom():
+    claim = Distributed(U**2, Law("chi-squared", (A,)))
+    assert not first_trial(claim, pair)
+    assert decide(claim, pair).verdict is Verdict.SKIPPED

@@ -12,6 +12,7 @@ SLIPS = {
     "a square inside a bracket": (RANDOM, r"Var((1 - a) X) = (1 - a^2) Var(X)", "(1 - a)^2"),
     "a variance for a second moment": (RANDOM, r"E(X (X - 1)) + E(X) = Var(X)", "E(X^2)"),
     "a variance for a covariance": (RANDOM, r"E(XY) - E(X) E(Y) = Var(X)", "Cov"),
+    "a variable for its mean": (RANDOM, r"E(a + bX) = a + bX", "E(X)"),
     "a product for a quotient": (MODEL, r"\hat\beta = S_{xy} S_{xx}", r"\frac{S_{xy}}{S_{xx}}"),
     "a lost root": (MODEL, r"r = \frac{\hat\beta \sqrt{S_{xx}}}{ESS + RSS}", r"\sqrt{"),
     "a lost inverse inside a product": (MATRICES, r"\hat y = X X' X X' y", "^{-1}"),

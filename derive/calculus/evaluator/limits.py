@@ -17,7 +17,7 @@ from derive.calculus.decision import OutOfReach
 from derive.calculus.evaluator import arithmetic as a
 from derive.calculus.evaluator.arithmetic import UNITY, Amount
 from derive.calculus.evaluator.draws import Cell
-from derive.calculus.evaluator.joint import points
+from derive.calculus.evaluator.joint import TooManyPoints, points
 from derive.calculus.evaluator.outline import outline, outline_of
 from derive.calculus.evaluator.values import Positions, Scene
 from derive.calculus.term import Axis, Index, Term
@@ -94,7 +94,7 @@ def _population(term: t.Limit, scene: Scene) -> list[tuple[int, Amount, Scene]]:
     for row in every:
         own = [node for node in nodes if node in wanted and (axis.name, row) in node.unit]
         if len(every) * prod(node.states or (5 if node.normal else 2) for node in own) > MOST_ROWS:
-            raise OutOfReach("its population has too many points")
+            raise TooManyPoints("its population has too many points")
         discrete, noisy = [n for n in own if n.states], [n for n in own if not n.states]
         found += [
             (row, p / len(every), scene.on(outcome))
