@@ -164,7 +164,16 @@ class Assumptions:
 
     def _rules(self, gap: Rational, where: Rational, subject: Atom | None) -> Iterator[Rule]:
         a, divisors = self.a, [f for f, _ in self.a.factors(gap.denominator)[1]]
-        factors = [f for f, _ in a.factors(gap.numerator)[1] if not signs.nonzero(a, f)]
+
+        def divides(factor: Rational) -> bool:
+            """1/√s is written √s/s."""
+            if not ((atom := a.sole(factor)) and atom.symbol and atom.symbol.kind is Kind.ROOT):
+                return False
+            return all(part in divisors for part, _ in a.factors(a.tidy(factor * factor))[1])
+
+        factors = [
+            f for f, _ in a.factors(gap.numerator)[1] if not (signs.nonzero(a, f) or divides(f))
+        ]
         gap = a.product(factors)
         indices, atoms = a.indices(gap, where), a.within(gap)
 
