@@ -115,7 +115,7 @@ class Decider:
             return _given("a condition")
         neighbours, found = self.memory.neighbours(), self.searcher.search(link, self.scope, briefly=True)
         if found.failed and not (found.proof or found.unsettled or found.rival):
-            first = found.failed[0]
+            first = min(found.failed, key=_is_unlikely)
             if cost_of_slip(line, first, mended=True) < best_explanation(first, neighbours).cost:
                 found = self.searcher.search(link, self.scope)
         if found.proof:
@@ -201,6 +201,7 @@ class Decider:
         if found.proof:
             self.meanings[key] = found.proof[0]
             return _proved(*found.proof), None
+        found.failed.sort(key=_is_unlikely)
         tried = (*found.failed, *(meaning for meaning, _ in found.unsettled), *found.unread)
         meaning = tried[0] if tried else self.searcher.meaning(link, scope, {})
         best = best_explanation(meaning, neighbours)
@@ -236,8 +237,8 @@ class Decider:
                 return _refuted(found.failed), None
         if no_claim:
             return no_claim
-        if may_define(meaning, neighbours):
-            return _given("a definition"), Role.REDEFINITION
+        if role := may_define(meaning, neighbours):
+            return _given("a definition"), role
         doubt = best.reason or "its shapes were guessed"
         return _skipped(f"it fails as it was read, but {doubt}"), None
 
@@ -311,6 +312,12 @@ class Decider:
                 scope = replace(reading.scope, settled={**won, **self.settled})
                 found = self.searcher.search(reading.link, scope)
                 yield key, self._conclude(reading.link, scope, key, found, neighbours)[0]
+
+
+def _is_unlikely(failed: Meaning) -> bool:
+    """Another stated model, in which the shapes fit, is likelier than one in which they do not."""
+    reading = failed.reading
+    return not (failed.claim and reading.picks.keys() <= {"model"} and reading.fit.declared)
 
 
 def _why_no_claim(link: Link) -> str | None:

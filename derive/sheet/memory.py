@@ -175,7 +175,7 @@ class Memory:
             self._admit(condition, end, Standing.DOUBTED)
         else:
             self.scope = self.scope.admitting(Declared(condition, self.line.place, at, at, end))
-        if link.cues & Cue.SOLVING or reading.free or not link.matrices:
+        if link.cues & Cue.SOLVING or reading.free or not reading.solved:
             self.record(link)
 
     def _define(self, side: Node, body: Node, reading: Reading, doubted: bool) -> None:

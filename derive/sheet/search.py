@@ -136,7 +136,9 @@ class Searcher:
     def _formal_proof(self, meaning: Meaning) -> Proof | None:
         """What holds with every symbol opaque needed another model only for its shapes."""
         reading = meaning.reading
-        if "model" not in reading.picks or len({*reading.rivals}) > 1:
+        if "model" not in reading.picks:
+            return None
+        if {*reading.rivals} != {reading.doubts["model"][reading.picks["model"]].rival}:
             return None
         plain = self.meaning(reading.link, reading.scope, reading.picks, Layer.FORMAL)
         if not plain.claim or not {*plain.reading.rivals} <= {*reading.rivals}:

@@ -118,9 +118,9 @@ def best_explanation(meaning: Meaning, neighbours: Neighbours) -> Explanation:
     return min(found, key=lambda each: each.cost, default=Explanation(UNLIKELY, ""))
 
 
-def may_define(meaning: Meaning, neighbours: Neighbours) -> bool:
-    found = _no_claim(meaning, neighbours)
-    return any(each.role is Role.REDEFINITION and each.cost <= PLAUSIBLE for each in found)
+def may_define(meaning: Meaning, neighbours: Neighbours) -> Role | None:
+    found = (each.role for each in _no_claim(meaning, neighbours) if each.cost <= PLAUSIBLE)
+    return next((role for role in found if role in (Role.DEFINITION, Role.REDEFINITION)), None)
 
 
 def _no_claim(meaning: Meaning, neighbours: Neighbours) -> Iterator[Explanation]:
@@ -238,6 +238,8 @@ def _of_naming(meaning: Meaning, name: Name, body: Node, neighbours: Neighbours)
         return PLAUSIBLE if circular else CERTAIN
     if circular and name in names(body):
         return UNLIKELY
+    if name == Name("X") or (reading.criterion and reading.sureness[name.family] < Sureness.FIRM):
+        return LIKELY  # the data are factored afresh, or another criterion has its own s²
     if is_sum_of_squares(body) and (head := head_of(reading.link.left)) and head[1]:
         return CERTAIN  # an objective may be scaled afresh
     own = reading.scope.definitions.get(name.letter, ())
@@ -363,6 +365,8 @@ def _unread_condition(meaning: Meaning, neighbours: Neighbours) -> Iterator[Expl
         yield Explanation(PLAUSIBLE, special)
     if neighbours.supposing and ZERO in link.sides:
         yield Explanation(LIKELY + 0.4, special)
+    if reading.free and reading.matrices and meaning.claim:
+        yield Explanation(PLAUSIBLE, f"more may be known of {reading.free[0]} (derive: assume ...)")
     if link.cues & Cue.HEDGED:
         yield Explanation(PLAUSIBLE, "its sentence speaks of a condition (derive: assume ...)")
     for declared, standing in reading.scope.standing.items():
@@ -382,7 +386,7 @@ def _of_shapes(meaning: Meaning, misfit: Misfit, neighbours: Neighbours) -> Iter
     blocks = sum(effect.vector for effect in reading.fit.model.effects) > 1
     if blocks and (SINGLE in misfit.sizes or (ROWS,) not in misfit.sizes):
         yield Explanation(LIKELY, "a block may be one column")
-    if Name("x") in link.names and Name("X") in reading.modelled:
+    if Name("x") in link.names and (reading.solved or Name("X") in link.names):
         yield Explanation(LIKELY, "x may be one column or one row")
     if link.random and (reading.general or (misfit.open and not reading.fit.declared)):
         yield Explanation(LIKELY, "its shapes were guessed")

@@ -267,6 +267,8 @@ def _assembled(
         return None
     if any(sum(tag in "it" for tag in name.tags) > 1 for name in data):  # a panel
         return None
+    if all(name.tags == ("h",) for name in data):  # one point, and not the sample
+        return None
     fitted = all(effect.coefficient.accents for effect in effects)
     return Model(formula, response, effects, error, fitted)
 

@@ -9,7 +9,7 @@ from derive.calculus.term import HALF, SCALAR, At, Count, Limit, Misfit, require
 from derive.formula import tree as t
 from derive.formula.plain import to_plain
 from derive.formula.tree import Node, Symbol
-from derive.sheet.declarations import Cue, Declared, Model
+from derive.sheet.declarations import Declared, Model
 from derive.sheet.declare.criteria import is_sum_of_squares
 from derive.sheet.declare.models import models_within
 from derive.sheet.meaning import laws
@@ -178,7 +178,7 @@ def _is_solved(reading: Translation, symbol: Symbol, variant: Variant) -> bool:
     solved = name_of(symbol).family._replace(tags=()) in reading.scope.solved
     if variant == HAT or solved:
         return reading.either("the criterion is at its least", False, True)
-    if reading.link.above or not (variant.latin and reading.link.cues & Cue.WORDY):
+    if reading.link.above or not variant.latin:
         return False
     rival = Option(f"it holds where {symbol.name} is the estimate")
     return reading.choose("the criterion is at its least", (False, FAIR), (True, rival))

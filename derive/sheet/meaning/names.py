@@ -88,6 +88,8 @@ def defined(
         except (Unknown, Misfit) as fault:
             reading.learned.retry_if_open(fault)
             reading.unused.append(declared)
+            if reading.scope.standing.get(declared) in (Standing.OVERRIDING, Standing.DOUBTED):
+                reading.rivals.append(f"the sheet's own {name} could not be used")
             return None
         if value:
             reading.mean_by(name, Sureness.FIRM if near else Sureness.USUAL)
@@ -345,6 +347,8 @@ def _error(fit: Fit, name: Name, tags: tuple[str, ...], frame: Frame, own: bool)
     residual = bool(said or name.accents or word) or (model.fitted and stated and bool(model.error))
     if not residual and name.letter == "e":
         options = (False, True) if stated else (True,) if fit.declared else (True, False)
+        hatted = any(other.letter == "e" and other.accents for other in reading.link.names)
+        options = (False,) if stated and (hatted or frame.assumed) else options
         residual = reading.either("e is the residual", *options)
     elif not residual and not reading.learned.random:
         hatted = any(

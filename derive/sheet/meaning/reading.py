@@ -127,6 +127,7 @@ class Frame:
     letters   the indices that are bound, each to a position or to a label
     values    a function's parameters
     free      the coefficients that are not solved for, as in a criterion or its derivative
+    assumed   whether it is in an assumption, which is about errors and never about residuals
     squared   the base of the power that is being read, since R² is not the square of any R
     """
 
@@ -137,12 +138,13 @@ class Frame:
     free: Variant | None = None
     averaged: bool = False
     summed: bool = False
+    assumed: bool = False
     squared: Node | None = None
 
     @cached_property
     def key(self) -> tuple[object, ...]:
         bound = tuple(self.letters.items()), tuple(self.values.items())
-        return self.stacked, self.row, *bound, self.free, self.averaged, self.summed
+        return self.stacked, self.row, *bound, self.free, self.averaged, self.summed, self.assumed, self.squared
 
     def binding(self, letter: str, position: Position | str) -> Frame:
         return replace(self, letters={**self.letters, letter: position})

@@ -108,9 +108,9 @@ class Stated:
     def of_relation(self, chain: Chain) -> Iterator[Premise]:
         reading = self.reading
         (left, right), (sign,) = chain.members, chain.relations
-        stacked = shows_matrices(chain) or Name("I") in names(right)
+        stacked = shows_matrices(chain) or any(name.letter == "I" for name in names(right))
         rowless = not any(is_counter(tag) for name in names(left) for tag in name.tags)
-        frame = Frame(stacked and rowless and not is_of_one_row(chain), averaged=True)
+        frame = Frame(stacked and rowless and not is_of_one_row(chain), averaged=True, assumed=True)
         with reading.among_matrices(stacked):
             if sign.sign == "⊥":
                 yield self._independence(left, right)

@@ -223,7 +223,13 @@ def is_side(reading: Reading, letter: str) -> bool:
     shapes = (reading.scope.trait(name, "shape") for name in link.names)
     sides = [side for found in shapes if found for side in found[0].sides]
     named = Symbol(letter) in sides or Name("I", (letter,)) in link.names
-    return named and reading.columns_counted(Symbol(letter)) is None
+    return (named or is_width(reading, Symbol(letter))) and (letter not in "kKp" or reading.columns_counted(Symbol(letter)) is None)
+
+
+def is_width(reading: Reading, side: Node) -> bool:
+    """The d of "X is n × d", whatever letter the design has."""
+    shapes = (reading.scope.trait(name, "shape") for name in reading.modelled if name.letter.isupper())
+    return any(found and found[0].sides[1] == side != Symbol("n") for found in shapes if found and found[0].things[0].name != "Y")
 
 
 def is_marked(reading: Reading, family: Name) -> bool:

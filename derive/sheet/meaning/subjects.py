@@ -47,7 +47,7 @@ def subjects_of(link: Link, scope: Scope) -> list[tuple[Candidate, Option]]:
     ranked = sorted([*stated, *usual], key=lambda candidate: -scores[candidate[0]])
     first = ranked[0]
     options, seen = [(first, FAIR)], {first[0].regression}
-    for model, declared in ranked[1:]:
+    for model, declared in sorted(ranked[1:], key=lambda each: not (each[1] and scope.is_near(each[1]))):
         usual_ones = [other.in_matrices for (other, at), _ in options[1:] if at is None]
         if model.regression in seen or len(options) == MOST_MODELS:
             continue

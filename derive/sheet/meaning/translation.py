@@ -82,6 +82,7 @@ class Translation(Reading):
 
     def columns_counted(self, side: Node) -> Size | None:
         counts = any(symbol.name in "kKp" for symbol in symbols(side))
+        counts |= isinstance(side, Symbol) and strangers.is_width(self, side)
         modelled = any(
             name.letter == "X" or name.accents for name in spoken_of(self.link, self.scope)
         )
@@ -129,7 +130,7 @@ class Translation(Reading):
             ):
                 return Function("exp", (self.term(exponent, frame),))
             case t.Power(base, exponent):
-                value = self.term(base, replace(frame, squared=base) if exponent == TWO else frame)
+                value = self.term(base, replace(frame, squared=base) if exponent == TWO and isinstance(base, Symbol) else frame)
                 return raised(value, self.term(exponent, frame))
             case t.Root(body):
                 return self.term(body, frame) ** HALF
