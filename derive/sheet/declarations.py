@@ -159,7 +159,7 @@ ROLES = frozenset({
 })  # fmt: skip
 QUALITIES = frozenset({
     "iid", "white_noise", "pairwise", "independent", "identical", "uncorrelated", "correlated",
-    "exogenous", "homoskedastic", "heteroskedastic", "standard_normal", "normal", "bernoulli",
+    "exogenous", "homoskedastic", "heteroskedastic", "standard_normal", "jointly_normal", "normal", "bernoulli",
     "poisson", "exponential", "logistic", "fixed", "held", "random", "arbitrary", "stationary",
     "square", "symmetric", "idempotent", "diagonal", "orthonormal", "definite", "positive",
     "fraction", "binary", "centred",

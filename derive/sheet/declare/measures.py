@@ -9,7 +9,7 @@ from derive.formula.tree import Node, Symbol
 from derive.sheet.declarations import Assumption, Declaration, Definition, Trait, Unread
 from derive.sheet.declare.phrases import MEASURES, NOUNS, Phrases, Things, symbols_in
 from derive.sheet.declare.sentences import IDLE
-from derive.sheet.writing import OBSERVATIONS, ONE, TWO, ZERO, dated, related
+from derive.sheet.writing import OBSERVATIONS, ONE, TWO, ZERO, dated, related, symbols
 
 LAWS = {
     "bernoulli": Symbol("Bernoulli"),
@@ -39,7 +39,7 @@ def measure(phrases: Phrases, kind: str) -> Iterator[Declaration]:
     moments = [t.Call(MEASURES[kind], group, phrases.condition(*group)) for group in groups]
     if named and not values and len(named) == len(moments):
         pairs = zip(named, moments, strict=True)
-        yield from (Definition(*pair) for pair in pairs if not pair[0].accents)
+        yield from (Definition(*pair) for pair in pairs if not (pair[0].accents or pair[0] in symbols(pair[1])))
     elif moments and len(values) in (1, len(moments)):
         yield from map(_valued, moments, values * len(moments))
     elif moments and free and kind != "variance":

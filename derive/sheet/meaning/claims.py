@@ -189,6 +189,8 @@ def _claim(reading: Translation, frame: Frame) -> Claim:
     try:
         claim = _stated(reading, link, frame)
     except Typical as typical:
+        if typical.letter in frame.letters:  # it stands inside a definition
+            raise
         cases = [_claim(reading, frame.binding(typical.letter, label)) for label in typical.labels]
         if not all(isinstance(case, Relation) and case.sign == "=" for case in cases):
             return cases[-1]

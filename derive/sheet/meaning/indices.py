@@ -140,6 +140,7 @@ def position_of(reading: Reading, tag: str, frame: Frame, axis: Axis | None = No
             else Index(letter, axis)
         )
     for sign, part in shifts:
+        reading.lengths |= {Name(part)} if part in "hks" and part not in frame.letters else set()
         step = lift(int(part)) if part.isdecimal() else reading.term(Symbol(part), frame)
         start = start - step if sign == "-" else start + step
     return Position(size, (block, start))

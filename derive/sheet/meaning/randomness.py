@@ -32,7 +32,8 @@ from derive.sheet.writing import (
 CONSTANTS = frozenset("abcdhklmnpqrswABCHIJKLMNPQRTαβγδθκλμπρστφψωΓΛΣΩΨΦΠ")
 """The letters that are taken for constants, unless the sheet shows otherwise."""
 RANDOM = (
-    "random", "independent", "iid", "identical", "normal", "standard_normal", "uncorrelated",
+    "random", "independent", "iid", "identical", "normal", "standard_normal", "jointly_normal",
+    "uncorrelated",
     "correlated", "white_noise", "stationary", "pairwise", "bernoulli", "poisson", "arbitrary",
 )  # fmt: skip
 

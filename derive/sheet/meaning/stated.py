@@ -38,7 +38,7 @@ from derive.sheet.declarations import Trait
 from derive.sheet.declare.models import is_recurrence
 from derive.sheet.meaning import laws
 from derive.sheet.meaning.glossary import products
-from derive.sheet.meaning.reading import ROW, ROWS, Frame, Reading, Unknown
+from derive.sheet.meaning.reading import PERIODS, ROW, ROWS, Frame, Reading, Unknown
 from derive.sheet.writing import (
     MOMENTS,
     Name,
@@ -55,7 +55,7 @@ Group = frozenset[Variable]
 MOMENTS_ONLY = ("IID", "iid", "WN")
 """u ∼ IID(0, σ²) gives two moments, and no law."""
 ACROSS_ROWS = ("iid", "independent", "uncorrelated", "white_noise", "identical", "correlated")
-JOINTLY = (*ACROSS_ROWS, "pairwise", "arbitrary")
+JOINTLY = (*ACROSS_ROWS, "pairwise", "arbitrary", "jointly_normal")
 SINGLY = ("normal", "standard_normal", "heteroskedastic", "homoskedastic", "exogenous")
 
 
@@ -199,7 +199,7 @@ class Stated:
         if (mark in ("iid", "ind") or lawless) and value.indices:
             self.said.add(("covariance", about))
             identical = mark != "ind" and not any(each.indices for each in law.parameters)
-            yield from (Sampled(axis, about, identical) for axis in next(iter(about)).axes)
+            yield from _sampled(about, identical)
 
     def of_law(
         self, value: Term, law: Law, about: Group, known: Sequence[Term] = (), lawless: bool = False
@@ -241,6 +241,9 @@ class Stated:
             groups = [self._plain(thing) for thing in trait.things]
             if groups[1:] and quality in JOINTLY:
                 yield from self._jointly(quality, values, groups)
+            if quality == "jointly_normal":
+                self.said |= {("law", group) for group in groups}
+                yield Normal(frozenset().union(*groups))
             for thing, value, group in zip(trait.things, values, groups, strict=True):
                 if group:
                     yield from self._singly(quality, thing, value, group)
@@ -282,12 +285,18 @@ class Stated:
         if quality not in ACROSS_ROWS or not self.settles("covariance", group):
             return
         if quality in ("iid", "independent"):
-            yield from (Sampled(axis, group, quality == "iid") for axis in next(iter(group)).axes)
+            yield from _sampled(group, quality == "iid")
         elif quality in ("uncorrelated", "white_noise"):
             yield uncorrelated(value)
         if quality in ("identical", "uncorrelated", "independent") and not self.reading.errors:
             if quality == "identical" or not any(n.tags for n in self.reading.link.names if n.letter in "μσ"):
                 self.said.add(("alike", group))
+
+
+def _sampled(group: Group, identical: bool) -> Iterator[Sampled]:
+    """Along the rows and the periods, and not from one regressor to the next."""
+    axes = dict.fromkeys(axis for variable in group for axis in variable.axes)
+    return (Sampled(axis, group, identical) for axis in axes if axis in (ROWS, PERIODS))
 
 
 def _other_indices(value: Term) -> dict[Index, Term]:
