@@ -57,7 +57,7 @@ def _here(node: Node) -> Iterator[Node]:
     match node:
         case Power(Sum(body) as total, exponent):  # sum(x - xbar)^2
             yield replace(total, body=Power(_bracketed(body), exponent, span=span), span=span)
-        case Power(Call("E" | "log", (body,)) as call, exponent):  # E(b - β)^2
+        case Power(Call("E" | "log" | "tr", (body,)) as call, exponent):  # E(b - β)^2
             inside = Power(_bracketed(body), exponent, span=span)
             yield replace(call, arguments=(inside,), span=span)
         case Sum(_, str(), skipping=str(other)):  # both indices of i ≠ j may run

@@ -64,7 +64,7 @@ class Memory:
             random = has_moments(what.relation) or what.relation.relations[0].sign in "∼⊥→"
             return old or not (random or is_recurrence(*what.relation.members[:2]))
         if isinstance(what, Trait):
-            return what.quality == "shape" and old
+            return what.quality == "shape" and old and "X" not in letters_of(what)
         if isinstance(what, Definition) and scope.is_near(declared):  # else a default takes its place
             own = declared.start >= scope.paragraph.start or names(what.left)[0].letter in "yY"
             if own and (has_moments(self.line.chain) or self.line.chain.relations[0].sign in "∼→"):
@@ -199,7 +199,7 @@ class Memory:
             standard = sureness in (Sureness.USUAL, Sureness.FIRM)
             garbled = standard and not _families(body) & reading.strangers.keys()
             standing = Standing.SUSPECT if garbled else Standing.DOUBTED
-        elif sureness is not None:
+        elif sureness is not None and not data:
             standing = Standing.OVERRIDING
         self._admit(Definition(side, body), end, standing)
         for trait in factorisation(body):

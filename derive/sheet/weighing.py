@@ -184,6 +184,12 @@ def _no_claim(meaning: Meaning, neighbours: Neighbours) -> Iterator[Explanation]
         yield Explanation(LIKELY + 0.9, "a condition", Role.EQUATION)
     if reading.free and not link.random and (numbers or getattr(link.right, "name", "") == "I"):
         yield Explanation(LIKELY, "a condition", Role.EQUATION)
+    if _is_fitted_in_numbers(link):
+        yield Explanation(LIKELY - 1, "one data set's number", Role.REMARK)
+    short = len([*symbols(*link.sides)]) < SHORT and not link.above
+    alike = isinstance(link.left, t.Call) and getattr(link.right, "name", "") == link.left.name
+    if short and (alike or {*link.names} <= {*reading.free}) and not any(n.accents for n in link.names):
+        yield Explanation(LIKELY, "a condition", Role.EQUATION)
     lone = [name_of(side) for side in link.sides if isinstance(side, t.Symbol)]
     if any(name.family in reading.strangers for name in lone) and not (link.above or link.random):
         yield Explanation(PLAUSIBLE, "a condition", Role.EQUATION)
@@ -213,6 +219,13 @@ def _is_like_a_condition(link: Link) -> bool:
     return short and not (link.random or t.holds(t.Sum, *link.sides))
 
 
+def _is_fitted_in_numbers(link: Link) -> bool:
+    """ŷ = 2 + 3x."""
+    data = all(name.letter in "xyzXYZ" and not name.accents for name in names(link.right))
+    constant = isinstance(link.right, t.Add) and any(map(is_numeric, link.right.terms))
+    return isinstance(link.left, t.Symbol) and data and constant
+
+
 def _is_worked(side: Node) -> bool:
     """Numbers stand in place of the data."""
     numbers = [part for part in t.walk(side) if isinstance(part, t.Number)]
@@ -238,7 +251,7 @@ def _of_naming(meaning: Meaning, name: Name, body: Node, neighbours: Neighbours)
         return PLAUSIBLE if circular else CERTAIN
     if circular and name in names(body):
         return UNLIKELY
-    if name == Name("X") or (reading.criterion and reading.sureness[name.family] < Sureness.FIRM):
+    if name == Name("X") or (reading.criterion and (name.letter in "sσR" or len(name.letter) > 1)):
         return LIKELY  # the data are factored afresh, or another criterion has its own s²
     if is_sum_of_squares(body) and (head := head_of(reading.link.left)) and head[1]:
         return CERTAIN  # an objective may be scaled afresh
@@ -247,7 +260,7 @@ def _of_naming(meaning: Meaning, name: Name, body: Node, neighbours: Neighbours)
         parameters = (head_of(own[0][0].left) or (None, ()))[1]
         far = own[0][1].start < reading.scope.section.start and name.family not in neighbours.vouched
         general = any(parameter.name in "xyXY" for parameter in parameters)
-        again = name.letter in "Ftz" or general or (far and not parameters)
+        again = name.letter in "Ftz" or reading.link.cues & Cue.DEFINING or general or (far and not parameters)
         restated = parameters and own[0][0].left == reading.link.left and own[0][1].start >= reading.scope.paragraph.start
         return LIKELY if again else UNLIKELY if restated else PLAUSIBLE  # each hypothesis has its own statistic
     cost = {Sureness.GUESSED: PLAUSIBLE, Sureness.USUAL: POSSIBLE, Sureness.FIRM: UNLIKELY}[
@@ -325,7 +338,8 @@ def _misread(meaning: Meaning, neighbours: Neighbours) -> Iterator[Explanation]:
         yield Explanation(cost, f"line {line} may define a symbol of it anew (derive: given)")
     if reading.solved and not neighbours.know(link):
         model, declared = reading.fit.model, reading.fit.declared
-        far = declared and not scope.is_near(declared) and declared.start < scope.at - FAR
+        general = model.in_matrices and not model.effects[1:]
+        far = declared and not general and not scope.is_near(declared) and declared.start < scope.at - FAR
         if far if declared else len(model.effects) > 2 and not any(e.run for e in model.effects):
             yield Explanation(PLAUSIBLE, "it may be about another regression (derive: model ...)")
     if link.random and "E" in scope.definitions:

@@ -403,7 +403,7 @@ class Fit:
 
     def sureness(self, variant: Variant) -> Sureness:
         marked = variant.accents == ("tilde",) or variant.word
-        if marked and not isinstance(self._in_force()[0], Criterion):
+        if marked and not any(self._governs(at) for _, at in self.reading.scope.each(Criterion)):
             return Sureness.USUAL if variant.word.lower() in MARKS else Sureness.GUESSED
         stated = self.declared or isinstance(self._in_force()[0], Criterion)
         return Sureness.FIRM if stated else Sureness.USUAL

@@ -89,7 +89,7 @@ def defined(
             reading.learned.retry_if_open(fault)
             reading.unused.append(declared)
             if reading.scope.standing.get(declared) in (Standing.OVERRIDING, Standing.DOUBTED):
-                reading.rivals.append(f"the sheet's own {name} could not be used")
+                raise Unknown(f"the sheet's own {name} could not be used") from None
             return None
         if value:
             reading.mean_by(name, Sureness.FIRM if near else Sureness.USUAL)
@@ -327,7 +327,7 @@ def _error(fit: Fit, name: Name, tags: tuple[str, ...], frame: Frame, own: bool)
     word = name.mark + "".join(
         tag for tag in name.tags if tag not in tags and tag not in error.tags
     )
-    data = name.letter in "HPM" or name.letter.lower() in {d.letter.lower() for d in model.data}
+    data = name.letter in "HPM" or len(name.letter) > 1 or name.letter.lower() in {d.letter.lower() for d in model.data}
     said = reading.scope.trait(name, "residual") if own and not data else None
     if name.letter == "errors" and own:
         name = error

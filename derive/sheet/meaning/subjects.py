@@ -131,7 +131,8 @@ def _usual(written: frozenset[Name], matrices: bool, letter: str) -> dict[Model,
     return {
         model: score
         for model, score in scores.items()
-        if model.effects[-1].coefficient.name == letter or score > 2.5
+        if (own := model.effects[-1].coefficient.name) == letter
+        or (score > 2.5 and any(name.letter == own for name in written))
     }
 
 
