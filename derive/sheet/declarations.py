@@ -161,7 +161,7 @@ QUALITIES = frozenset({
     "iid", "white_noise", "pairwise", "independent", "identical", "uncorrelated", "correlated",
     "exogenous", "homoskedastic", "heteroskedastic", "standard_normal", "jointly_normal", "normal", "bernoulli",
     "poisson", "exponential", "logistic", "fixed", "held", "random", "arbitrary", "stationary",
-    "square", "symmetric", "idempotent", "diagonal", "orthonormal", "definite", "positive",
+    "vector", "matrix", "square", "symmetric", "idempotent", "diagonal", "orthonormal", "definite", "positive",
     "fraction", "binary", "centred",
 })  # fmt: skip
 

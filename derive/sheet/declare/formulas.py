@@ -210,6 +210,13 @@ class Formula:
         written = ledger.written(self.section) if is_panel(left) else []
         for estimate in within_estimates(left, right, written, self.sentence.has("within")):
             ledger.declare(estimate, self.index, self.section.stop)
+        if error := _error_of_mean(left, right):
+            if not any(ledger.since(self.section.start, Model)):
+                ledger.declare(error, self.start, self.section.stop)
+            return "a definition"
+        if is_panel(left) and _are_components(left, right):
+            ledger.declare(Definition(left, right), self.index, ledger.last)
+            return "a definition"
         if isinstance(left, Symbol) and (outcome := _observed_outcome(left, right)):
             ledger.declare(Definition(left, outcome), self.start, self.section.stop)
             return "a definition"
@@ -304,7 +311,9 @@ class Formula:
             shocked = any(map(is_counter, name_of(left).tags[-1:])) and bool(_innovations(right))
             spoken = left.name in "ACDLMSTUVWcmpq" and not (self.statement.display or shows_matrices(right))
             usual = left.name in "yYxXzZv" or shocked or spoken
-        if left.accents or not usual or self.cue & (Cue.INFERRED | Cue.DENIED):
+        above = self.ledger.written(range(self.paragraph.start, self.index))
+        follows = Cue.INFERRED in self.cue and (self.statement.display or left.name in "yY" or left in above)
+        if left.accents or not usual or follows or Cue.DENIED in self.cue:
             return False
         if model and model.error and not self._has_random_slope(model):
             return False
@@ -439,6 +448,22 @@ class Formula:
 def _innovations(right: Node) -> tuple[Symbol, ...]:
     noise: Iterable[Symbol] = (s for _, s in signed_terms(right) if isinstance(s, Symbol))
     return tuple(s for s in noise if s.name in NOISE or s.subscript[-1:] == ("t",))[-1:]
+
+
+def _error_of_mean(left: Node, right: Node) -> Definition | None:
+    """Y = E(Y | X) + ε says what ε is."""
+    match right:
+        case t.Add((t.Call("E", (inner,)) as mean, Symbol(name, accents=()) as error)):
+            if inner == left and name in NOISE:
+                return Definition(error, t.Add((left, t.Minus(mean))))
+    return None
+
+
+def _are_components(left: Node, right: Node) -> bool:
+    """v_it = a_i + u_it."""
+    parts = [term for sign, term in signed_terms(right) if sign > 0 and isinstance(term, Symbol)]
+    whole = isinstance(right, t.Add) and len(parts) == len(right.terms) and is_panel(parts[-1])
+    return whole and names(left)[0].letter in NOISE - {part.name for part in parts}
 
 
 def _observed_outcome(left: Symbol, right: Node) -> Node | None:

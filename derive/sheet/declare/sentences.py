@@ -108,6 +108,8 @@ def words_of(text: str, language: str, statements: Sequence[Statement] = ()) -> 
             yield from [word] * bool({*counted[-1:]} & {"math", "number", NUMERAL, "number_of"})
         elif word.kind == "parameter":
             yield from [word] * any(each.kind in WITH_PARAMETER for each in words[:at])
+        elif word.kind in ("vector", "matrix"):  # "the residual vector e" has said more already
+            yield from [word] * (before in (*_DROPPED, *IDLE, "random", "fixed", "of", "and", "let"))
         elif word.kind == "whose":  # "the least among those whose sum is one"
             yield from [Word("subject_to")] * any(each.kind == "minimise" for each in words)
         elif word.kind == "included":

@@ -114,6 +114,9 @@ def _frame(reading: Translation) -> Frame:
     """Is a bare y the whole column, or its value in one row?"""
     link, model = reading.link, reading.fit.model
     rowless = [name for name in link.names if not any(map(is_counter, name.tags))]
+    said = (reading.scope.trait(name, "vector", "matrix") for name in rowless)
+    if len(rowless) == len(link.names) and not any("bar" in name.accents for name in rowless):
+        reading.matrices |= any(each and each[1].start >= reading.scope.paragraph.start for each in said)
     if not reading.matrices and model.in_matrices and reading.fit.declared:
         reading.matrices = reading.either(
             "matrices", *[True, False][:: 1 if len(rowless) == len(link.names) else -1]

@@ -24,6 +24,7 @@ from derive.sheet.declarations import Cue, Declared, Definition, Model, Trait
 from derive.sheet.meaning import glossary, strangers
 from derive.sheet.meaning.fits import HAT, MARKS, Fit, unindexed
 from derive.sheet.meaning.indices import (
+    axis_of,
     counted_axis,
     is_index,
     is_position,
@@ -140,7 +141,7 @@ def _matched(
     bound: dict[str, Position | str] = {}
     for letter, tag in zip(letters, rest, strict=False):
         bound[letter] = (
-            tag if tag.isdecimal() and letter == "j" else position_of(reading, tag, frame)
+            tag if tag.isdecimal() and letter == "j" else position_of(reading, tag, frame, axis_of(reading, letter))
         )
     if letters[1:] and len(rest) < len(letters):
         return None

@@ -75,7 +75,7 @@ def applied(reading: Reading, fit: Fit, node: t.Call | t.Accent, frame: Frame) -
             if _is_of_sample(reading, fit, arguments, frame):
                 return _estimated(reading, fit, node, frame)
             return _moment(reading, node, frame)
-        case t.Call(name, _, given) if name in MOMENTS and given and fixes_regressors(reading, fit):
+        case t.Call(_, _, given) if given and _is_own(reading, node) and fixes_regressors(reading, fit):
             return _at_values(reading, replace(node, given=None), listed(given), frame)
         case t.Call(name) if name in MOMENTS:
             return _moment(reading, node, frame)
@@ -223,6 +223,11 @@ def _moment(reading: Reading, call: t.Call, frame: Frame) -> Term:
         case "AVar":
             raise Unknown("an asymptotic variance is read only in a limiting law", call)
     return moments.covariance(first, last, given, happening)
+
+
+def _is_own(reading: Reading, node: Node) -> bool:
+    """Whether it is the link's, and not a definition's or an assumption's."""
+    return any(part is node for side in reading.link.sides for part in t.walk(side))
 
 
 def _at_values(reading: Reading, call: t.Call, conditions: Sequence[Node], frame: Frame) -> Term:

@@ -147,7 +147,7 @@ def fixes_regressors(reading: Reading, fit: Fit) -> bool:
         conditions = listed(call.given) if call.given else ()
         pairs = [c.members for c in conditions if isinstance(c, t.Chain) and c.relations == (t.Relation("="),)]
         fixed = {name_of(left).family for left, right in pairs if isinstance(left, Symbol) and is_numeric(right)}
-        if fixed != model.data - {response} or len(fixed) != len(conditions):
+        if not fixed or fixed != model.data - {response} or len(fixed) != len(conditions):
             return False
     stated = (each.relation for each, _ in scope.each(Assumption))
     tied = any(has_moments(chain) and chain.relations[0].sign == "≠" for chain in stated)

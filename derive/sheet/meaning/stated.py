@@ -165,7 +165,7 @@ class Stated:
             if len(stated.left.indices) == 2 and len(rows) != 1 and not stated.right.indices:
                 first, second = sorted(stated.left.indices, key=lambda i: i.name)
                 stated = replace(stated, where=1 - Indicator(first, "=", second))
-            elif len(stated.left.indices) == 3 and not stated.right.indices:
+            elif (len(stated.left.indices), len(rows)) == (3, 1) and not stated.right.indices:
                 within = sorted(stated.left.indices - {*rows}, key=lambda i: i.name)
                 stated = replace(stated, where=1 - Indicator(within[0], "=", within[-1]))
         apart = degree > 2 or len(about) > 1 or t.holds(t.Chain, left) or left.name == "plim"

@@ -178,7 +178,7 @@ def _shape(reading: Reading, family: Name, symbol: Symbol, indexed: bool) -> Sha
     letter = family.letter
     if not reading.matrices or (len(letter) > 1 and not symbol.bold):
         return SCALAR
-    marked = is_marked(reading, family) or symbol.bold
+    marked = is_marked(reading, family) or symbol.bold or bool(reading.scope.trait(family, "vector"))
     if indexed:
         if not marked and letter in "zZw":
             return reading.either(f"{family} is", SCALAR, (rows, SINGLE))
@@ -212,6 +212,8 @@ def side_named(reading: Reading, side: Node) -> Size:
             return SINGLE * int(text)
         case Symbol("n" | "N", ()):
             return (ROWS,)
+    if isinstance(side, Symbol):  # "where l = k" is not made to bear on the shapes
+        reading.unused += [at for _, at in reading.scope.definitions.get(side.name, ())[:1]]
     if (columns := reading.columns_counted(side)) is not None:
         return columns
     return reading.learned.size(f"length {to_plain(side)}")
