@@ -100,6 +100,11 @@ class Variable(NamedTuple):
     domain: Domain = Domain.REAL
     random: bool = False
 
+    @property
+    def orthonormal(self) -> bool:
+        """One block of such a matrix, as Q[12], need not be."""
+        return self.domain is Domain.ORTHONORMAL and not self.name.endswith("]")
+
     def __call__(self, *positions: Term | int) -> Value:
         return Value(self, tuple(map(lift, positions)))
 

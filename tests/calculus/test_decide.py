@@ -38,9 +38,9 @@ from course import (
 from derive.calculus.claims import Distributed, Law, Relation
 from derive.calculus.decide import UNDEFINED, decide, holds_in_trials, witness
 from derive.calculus.decision import Verdict
-from derive.calculus.matrices import matrix
+from derive.calculus.matrices import identity, matrix
 from derive.calculus.moments import variance
-from derive.calculus.term import HALF, ONE, ZERO, Axis, Count, Expectation, Function, Rank
+from derive.calculus.term import HALF, ONE, ZERO, Axis, Count, Domain, Expectation, Function, Rank
 from derive.calculus.work import TooMuch, budget, current_account, own_account, spend
 
 
@@ -129,6 +129,12 @@ def test_rank_takes_no_side_for_the_longer_unless_it_is_a_design():
     assert decide(claim).verdict is not Verdict.PROVED
     assert decide(claim, (Relation(n, "<", Count(rows)),)).verdict is Verdict.REFUTED
     assert decide(claim, (Relation(Count(rows), "<", n),)).verdict is Verdict.PROVED
+
+
+def test_nothing_is_concluded_of_a_block_of_an_orthogonal_matrix():
+    halves = Axis("p"), Axis("q")
+    corner = matrix("Q", (halves, halves), Domain.ORTHONORMAL).parts[0]
+    assert decide(equal(corner.T * corner, identity(corner.rows))).verdict is Verdict.SKIPPED
 
 
 def test_a_hard_line_is_proved_only_while_the_account_has_a_reserve():

@@ -116,7 +116,7 @@ class Numbers:
     def _drawn(self, cell: Cell) -> Amount:
         variable, positions = cell
         sides = [self.length(axis) for axis in variable.axes]
-        if variable.domain is Domain.ORTHONORMAL and not sides[1:]:
+        if variable.domain is Domain.ORTHONORMAL and not (variable.orthonormal and sides[1:]):
             raise OutOfReach(f"{variable.name} is one part of a matrix with orthonormal columns")
         if variable.domain is Domain.ORTHONORMAL and sides[0] < sides[1]:
             raise Undefined

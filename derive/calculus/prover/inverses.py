@@ -221,7 +221,7 @@ def _of_product(block: Grid, found: list[Word]) -> Grid | None:
             return scale * operand
         if symbol.kind is Kind.MATRIX_ROOT:
             return scale * word.matrix * of_block(operand)
-        if symbol.label.domain is Domain.ORTHONORMAL:
+        if symbol.label.orthonormal:
             return scale * word.matrix.T
     for left, right in cuts_of(word):
         if left.shape == block.shape:

@@ -8,7 +8,7 @@ from derive.calculus.prover.algebra import Algebra
 from derive.calculus.prover.networks import Factor, Position, at, fixed, offset, plain, plus
 from derive.calculus.prover.ring import Rational
 from derive.calculus.prover.symbols import INTEGERS, Kind
-from derive.calculus.term import Axis, Domain
+from derive.calculus.term import Axis
 from derive.calculus.work import TooMuch
 
 MOST_WRITTEN_OUT = 60
@@ -116,7 +116,7 @@ def orthonormal(a: Algebra, factors: list[Factor], bound: list[int]) -> Rational
         if len(holders) != 2 or holders[0].symbol != holders[1].symbol:
             continue
         symbol = a.symbols[holders[0].symbol]
-        if symbol.kind is not Kind.VARIABLE or symbol.label.domain is not Domain.ORTHONORMAL:
+        if symbol.kind is not Kind.VARIABLE or not symbol.label.orthonormal:
             continue
         axes = symbol.label.axes
         for side in (0, 1)[: 1 + (len({*axes}) == 1)] if len(axes) == 2 else ():
