@@ -9,25 +9,28 @@ from numeric.kernel.double import Array
 from numeric.kernel.sample import STRIP, WIDE
 
 PANEL = 8
-"""BLAS's symmetric product starts threads, which stall on a busy machine. Narrow panels do not."""
+UNTHREADED = 400_000
+"""Past so many products, BLAS's symmetric kernel starts threads, which stall on a busy machine."""
 
 
 class Tuning(NamedTuple):
     """Which call is fastest depends on the processor.
 
-    tiny      a member of a stack that has fewer numbers is not worth a call to BLAS
-    narrow    up to so many columns, dot products beat the products of panels
-    shortest  a stack of shorter samples is worth padding with zeros
+    tiny       a member of a stack that has fewer numbers is not worth a call to BLAS
+    narrow     up to so many columns, dot products beat the products of panels
+    shortest   a stack of shorter samples is worth padding with zeros
+    symmetric  for so many columns the symmetric kernel beats panels, even on shorter strips
     """
 
     tiny: int
     narrow: int
     shortest: int
+    symmetric: range
 
 
-SMALL_KERNELS = Tuning(tiny=80, narrow=0, shortest=32)
+SMALL_KERNELS = Tuning(tiny=80, narrow=0, shortest=32, symmetric=range(0))
 """With AVX-512, BLAS has kernels for small products that are several times faster than the rest."""
-PLAIN_KERNELS = Tuning(tiny=256, narrow=7, shortest=0)
+PLAIN_KERNELS = Tuning(tiny=256, narrow=7, shortest=0, symmetric=range(12, 56))
 _EXTENSIONS = np.show_config("dicts").get("SIMD Extensions", {}).get("found", ())
 _CHOSEN_CORE = os.environ.get("OPENBLAS_CORETYPE", "skylakex").lower()
 _AVX512 = {"AVX512_SKX", "X86_V4"} & {*_EXTENSIONS} and _CHOSEN_CORE in (
@@ -56,7 +59,10 @@ def triangle(block: Array, first: float | None, sums: Array, strip: int = STRIP)
     """Put those on and below the diagonal in `sums`, of shape (p, p, ...), a strip at a time."""
     width, *stack, length = block.shape
     members = block.swapaxes(0, -2)
-    if width > WIDE:
+    longest = UNTHREADED // width**2 if width in TUNING.symmetric else 0
+    if longest and not stack:
+        strip = min(strip, 2 ** longest.bit_length() // 2)
+    if width > WIDE or length <= min(strip, longest):
         sums[...] = (members @ members.mT).T
     elif length > strip:
         count, rest = divmod(length, strip)

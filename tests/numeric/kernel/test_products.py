@@ -5,7 +5,7 @@ from numeric.kernel import products
 
 
 @pytest.mark.parametrize("tuning", [products.SMALL_KERNELS, products.PLAIN_KERNELS])
-@pytest.mark.parametrize("width", [2, 3, 7, 8, 20])
+@pytest.mark.parametrize("width", [2, 3, 7, 8, 20, 30])
 @pytest.mark.parametrize("shape", [(5, 10), (5, 30), (3, 200), (2, 2500), (13_000,)])
 def test_every_processor_takes_the_same_sums(monkeypatch, tuning, width, shape):
     monkeypatch.setattr(products, "TUNING", tuning)
