@@ -184,6 +184,8 @@ class Describer(Phrases):
             yield from self._orthogonal(denied)
         elif kind in ROLES and symbols_in(self.word(named := int(self.kind() == "is"))):
             self.waiting += [(kind, denied)] * (self.word(named).node != Symbol("n"))
+        elif kind in ROLES and self.kind() == "is":  # "the residuals are …" is about no symbol
+            self.take("is", "not", *QUALITIES)
         elif kind not in QUALITIES | ROLES or kind == "logistic":
             return
         elif self.leads_to_things():

@@ -242,7 +242,7 @@ class Formula:
             found = partition(left, right, model if model and model.in_matrices else MATRIX_MODEL)
         if not found or _in_deviations(found, model):
             return None
-        if has_moments(left) and self.statement.display and self._true_models(self.paragraph):
+        if has_moments(left) and self.statement.display and self._has_law(found.response):
             return None
         return self._model(found, stated)
 
@@ -332,6 +332,12 @@ class Formula:
         spreads = (c for chain in chains for c in t.walk(chain) if isinstance(c, t.Call))
         varied = {c.arguments[0] for c in spreads if c.name == "Var"}
         return any(e.coefficient in varied for e in model.effects if not e.coefficient.accents)
+
+    def _has_law(self, response: Node) -> bool:
+        """Whether this paragraph has already said how it arises."""
+        stated = (each.relation for each, _ in self.ledger.since(self.paragraph.start, Assumption))
+        means = (chain.members[0] for chain in stated if t.calls("E", chain.members[0]))
+        return bool(self._true_models(self.paragraph)) or names(response)[0] in names(*means)
 
     def _true_models(self, within: range) -> list[Model]:
         models = (model for model, _ in self.ledger.since(within.start, Model))
