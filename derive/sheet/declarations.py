@@ -103,6 +103,28 @@ class Criterion:
         )
 
 
+@dataclass(frozen=True)
+class Objective:
+    """`estimates` are the values of the `unknowns` that make least what is no linear model's."""
+
+    formula: Node
+    unknowns: tuple[Symbol, ...]
+    estimates: tuple[Symbol, ...]
+    maximum: bool = False
+
+    @cached_property
+    def text(self) -> str:
+        return f"the estimates {self._verb} {to_plain(self.formula)}"
+
+    @property
+    def _verb(self) -> str:
+        return "maximise" if self.maximum else "minimise"
+
+    def __str__(self) -> str:
+        estimates = ", ".join(map(to_latex, self.estimates))
+        return f"{self._verb} {to_latex(self.formula)} over {estimates}"
+
+
 class Method(StrEnum):
     """A criterion that only words name."""
 
@@ -208,14 +230,14 @@ SUBJECTS = {
 }
 """Each with its description, and a comment that would settle it."""
 
-Declaration = Model | Criterion | Method | Definition | Assumption | Trait | Unread
+Declaration = Model | Criterion | Objective | Method | Definition | Assumption | Trait | Unread
 
 
 @dataclass(frozen=True, eq=False)
 class Declared:
     """It holds for the statements from `start` up to `end`, and may still be meant up to `fades`.
 
-    With no place, it comes from an option.
+    With no place, it comes from an option. One that is `carried` was stated in an earlier section.
     """
 
     what: Declaration
@@ -223,6 +245,7 @@ class Declared:
     start: int
     end: int
     fades: int = 0
+    carried: bool = False
 
 
 class Cue(Flag):

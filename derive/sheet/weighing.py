@@ -330,6 +330,7 @@ def _misread(meaning: Meaning, neighbours: Neighbours) -> Iterator[Explanation]:
             yield Explanation(
                 cost, f"{name} may mean something else here (derive: define {name} = ...)"
             )
+    yield from (Explanation(0.9, caveat) for caveat in reading.caveats)
     for name in reading.functions:
         yield Explanation(LIKELY, f"nothing says what the function {name} is")
     for declared in reading.doubted:

@@ -29,6 +29,7 @@ from derive.sheet.declare.models import (
     partition,
     usual_models,
 )
+from derive.sheet.declare.objectives import objective_over
 from derive.sheet.declare.phrases import NOUNS
 from derive.sheet.writing import head_of, listed, tidied
 from numeric.errors import Error
@@ -52,6 +53,14 @@ def declared_by(kind: str, text: str, current: Model | None) -> list[Declaration
             if len(others) != 1 or not head_of(left):
                 raise CommentError("write one symbol, =, and what it stands for")
             return [Definition(left, others[0])]
+        case "minimise" | "minimize" | "maximise" | "maximize" if " over " in text:
+            written, _, over = text.rpartition(" over ")
+            named = listed(_formula(over).members[0])
+            if aim := objective_over(_formula(written).members[-1], named, kind.startswith("max")):
+                return [aim]
+            raise CommentError(f"it is no smooth function of {over.strip()}")
+        case "maximise" | "maximize":
+            raise CommentError('name its unknowns, as in "maximise ... over a, b"')
         case "minimise" | "minimize":
             written, _, constraints = text.partition("subject to")
             objective = _formula(written).members[-1]
@@ -60,7 +69,7 @@ def declared_by(kind: str, text: str, current: Model | None) -> list[Declaration
                 model = next(models_within(objective), current)
                 return [model, Criterion(model, objective, _relations(constraints))]
             if not found or Unread("objective") in found:
-                raise CommentError("it is no smooth function of a line's misses")
+                raise CommentError("it is no smooth function of a line's misses; name its unknowns with \"over\"")
             return found
         case "solve":
             conditions = _relations(text)

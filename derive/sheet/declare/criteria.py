@@ -1,8 +1,19 @@
 """Recognise what the estimates minimise, or the conditions that they solve."""
 
+from dataclasses import replace
+
 from derive.formula import tree as t
 from derive.formula.tree import Chain, Node, Symbol
-from derive.sheet.declarations import Criterion, Declaration, Method, Model, Unread
+from derive.sheet.declarations import (
+    Criterion,
+    Declaration,
+    Declared,
+    Method,
+    Model,
+    Objective,
+    Unread,
+)
+from derive.sheet.declare.ledger import Ledger
 from derive.sheet.declare.models import models_within
 from derive.sheet.writing import (
     ZERO,
@@ -36,7 +47,9 @@ def objective_in(chain: Chain, minimising: bool) -> Node | None:
     if chain.relations[:1] not in ((t.Relation("="),), (t.Relation(":="),), (t.Relation("≡"),)):
         return None
     named = head[0].name in OBJECTIVES and not head[0].subscript[1:]
-    if t.holds(t.Grid, *chain.members[1:2]) or not (named or head[1] or (minimising and head[0].name.isupper())):
+    if t.holds(t.Grid, *chain.members[1:2]) or not (
+        named or head[1] or (minimising and head[0].name.isupper())
+    ):
         return None
     written = (member for member in chain.members[1:] if next(models_within(member), None))
     return next(written, chain.members[1] if named and _multipliers(chain.members[1]) else None)
@@ -51,12 +64,30 @@ def criterion_of(objective: Node, current: Model | None) -> list[Declaration]:
         residuals = all(name.letter in RESIDUALS for name in names(objective))
         return [model, Method.ORDINARY] if model else [Method.ORDINARY] * residuals
     about = model or current
-    if not about or t.holds(t.Unreadable, objective) or _has_corners(objective):
-        return [*[model] * bool(model), Unread("objective")]  # type: ignore[list-item]
+    if not about or t.holds(t.Unreadable, objective) or has_corners(objective):
+        return [model, Unread("objective")] if model else [Unread("objective")]
     if not (model or _multipliers(objective) or t.holds(t.Sum, objective)):
         return []
     criterion = Criterion(about, objective, multipliers=_multipliers(objective))
     return [model, criterion] if model else [criterion]
+
+
+def carried_into(ledger: Ledger, start: int) -> list[Declared]:
+    """A sheet's one criterion goes on into a new section, if the sheet has no other estimates."""
+    stated = [d for d in ledger.declared if isinstance(d.what, Criterion) and not d.carried]
+    if not stated or stated[-1].end > start or stated[0].end != stated[-1].end:
+        return []
+    last, kinds = stated[-1], [(d.what, d.start >= stated[-1].end) for d in ledger.declared]
+    methods = {what for what, later in kinds if isinstance(what, Method) and not later}
+    for what, later in kinds:
+        another = isinstance(what, Method) and what not in (*methods, Method.ORIGIN)
+        if what is Method.ORDINARY or (later and (another or isinstance(what, Model | Objective))):
+            return []
+    lefts = (each.chain.members[0] for each in ledger.statements[: stated[0].start])
+    if any(isinstance(s, Symbol) and s.name in "βb" and s != Symbol("β") for s in lefts):
+        return []
+    end = ledger.sections[start].stop
+    return [replace(last, start=start, end=end, fades=end, carried=True)]
 
 
 def is_instrumented(chain: Chain, model: Model) -> bool:
@@ -69,6 +100,14 @@ def is_instrumented(chain: Chain, model: Model) -> bool:
             own = {name.family for name in names(*parts[:-1])}
             others = {name for name in own - model.data if not name.accents or name.letter != "y"}
             return bool(others) and (residual or bool(next(models_within(last), None)))
+    return False
+
+
+def is_second_condition(before: Chain, chain: Chain) -> bool:
+    """Σ z û = 0 just after Σ û = 0."""
+    match before, chain.members[0]:
+        case Chain((t.Sum(Symbol() as residual), right)), t.Sum(body) if right == ZERO:
+            return factors(opened(body))[1:] == [residual] and names(body)[0].letter in "zZ"
     return False
 
 
@@ -96,7 +135,7 @@ def _is_constant(node: Node) -> bool:
     return is_numeric(node) or all(s.name in "nNmTσλ" and not s.subscript for s in symbols(node))
 
 
-def _has_corners(node: Node) -> bool:
+def has_corners(node: Node) -> bool:
     squared = {id(part.base) for part in t.walk(node) if isinstance(part, t.Power)}
     bars = (part for part in t.walk(node) if isinstance(part, t.Bracket) and part.kind in "|‖")
     return any(id(part) not in squared for part in bars)
@@ -109,6 +148,6 @@ def _multipliers(objective: Node) -> tuple[Symbol, ...]:
         match [part for part in factors(term) if not is_numeric(part)]:
             case [Symbol() as letter, rest] | [t.Transpose(Symbol() as letter), rest]:
                 greek = letter.name in "λμνκγ" and not any(map(is_counter, name_of(letter).tags))
-                if greek and not t.holds((t.Power, t.Sum), rest) and not _has_corners(rest):
+                if greek and not t.holds((t.Power, t.Sum), rest) and not has_corners(rest):
                     found.append(letter)
     return tuple(found)

@@ -15,7 +15,7 @@ from derive.sheet.declarations import (
     Trait,
     Unread,
 )
-from derive.sheet.declare.criteria import criterion_of, is_instrumented, objective_in
+from derive.sheet.declare.criteria import criterion_of, is_instrumented, is_second_condition, objective_in
 from derive.sheet.declare.ledger import Ledger
 from derive.sheet.declare.lexicon import PLAIN
 from derive.sheet.declare.models import (
@@ -436,7 +436,9 @@ class Formula:
         if bound and letters & {symbol.name for symbol in symbols(chain)}:
             criterion = Criterion(model, ZERO)
         elif is_instrumented(chain, model) and (
-            sentence.has("solve", "let", "instruments") or self.cue & Cue.GIVEN
+            sentence.has("solve", "let", "instruments")
+            or self.cue & Cue.GIVEN
+            or is_second_condition(ledger.statements[max(self.index - 1, 0)].chain, chain)
         ):
             criterion = Criterion(model, None)
         elif sentence.has("solve") and _is_sole_condition(chain):

@@ -17,6 +17,7 @@ from derive.sheet.declarations import (
     Line,
     Method,
     Model,
+    Objective,
     Outline,
     Trait,
     Unread,
@@ -25,12 +26,14 @@ from derive.sheet.declarations import (
 from derive.sheet.declare.changes import changes_in
 from derive.sheet.declare.comments import declared_by
 from derive.sheet.declare.counts import counts_in
+from derive.sheet.declare.criteria import carried_into
 from derive.sheet.declare.cues import cues_of
 from derive.sheet.declare.descriptions import DEPARTURES, Describer
 from derive.sheet.declare.formulas import Formula
-from derive.sheet.declare.ledger import Ledger
+from derive.sheet.declare.ledger import RECENT, Ledger
 from derive.sheet.declare.models import model_of_law
 from derive.sheet.declare.namings import namings_in, optima_in
+from derive.sheet.declare.objectives import objective_of
 from derive.sheet.declare.phrases import NOUNS, Things, symbols_in
 from derive.sheet.declare.regressions import regressions_in
 from derive.sheet.declare.lexicon import UNKNOWN
@@ -88,6 +91,7 @@ class _Outliner(Ledger):
         """The heading and the comments above a statement."""
         if self.sections[index].start == index:
             self.innovations = ()
+            self.declared += carried_into(self, index)
             self._heading(index)
         for comment in (each for each in self.statements[index].directives if each.kind != "given"):
             try:
@@ -131,7 +135,9 @@ class _Outliner(Ledger):
             self._formula(index, sentence, start)
         found = [declared.what for declared in self.declared[count:]]
         self._criteria(sentence, found, start, near)
-        self._describe(sentence, start, near, self._regressions(sentence, found, start))
+        aimed = any(isinstance(d.what, Criterion | Objective) for d in self.declared[count:])
+        explained = self._regressions(sentence, found, start) | ({OBJECTIVE} if aimed else set())
+        self._describe(sentence, start, near, explained)
 
     def _formula(self, index: int, sentence: Sentence, start: int) -> None:
         if any(comment.kind == "given" for comment in self.statements[index].directives):
@@ -155,11 +161,16 @@ class _Outliner(Ledger):
                 self.declare(Unread("truth"), start, near)  # it may keep its intercept
             if what is Method.ORIGIN and models and near < section.stop:
                 self.declare(Unread("constant"), near, section.stop)
+        chains = [self.statements[at].chain for at in section]
+        above, below = chains[: sentence.start - section.start], chains[start - section.start :]
+        if objective := objective_of(sentence, above[-RECENT:], below[:RECENT], understood):
+            self.declare(objective, start, section.stop)
+            understood = True
         for optimum in optima_in(sentence) if not understood else ():
             self.declare(optimum, start, section.stop)
             understood = True
         if not understood and minimises_something_else(sentence):
-            settled = any(any(self.since(section.start, kind)) for kind in (Criterion, Method))
+            settled = any(any(self.since(section.start, kind)) for kind in (Criterion, Objective, Method))
             self.declare(OBJECTIVE, start, start if settled else near, near)
         constrained = any(isinstance(what, Criterion) and what.conditions for what in found)
         derivative = any(t.holds(t.Derivative, word.node) for word in sentence.words if word.node)

@@ -12,7 +12,7 @@ from derive.formula.tree import Node, Symbol
 from derive.sheet.declarations import Declared, Model
 from derive.sheet.declare.criteria import is_sum_of_squares
 from derive.sheet.declare.models import models_within
-from derive.sheet.meaning import laws
+from derive.sheet.meaning import laws, optima
 from derive.sheet.meaning.assumptions import premises_of, restricted
 from derive.sheet.meaning.fits import HAT
 from derive.sheet.meaning.reading import (
@@ -82,6 +82,7 @@ def meaning_of(
             for other, declared in earlier:
                 stated = relation(reading, other.left, "=", other.right, frame)
                 premises[stated] = ground(to_plain(t.equation(*other.sides)), declared)
+            premises |= reading.optimality if layer > Layer.FORMAL else {}
             return Meaning(reading, claim, premises)
         except Restart:
             continue
@@ -157,6 +158,10 @@ def _free(reading: Translation) -> Variant | None:
             ):
                 written = listed(inside)
         for symbol in symbols(*written):
+            if optima.is_unknown(reading.scope, symbol):
+                return None
+            if isinstance(part, t.Derivative) and (own := fit.criteria.lagrangian_of(symbol)):
+                symbol = own.model.effects[-1].coefficient
             if found := fit.coefficient(name_of(symbol), Frame(True)):
                 if isinstance(part, t.Product) and _is_solved(reading, symbol, found[0]):
                     break

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Protocol
 
 from derive.calculus import matrices as m
 from derive.calculus.term import SINGLE, UNIT, Index, Size, Solution, Term
 from derive.formula.tree import Node, Symbol
 from derive.sheet.declarations import Criterion, Effect, Method, Model
-from derive.sheet.meaning.reading import HAT, ROWS, Frame, Position, Reading, Variant
+from derive.sheet.meaning.optima import least
+from derive.sheet.meaning.reading import HAT, ROWS, Frame, Position, Reading, Sureness, Variant
 from derive.sheet.writing import ZERO, Name, is_counter, name_of, shows_matrices, symbols
 
 Rule = Method | Criterion
@@ -48,10 +50,11 @@ class Criteria:
         self.reading.solved = True
         if rule not in self._solutions:
             with self.reading.unfolds(rule):
-                unknowns, conditions = (
-                    self._stated(rule) if isinstance(rule, Criterion) else self._named(rule)
+                self._solutions[rule] = (
+                    self._stated(rule)
+                    if isinstance(rule, Criterion)
+                    else Solution(*self._named(rule))
                 )
-            self._solutions[rule] = Solution(unknowns, conditions)
         return self._solutions[rule]
 
     def _named(self, method: Method) -> tuple[Term, Term]:
@@ -108,11 +111,11 @@ class Criteria:
                 return m.stacked([b, multipliers]), m.stacked(conditions)
         return b, x.T * misses
 
-    def _stated(self, criterion: Criterion) -> tuple[Term, Term]:
+    def _stated(self, criterion: Criterion) -> Term:
         """The criterion is read with each of its own coefficients standing for a trial value."""
         reading = self.reading
-        values = {name_of(s): self.multiplier(s) for s in criterion.multipliers}
-        nodes = [criterion.objective or ZERO, *criterion.conditions]
+        values = {name_of(s): self._free(s) for s in criterion.multipliers}
+        nodes = [criterion.objective or ZERO, *criterion.conditions, criterion.model.formula]
         for name in (name_of(symbol) for symbol in symbols(*nodes)):
             found = self.fit.coefficient(name, self.fit.frame) or self.fit.beside(
                 criterion.model
@@ -136,7 +139,8 @@ class Criteria:
         ]
         if criterion.objective is None:
             short = len(gaps) < len(self.fit.trial.rows) and self.fit.intercept
-            return self.fit.trial, m.stacked([m.ones((ROWS,)).T * self.fit.misses] * short + gaps)
+            total = m.ones((ROWS,)).T * self.fit.misses
+            return Solution(self.fit.trial, m.stacked([total] * short + gaps))
         objective = (
             self.fit.misses.T * self.fit.misses
             if criterion.objective == ZERO
@@ -147,9 +151,37 @@ class Criteria:
             multipliers.append(m.matrix(f"·λ{number}", gap.shape))
             objective += multipliers[-1].T * gap
         unknowns = m.stacked([self.fit.trial, *multipliers])
-        return unknowns, m.gradient(objective, unknowns)
+        return least(reading, objective, unknowns, saddle=bool(multipliers))
 
-    def multiplier(self, symbol: Symbol) -> Term:
+    def lagrangian_of(self, symbol: Symbol) -> Criterion | None:
+        """The criterion that has it for a multiplier."""
+        for criterion, _ in self.reading.scope.each(Criterion):
+            alike = criterion.model.regression == self.fit.model.regression
+            if alike and symbol in criterion.multipliers:
+                return criterion
+        return None
+
+    def has_multiplier(self) -> bool:
+        """Whether the link has one."""
+        own = symbols(*self.reading.link.sides)
+        return any(self.lagrangian_of(replace(symbol, accents=())) for symbol in own)
+
+    def multiplier(self, symbol: Symbol, frame: Frame) -> Term | None:
+        """At the solution, unless it has no hat and stands in a derivative or a Lagrangian."""
+        bare = replace(symbol, accents=()) if symbol.accents in (("hat",), ("tilde",)) else symbol
+        if not (criterion := self.lagrangian_of(bare)):
+            return None
+        own = self._free(bare)
+        if frame.free is not None and bare == symbol:
+            solved = self.reading.solving and self.multiplier(symbol, Frame())
+            self.reading.points[own] = solved or own
+            return own
+        self.reading.mean_by(name_of(symbol), Sureness.FIRM)
+        before = criterion.multipliers[: criterion.multipliers.index(bare)]
+        start = len(self.fit.trial.rows) + sum(len(self._free(other).rows) for other in before)
+        return m.blocks_of(self.solution(criterion), range(start, start + len(own.rows)), range(1))
+
+    def _free(self, symbol: Symbol) -> Term:
         size = (
             self.reading.learned.size(f"rows of {symbol.name}")
             if self.fit.model.in_matrices

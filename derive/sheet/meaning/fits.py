@@ -27,6 +27,7 @@ from derive.formula.tree import Node, Symbol
 from derive.sheet.declarations import Criterion, Declared, Effect, Method, Model, Unread
 from derive.sheet.meaning.criteria import Criteria, Rule
 from derive.sheet.meaning.indices import place_in, position_of
+from derive.sheet.meaning.optima import doubt_of_fit
 from derive.sheet.meaning.reading import (
     FAIR,
     ROWS,
@@ -428,6 +429,7 @@ class Fit:
         named, (own, stated) = MARKS.get(variant.word.lower()), self._in_force()
         if named is Method.ORDINARY:
             return named
+        reading.rivals += doubt_of_fit(scope, variant)
         if named:
             near = (d for d in scope.criteria if d.end > scope.at and self._governs(d))
             stated = next((d for d in near if d.what is not Method.ORDINARY), stated)
@@ -468,8 +470,10 @@ class Fit:
             return Method.ORDINARY
         options: list[tuple[Rule, Option]] = [(own, FAIR)]
         reading.criterion = "criterion", stated, plain
-        doubted = isinstance(own, Method) or not scope.is_near(stated)
-        if plain and doubted and scope.borne_out(stated) is None:
+        doubted = isinstance(own, Method) or stated.carried or bool(own.objective and (own.conditions or own.multipliers)) or not scope.is_near(stated)
+        if plain and self.criteria.has_multiplier():  # λ is written in either estimate
+            options.append((Method.ORDINARY, FAIR))
+        elif plain and doubted and scope.borne_out(stated) is None:
             rival = Option(
                 f"it holds for least squares, but line {stated.place and stated.place.line} names another criterion (derive: method ordinary)"
             )

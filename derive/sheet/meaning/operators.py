@@ -19,7 +19,6 @@ from derive.calculus.term import (
     Indicator,
     Limit,
     Rank,
-    Solution,
     Term,
     require_alike,
 )
@@ -29,6 +28,7 @@ from derive.sheet.declarations import Assumption
 from derive.sheet.meaning import glossary
 from derive.sheet.meaning.fits import HAT, Fit
 from derive.sheet.meaning.grids import grid
+from derive.sheet.meaning.optima import least
 from derive.sheet.meaning.randomness import fixes_regressors
 from derive.sheet.meaning.reading import (
     FAIR,
@@ -113,7 +113,7 @@ def optimum(reading: Reading, node: t.Minimum, frame: Frame) -> Term:
     values = {name: m.matrix(f"·{name}", SCALAR) for name in sorted(letters)}
     objective = reading.term(body, replace(frame, values={**frame.values, **values}))
     unknowns = m.stacked(values.values())
-    solution = Solution(unknowns, m.gradient(objective, unknowns))
+    solution = least(reading, -objective if node.maximum else objective, unknowns)
     return m.entry(solution, (sorted(letters).index(letters[0]), None))
 
 

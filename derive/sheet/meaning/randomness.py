@@ -2,11 +2,9 @@
 
 from collections.abc import Iterator
 
-from derive.calculus import matrices as m
-from derive.calculus.term import Term
 from derive.formula import tree as t
 from derive.formula.tree import Node, Symbol
-from derive.sheet.declarations import Assumption, Criterion, Declared, Definition
+from derive.sheet.declarations import Assumption, Declared, Definition
 from derive.sheet.declare.models import is_recurrence
 from derive.sheet.meaning.assumptions import has_wide_response
 from derive.sheet.meaning.fits import Fit
@@ -252,18 +250,3 @@ def generality(reading: Reading, fit: Fit) -> list[tuple[bool, Option]]:
         for side in link.sides for part in t.walk(side)
     ) and not link.random  # fmt: skip
     return [(False, FAIR), *[(True, FAIR)] * (not estimates and not squared and foreign)]
-
-
-def multiplier(fit: Fit, symbol: Symbol, frame: Frame) -> Term | None:
-    """A Lagrangian's, at the solution."""
-    for criterion, _ in fit.reading.scope.each(Criterion):
-        if symbol in criterion.multipliers and criterion.model.regression == fit.model.regression:
-            own = fit.criteria.multiplier(symbol)
-            if frame.free is not None:
-                solved = fit.reading.solving and multiplier(fit, symbol, Frame())
-                fit.reading.points[own] = solved or own
-                return own
-            before = criterion.multipliers[: criterion.multipliers.index(symbol)]
-            start = len(fit.trial.rows) + sum(len(fit.criteria.multiplier(other).rows) for other in before)
-            return m.blocks_of(fit.criteria.solution(criterion), range(start, start + len(own.rows)), range(1))
-    return None

@@ -11,7 +11,7 @@ from enum import IntEnum, auto
 from functools import cached_property
 from typing import NamedTuple, Protocol, TypeVar
 
-from derive.calculus.claims import Law
+from derive.calculus.claims import Law, Premise
 from derive.calculus.matrices import Place
 from derive.calculus.term import SINGLE, Axis, Index, Misfit, Size, Table, Term, Tier, Variable
 from derive.formula.tree import Node, Symbol
@@ -220,6 +220,8 @@ class Reading(ABC):
     doubted      the definitions in doubt that bear on it
     drawn        the data whose likelihood it has taken, with their law
     points       the values that unknowns take once the derivatives are taken
+    optima       the gradients that have no linear solution, numbered, and their `optimality`
+    caveats      why it may fail and yet be true
     """
 
     def __init__(
@@ -250,6 +252,9 @@ class Reading(ABC):
         self.criterion: tuple[str, Declared, bool] | None = None
         self.doubted: list[Declared] = []
         self.points: dict[Term, Term] = {}
+        self.optima: dict[Term, int] = {}
+        self.optimality: dict[Premise, Ground] = {}
+        self.caveats: list[str] = []
 
     @property
     def free(self) -> list[Name]:

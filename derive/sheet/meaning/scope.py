@@ -19,6 +19,7 @@ from derive.sheet.declarations import (
     Line,
     Method,
     Model,
+    Objective,
     Trait,
     Unread,
 )
@@ -215,6 +216,6 @@ def _settled_by(declaration: Declaration) -> tuple[str, ...]:
     match declaration:
         case Method.ORIGIN | Model():
             return ("constant",)
-        case Criterion() | Method():
+        case Criterion() | Objective() | Method():
             return ("objective",)
     return ()

@@ -27,7 +27,16 @@ from derive.formula.plain import to_plain
 from derive.formula.series import folded
 from derive.formula.tree import Node, Symbol
 from derive.sheet.declare.models import GREEK
-from derive.sheet.meaning import glossary, likelihoods, names, operators, randomness, roles, strangers
+from derive.sheet.meaning import (
+    glossary,
+    likelihoods,
+    names,
+    operators,
+    optima,
+    randomness,
+    roles,
+    strangers,
+)
 from derive.sheet.meaning.fits import Fit
 from derive.sheet.meaning.grids import grid
 from derive.sheet.meaning.indices import resolved, subscripted
@@ -36,7 +45,16 @@ from derive.sheet.meaning.refits import refit
 from derive.sheet.meaning.series import autocovariance
 from derive.sheet.meaning.subjects import Candidate, spoken_of, stated_models, subjects_of
 from derive.sheet.meaning.sums import total
-from derive.sheet.writing import TWO, Name, is_counter, is_marked_new, listed, name_of, opened, symbols
+from derive.sheet.writing import (
+    TWO,
+    Name,
+    is_counter,
+    is_marked_new,
+    listed,
+    name_of,
+    opened,
+    symbols,
+)
 
 LONGEST_NUMBER = 400
 FUNCTIONS = frozenset("fgFGΦφΛψ")
@@ -229,6 +247,8 @@ class Translation(Reading):
             self.modelled = sorted(self.fit.model.data | self.fit.model.letters)
         if value := names.defined(self, name, frame) or names.structural(self, symbol, name, frame):
             return value
+        if value := optima.named(self, name, lambda: self.fit.parameters):
+            return value
         if name.family in self.scope.opaque and name.letter not in "xyXY":
             return None
         if "bar" in name.accents and name.letter != "R":
@@ -247,7 +267,7 @@ class Translation(Reading):
             self.general, self.modelled = True, []
             value = likelihoods.named(self, self.fit, name, frame)
             return value or roles.of_sample(self, name, frame)
-        if value := randomness.multiplier(self.fit, symbol, frame):
+        if value := self.fit.criteria.multiplier(symbol, frame):
             return value
         own = [
             fit for fit in self.side_fits if fit.model.fitted and name.family in fit.model.letters
