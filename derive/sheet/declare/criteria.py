@@ -16,6 +16,7 @@ from derive.sheet.declarations import (
 from derive.sheet.declare.ledger import Ledger
 from derive.sheet.declare.models import models_within
 from derive.sheet.writing import (
+    TWO,
     ZERO,
     factors,
     has_moments,
@@ -57,7 +58,9 @@ def objective_in(chain: Chain, minimising: bool) -> Node | None:
 
 def criterion_of(objective: Node, current: Model | None) -> list[Declaration]:
     """With the model whose misses it holds."""
-    if has_moments(objective) or t.calls("log", objective) or t.calls("exp", objective):
+    bases = (p.base for p in t.walk(objective) if isinstance(p, t.Power) and p.exponent != TWO)
+    logged = t.calls("log", objective) or t.calls("exp", objective) or Symbol("e") in bases
+    if has_moments(objective) or logged:
         return []
     model = next(models_within(objective), None)
     if is_sum_of_squares(objective):

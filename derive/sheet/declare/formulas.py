@@ -441,6 +441,8 @@ class Formula:
             or is_second_condition(ledger.statements[max(self.index - 1, 0)].chain, chain)
         ):
             criterion = Criterion(model, None)
+            if not any(ledger.since(self.section.start, Assumption)):
+                ledger.declare(Unread("mean"), self.index, self.section.stop)
         elif sentence.has("solve") and _is_sole_condition(chain):
             criterion = Criterion(model, None)
         else:

@@ -10,9 +10,10 @@ from derive.sheet.declarations import Objective
 from derive.sheet.declare.criteria import OBJECTIVES, has_corners, is_sum_of_squares
 from derive.sheet.declare.models import models_within
 from derive.sheet.declare.sentences import Sentence
-from derive.sheet.writing import EQUALS, has_moments, head_of, is_counter, name_of, symbols
+from derive.sheet.writing import EQUALS, has_moments, head_of, is_counter, name_of, opened, symbols
 
-NO_UNKNOWNS = frozenset("xyzXYZnNTeπ")
+NO_UNKNOWNS = frozenset("xyzXYZnNTeuεπ")
+CURVED = (t.Sum, t.Prod, t.Power, t.Call, t.Transpose, t.Ratio)
 BREAKS = ("then", "solve", "comma", "if")
 """What follows one of these is no longer the object of "minimise"."""
 
@@ -30,10 +31,14 @@ def objective_of(
     if head_of(formula) or not is_smooth(formula) or has_moments(formula):
         return None
     constants = _constants(formula)
+    if isinstance(opened(formula), t.Items) or not t.holds(CURVED, formula):
+        return None
     if model := next(models_within(formula), None):
         own = {effect.coefficient for effect in model.effects}
-        linear = not any(name_of(constant).family in model.data for constant in constants)
-        if linear and (modelled or not own >= {*constants}):  # or else a normal likelihood
+        linear = model.in_matrices or not any(name_of(c).family in model.data for c in constants)
+        if linear and (
+            modelled or is_sum_of_squares(formula) or not own >= {*constants}
+        ):  # or else a normal likelihood
             return None
     spoken = [word.node for word in sentence.words if word.node and word.node is not chain]
     named = [*symbols(*(m for m in chain.members if optima and m not in optima), *spoken, *below)]
@@ -111,12 +116,15 @@ def _written_out(chain: Chain, above: Sequence[Chain]) -> Chain | None:
 def _constants(formula: Node) -> list[Symbol]:
     """The letters that do not change from row to row."""
     indices = {part.index for part in t.walk(formula) if isinstance(part, t.Sum | t.Prod)}
+    functions = {head[0] for part in t.walk(formula) if (head := head_of(part)) and head[1]}
     return [
         symbol
         for symbol in dict.fromkeys(symbols(formula))
         if symbol.name not in NO_UNKNOWNS | indices and len(symbol.name) == 1
         if not any(is_counter(tag) or tag in indices for tag in name_of(symbol).tags)
-        if "bar" not in symbol.accents and not (symbol.name == "S" and symbol.subscript)
+        if symbol not in functions
+        and "bar" not in symbol.accents
+        and not (symbol.name == "S" and symbol.subscript)
     ]
 
 

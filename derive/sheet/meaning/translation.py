@@ -382,6 +382,8 @@ class Translation(Reading):
             and plain
             and name not in self.fit.model.data
         )
+        if isinstance(inside, t.Add) and any(map(is_counter, name.tags)):
+            return None  # g_i (y_i − b) is a product
         if not (named or arguments[1:] or (isinstance(inside, Symbol) and head.name in "hmpsrv")):
             return None
         if not arguments[1:] and (names.defined(self, name, frame) or name in self.fit.model.data):
