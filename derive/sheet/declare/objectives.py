@@ -31,7 +31,8 @@ def objective_of(
     if head_of(formula) or not is_smooth(formula) or has_moments(formula):
         return None
     constants = _constants(formula)
-    if isinstance(opened(formula), t.Items) or not t.holds(CURVED, formula):
+    applied = any((head := head_of(part)) and head[1] for part in t.walk(formula))
+    if applied or isinstance(opened(formula), t.Items) or not t.holds(CURVED, formula):
         return None
     if model := next(models_within(formula), None):
         own = {effect.coefficient for effect in model.effects}
@@ -107,24 +108,23 @@ def _written_out(chain: Chain, above: Sequence[Chain]) -> Chain | None:
         return chain
     for earlier in reversed(above):
         head = head_of(earlier.members[0])
-        if head and heads[-1] and head[0] == heads[-1][0] and _as_chain(earlier):
-            if earlier.relations:
-                return replace(chain, members=(*chain.members, *earlier.members))
+        same = head and heads[-1] and head[0] == heads[-1][0]
+        if same and earlier.relations and _as_chain(earlier):
+            return replace(chain, members=(*chain.members, *earlier.members))
     return None
 
 
 def _constants(formula: Node) -> list[Symbol]:
-    """The letters that do not change from row to row."""
-    indices = {part.index for part in t.walk(formula) if isinstance(part, t.Sum | t.Prod)}
-    functions = {head[0] for part in t.walk(formula) if (head := head_of(part)) and head[1]}
+    """The letters that do not change from row to row, and count nothing."""
+    sums = [part for part in t.walk(formula) if isinstance(part, t.Sum | t.Prod)]
+    counts = {s.name for part in sums if part.upper for s in symbols(part.upper)}
+    indices = {part.index for part in sums}
     return [
         symbol
         for symbol in dict.fromkeys(symbols(formula))
-        if symbol.name not in NO_UNKNOWNS | indices and len(symbol.name) == 1
+        if symbol.name not in NO_UNKNOWNS | indices | counts and len(symbol.name) == 1
         if not any(is_counter(tag) or tag in indices for tag in name_of(symbol).tags)
-        if symbol not in functions
-        and "bar" not in symbol.accents
-        and not (symbol.name == "S" and symbol.subscript)
+        if "bar" not in symbol.accents and not (symbol.name == "S" and symbol.subscript)
     ]
 
 

@@ -120,9 +120,9 @@ def _is_meant(reading: Reading, objective: Objective, declared: Declared) -> boo
     true = [model for model, _ in scope.each(Model) if model.error and not model.fitted]
     noisy = reading.learned.random or any(name.letter in "uε" for name in link.names)
     responses = {symbol.name for symbol in symbols(objective.formula)} & set("yY")
-    if noisy and responses - scope.definitions.keys():
-        if not any(letters == {e.coefficient.name for e in model.effects} for model in true):
-            reading.rivals.append("it is not clear how the data arise (derive: define y_i = ...)")
+    modelled = any(letters == {e.coefficient.name for e in model.effects} for model in true)
+    if noisy and responses - scope.definitions.keys() and not modelled:
+        reading.rivals.append("it is not clear how the data arise (derive: define y_i = ...)")
     shared = any(effect.coefficient.name in letters for model in true for effect in model.effects)
     spoken = any(d.what is Method.ORDINARY and d.start != declared.start for d in scope.criteria)
     rival = Option("it holds for ordinary least squares (derive: method ordinary)")
