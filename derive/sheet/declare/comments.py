@@ -68,7 +68,7 @@ def declared_by(kind: str, text: str, current: Model | None) -> list[Declaration
             if constraints:
                 model = next(models_within(objective), current)
                 return [model, Criterion(model, objective, _relations(constraints))]
-            if not found or Unread("objective") in found:
+            if not any(isinstance(what, Criterion | Method) for what in found):
                 raise CommentError("it is no smooth function of a line's misses; name its unknowns with \"over\"")
             return found
         case "solve":

@@ -58,11 +58,12 @@ def objective_in(chain: Chain, minimising: bool) -> Node | None:
 
 def criterion_of(objective: Node, current: Model | None) -> list[Declaration]:
     """With the model whose misses it holds."""
-    bases = (p.base for p in t.walk(objective) if isinstance(p, t.Power) and p.exponent != TWO)
-    logged = t.calls("log", objective) or t.calls("exp", objective) or Symbol("e") in bases
-    if has_moments(objective) or logged:
+    if has_moments(objective) or t.calls("log", objective) or t.calls("exp", objective):
         return []
     model = next(models_within(objective), None)
+    powers = (part for part in t.walk(objective) if isinstance(part, t.Power))
+    if any(power.base == Symbol("e") and power.exponent != TWO for power in powers):
+        return [model] if model else []  # a density is not minimised
     if is_sum_of_squares(objective):
         residuals = all(name.letter in RESIDUALS for name in names(objective))
         return [model, Method.ORDINARY] if model else [Method.ORDINARY] * residuals
