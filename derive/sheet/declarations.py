@@ -260,6 +260,7 @@ class Cue(Flag):
     SOLVING = auto()
     INFERRED = auto()  # "hence", "we get"
     WORDY = auto()  # its paragraph has words that were not understood
+    CONCLUDING = auto()  # it is displayed alone at the end of a paragraph that was all understood
 
 
 @dataclass(frozen=True)

@@ -108,14 +108,24 @@ def _is_surely_misshapen(meaning: Meaning) -> bool:
 
 
 def best_explanation(meaning: Meaning, neighbours: Neighbours) -> Explanation:
+    link = meaning.reading.link
+    concluded = Cue.CONCLUDING in link.cues and _rests_on_paragraph(meaning)
     found = [*_no_claim(meaning, neighbours), *_misread(meaning, neighbours)]
     if isinstance(meaning.fault, Misfit):
         found += _of_shapes(meaning, meaning.fault, neighbours)
     if _is_surely_misshapen(meaning):  # no condition on the data makes shapes fit
         found = [each for each in found if each.reason != "a condition"]
-    else:
+    elif not concluded:
         found += _unread_condition(meaning, neighbours)
+    if concluded and link.sign == "=":
+        found = [each for each in found if each.role is not Role.EQUATION]
     return min(found, key=lambda each: each.cost, default=Explanation(UNLIKELY, ""))
+
+
+def _rests_on_paragraph(meaning: Meaning) -> bool:
+    reading, scope = meaning.reading, meaning.reading.scope
+    stated = {ground.line for ground in (*meaning.premises.values(), *reading.grounds)}
+    return any(d.place and d.place.line in stated and d.start >= scope.paragraph.start for d in scope.declared)
 
 
 def may_define(meaning: Meaning, neighbours: Neighbours) -> Role | None:
@@ -202,9 +212,7 @@ def _no_claim(meaning: Meaning, neighbours: Neighbours) -> Iterator[Explanation]
 def _is_derived(side: Node, meaning: Meaning) -> bool:
     """Whether this paragraph has said all about it, so that its moments or its law follow."""
     reading, link = meaning.reading, meaning.reading.link
-    stated = (ground.line for ground in (*meaning.premises.values(), *reading.grounds))
-    here = {d.place.line for d in reading.scope.declared if d.place and d.start >= reading.scope.paragraph.start}
-    if not link.random or link.cues & Cue.DEFINING or not here & {*stated}:
+    if not link.random or link.cues & Cue.DEFINING or not _rests_on_paragraph(meaning):
         return False
     known = not any(_is_new(meaning, name) for name in link.names if name.letter not in "NtFχ")
     own = [name.family for name in names(*getattr(side, "arguments", [side]))]

@@ -91,7 +91,7 @@ class Describer(Phrases):
     def declarations(self) -> Iterator[Declaration]:
         while self.at < len(self.words):
             word, after_of = self.word(), self._is_after_of()
-            counts = word.symbol and word.symbol.name in "nNTGkKqmr" and not word.symbol.subscript
+            counts = word.symbol and word.symbol.name in "nNTGkKqmrdp" and not word.symbol.subscript
             if sides := sides_in(word):
                 said = self.kind(-1) == "is" and self.subject
                 self.at += 1

@@ -82,6 +82,10 @@ class _Outliner(Ledger):
         statement, cues = self.statements[index], self.cues[index]
         if any(start in self.wordy for start in range(self.sections[index].start, index + 1)):
             cues |= Cue.WORDY
+        paragraph = self.paragraphs[index]
+        alone = statement.display and not statement.joint and index == paragraph[-1]
+        if alone and cues in (Cue.NONE, Cue.INFERRED) and (statement.before or statement.preface or paragraph[1:]):
+            cues |= Cue.CONCLUDING
         return Line(
             statement.chain, cues, self.roles[index], statement.display,
             statement.joint == "⇒", self.paragraphs[index], self.sections[index], statement.place(0),

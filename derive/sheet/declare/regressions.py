@@ -7,6 +7,7 @@ from derive.formula import tree as t
 from derive.formula.tree import Symbol
 from derive.sheet.declarations import Declaration, Model, Unread
 from derive.sheet.declare.models import GREEK, lettered, regression
+from derive.sheet.declare.phrases import symbols_in
 from derive.sheet.declare.sentences import IDLE, Sentence, Word
 from derive.sheet.writing import name_of, names
 
@@ -24,16 +25,18 @@ def regressions_in(
         return [_estimated(truth, kept, truth.intercept, written)]
     words = _actively(words)
     places = (at for at in range(1, len(words)) if words[at].kind in ("on", "intercept"))
-    on = next((at for at in places if words[at - 1].symbol), None)
+    on = next((at for at in places if len(symbols_in(words[at - 1])) == 1 and words[at - 1].kind == "math"), None)
     if on is None or not sentence.has("regress", "slope", "ordinary", "least_squares"):
         return []
-    response, (regressors, whole) = words[on - 1].symbol, _regressors(words[on:])
+    response, (regressors, whole) = symbols_in(words[on - 1])[0], _regressors(words[on:])
+    if [word.kind for word in words[on : on + 2]] == ["intercept", "only"]:
+        return [replace(regression(response, Symbol("α"), []), error=None)]
     spoken = [symbol for word in words if (symbol := word.symbol)]
     others = [symbol for symbol in spoken if symbol != response and symbol not in regressors]
     coefficients = [s for s in others if s.name in GREEK - set("σμρ") | set("abd")]
     slopes = [s for s in coefficients if not _is_intercept(s, coefficients)] * sentence.has("slope")
     residuals = [s for s in others if s.name in "euvrε"] * sentence.has("residual")
-    if not (response and regressors and whole) or sentence.has(*OTHERWISE):
+    if not (regressors and whole) or sentence.has(*OTHERWISE):
         return [Unread(symbol.name) for symbol in (*slopes, *residuals)]
     if response.name == "y" and any(s.name == "X" and not s.subscript for s in regressors):
         return []
