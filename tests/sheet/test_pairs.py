@@ -34,7 +34,9 @@ def verdict(sheet):
     """On its last line, and "open" for any but a proof or a refutation. None above is refuted."""
     last = sheet.rstrip().count("\n") + 1
     claims = derive.verify(sheet).claims
-    assert not [claim.source for claim in claims if claim.verdict == "refuted" and claim.line < last]
+    assert not [
+        claim.source for claim in claims if claim.verdict == "refuted" and claim.line < last
+    ]
     assert not [claim.reason for claim in claims if "internal error" in claim.reason]
     verdicts = {str(claim.verdict) for claim in claims if claim.line == last}
     return "refuted" if "refuted" in verdicts else "proved" if verdicts == {"proved"} else "open"
@@ -51,7 +53,9 @@ def test_the_floors_cover_every_kind_and_meet_the_targets():
 @pytest.mark.parametrize("kinds", FLOORS, ids="-".join)
 def test_no_pair_has_a_fault_and_most_are_decided(kinds):
     pairs = [pair for pair in PAIRS if pair["kind"] in kinds]
-    true, false = ({pair[side]: verdict(pair[side]) for pair in pairs} for side in ("true", "false"))
+    true, false = (
+        {pair[side]: verdict(pair[side]) for pair in pairs} for side in ("true", "false")
+    )
     assert [sheet for sheet, found in true.items() if found == "refuted"] == []
     assert [sheet for sheet, found in false.items() if found == "proved"] == []
     proved, caught = FLOORS[kinds]

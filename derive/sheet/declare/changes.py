@@ -6,11 +6,10 @@ from dataclasses import replace
 from derive.formula import tree as t
 from derive.formula.tree import Node, Symbol
 from derive.sheet.declarations import Declaration, Definition, Model, Unread
-from derive.sheet.declare.phrases import symbols_in
 from derive.sheet.declare.lexicon import UNKNOWN
+from derive.sheet.declare.phrases import symbols_in
 from derive.sheet.declare.sentences import Sentence, Word
 from derive.sheet.writing import TWO, deviation, is_marked_new, name_of, symbols
-
 
 Change = Callable[[Symbol, Node], Node]
 BY_AMOUNT: dict[str, Change] = {
@@ -45,7 +44,9 @@ def changes_in(
         kind, clause = words[at].kind, _clause(words, start + 1, at, end)
         if not (targets and [word.kind for word in words[start + 1 : at]] == ["and"]):
             targets = _targets(clause, at - clause.start, words, data) or targets
-        amounts = [amount for word in words[clause] if (amount := _amount(word, kind, data["both"]))]
+        amounts = [
+            amount for word in words[clause] if (amount := _amount(word, kind, data["both"]))
+        ]
         if not targets or (kind in (*BY_AMOUNT, "replaced") and len(amounts) != 1):
             return [Unread("data")] if kind in (*BY_AMOUNT, "replaced") else []
         for target in targets:

@@ -69,7 +69,9 @@ def declared_by(kind: str, text: str, current: Model | None) -> list[Declaration
                 model = next(models_within(objective), current)
                 return [model, Criterion(model, objective, _relations(constraints))]
             if not any(isinstance(what, Criterion | Method) for what in found):
-                raise CommentError("it is no smooth function of a line's misses; name its unknowns with \"over\"")
+                raise CommentError(
+                    'it is no smooth function of a line\'s misses; name its unknowns with "over"'
+                )
             return found
         case "solve":
             conditions = _relations(text)

@@ -6,8 +6,8 @@ from itertools import pairwise
 from derive.formula import tree as t
 from derive.formula.tree import Node, Symbol
 from derive.sheet.declarations import Assumption, Declaration, Trait
-from derive.sheet.declare.models import MATRIX_MODEL
 from derive.sheet.declare.lexicon import PLAIN, UNKNOWN
+from derive.sheet.declare.models import MATRIX_MODEL
 from derive.sheet.declare.sentences import COUNTED, Sentence
 from derive.sheet.writing import ONE, opened
 
@@ -28,7 +28,9 @@ def counts_in(sentence: Sentence, modelled: bool) -> Iterator[Declaration]:
         elif word.kind == "number_of" and noun.kind in COUNTED:
             named = [each.symbol for each in words[max(at - 2, 0) : at] if each.symbol]
             counts |= {noun.kind: symbol for symbol in named}
-        elif word.kind == "part" and (part := next(filter(None, (w.symbol for w in words[at:][:3])), None)):
+        elif word.kind == "part" and (
+            part := next(filter(None, (w.symbol for w in words[at:][:3])), None)
+        ):
             yield Trait("part", (part,))
     yield from _groups(counts)
     if "rows" in counts and "columns" in counts:
@@ -84,7 +86,13 @@ def _numbers(
         columns = (whole or sum(known.values()) - ("levels" in known)) + constant
     else:
         return
-    regression = rows or sentence.has("intercept", "regress", "ordinary", "normal_model", "classical")
-    if regression and not modelled and counts.keys() <= {*known, "observations", "count", "columns"}:
+    regression = rows or sentence.has(
+        "intercept", "regress", "ordinary", "normal_model", "classical"
+    )
+    if (
+        regression
+        and not modelled
+        and counts.keys() <= {*known, "observations", "count", "columns"}
+    ):
         yield from (MATRIX_MODEL, Trait("coefficients", (K,)))
         yield Assumption(t.equation(K, t.Number(str(columns))))

@@ -87,7 +87,12 @@ def _is_aside(before: Sequence[Word], word: Word) -> bool:
 def _supposer(before: Sequence[Word], display: bool) -> int:
     """Where the word stands that makes a condition of what follows, or −1, as in "if A, B"."""
     kinds = [word.kind for word in before]
-    if kinds[:1] == ["suppose"] and kinds[-2:] == ["comma", "and"] and "then" not in kinds and not display:
+    if (
+        kinds[:1] == ["suppose"]
+        and kinds[-2:] == ["comma", "and"]
+        and "then" not in kinds
+        and not display
+    ):
         return 0
     between: list[str] = []
     for at in reversed(range(len(before))):

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 from derive.formula import tree as t
-from derive.formula.tree import Chain, Node, Symbol
 from derive.formula.series import labelled
+from derive.formula.tree import Chain, Node, Symbol
 from derive.sheet.declarations import (
     Assumption,
     Criterion,
@@ -15,7 +15,12 @@ from derive.sheet.declarations import (
     Trait,
     Unread,
 )
-from derive.sheet.declare.criteria import criterion_of, is_instrumented, is_second_condition, objective_in
+from derive.sheet.declare.criteria import (
+    criterion_of,
+    is_instrumented,
+    is_second_condition,
+    objective_in,
+)
 from derive.sheet.declare.ledger import Ledger
 from derive.sheet.declare.lexicon import PLAIN
 from derive.sheet.declare.models import (
@@ -110,7 +115,9 @@ class Formula:
             ledger.declare(Unread("truth"), start, self.paragraph.stop)  # the sample is selected
         if _has_more_columns(stated):
             end = ledger.last if any(ledger.since(start, Model)) else self.section.stop
-            ledger.declare(Unread("rank"), start, self.paragraph.stop if self.sentence.has("if") else end)
+            ledger.declare(
+                Unread("rank"), start, self.paragraph.stop if self.sentence.has("if") else end
+            )
         if sign in EQUALS and (role := self._generating(stated, first)) is not None:
             return role
         if first and sign == "∼" and (model := model_of_law(left, right)):
@@ -133,7 +140,12 @@ class Formula:
             return "an assumption"
         counted = left == Symbol("n") and sign == "=" and isinstance(right, t.Number)
         if sign == "∼" and (model := ledger.model):
-            if isinstance(left, Symbol) and not model.fitted and model.error and left in (e.coefficient for e in model.effects):
+            if (
+                isinstance(left, Symbol)
+                and not model.fitted
+                and model.error
+                and left in (e.coefficient for e in model.effects)
+            ):
                 ledger.declare(Assumption(stated), start, self.section.stop)
                 return "an assumption"
             if any(name.accents or name.letter == "b" for name in names(left)):
@@ -165,15 +177,23 @@ class Formula:
         elif isinstance(left, t.Call) and left.name in MOMENTS - {"AVar", "Bias"} and sign == "=":
             about = list(left.arguments)
             led = any(w.kind in SETTING or w.text in ("with", "has", "had") for w in self.before)
-            if has_moments(right) or not (is_numeric(right) or (led and not self.chain.relations[1:])):
+            if has_moments(right) or not (
+                is_numeric(right) or (led and not self.chain.relations[1:])
+            ):
                 return False
         else:
             return False
         model = next((model for model, _ in self.ledger.since(self.section.start, Model)), None)
         determined = self._generated() | {"b", "s", "S"} | set("yY" if model else "")
-        determined |= {"e"} if model and (model.in_matrices or any(s.subscript for s in symbols(left))) else set()
+        determined |= (
+            {"e"}
+            if model and (model.in_matrices or any(s.subscript for s in symbols(left)))
+            else set()
+        )
         return not any(
-            name.letter in determined or len(name.letter) > 1 or (name.accents and name.letter != "θ")
+            name.letter in determined
+            or len(name.letter) > 1
+            or (name.accents and name.letter != "θ")
             for name in names(*about)
         )
 
@@ -183,7 +203,9 @@ class Formula:
             stated = Chain((left, chain.members[-1]), (relation,))
         scene = self.sentence.has("suppose") or relation.sign == "⊥"
         lasting = scene and (has_moments(left) or relation.sign in "∼⊥→")
-        alone = self.sentence.has("suppose") and self.sentence.statements[-1:] == [self.paragraph[-1]]
+        alone = self.sentence.has("suppose") and self.sentence.statements[-1:] == [
+            self.paragraph[-1]
+        ]
         end = self.section.stop if lasting or alone else self.paragraph.stop
         self.ledger.declare(Assumption(stated), self.start, end, self.section.stop)
         return "a condition"
@@ -282,7 +304,9 @@ class Formula:
         lead = self.before[-1].kind if self.before else ""
         if self.statement.display or self.cue & Cue.INFERRED or lead not in ("let", "slope", PLAIN):
             return False
-        several = any(sum(bool(e.regressor) for e in m.effects) > 1 for m in self._true_models(self.paragraph))
+        several = any(
+            sum(bool(e.regressor) for e in m.effects) > 1 for m in self._true_models(self.paragraph)
+        )
         if not several or not isinstance(left, Symbol):
             return False
         return left.name == "b" or (left.name in "αβ" and bool(left.accents))
@@ -309,19 +333,31 @@ class Formula:
             usual = not self.statement.display and not any(name.letter in "bHMPI" for name in own)
         else:
             shocked = any(map(is_counter, name_of(left).tags[-1:])) and bool(_innovations(right))
-            spoken = left.name in "ACDLMSTUVWcmpq" and not (self.statement.display or shows_matrices(right))
+            spoken = left.name in "ACDLMSTUVWcmpq" and not (
+                self.statement.display or shows_matrices(right)
+            )
             usual = left.name in "yYxXzZv" or shocked or spoken
         above = self.ledger.written(range(self.paragraph.start, self.index))
-        follows = Cue.INFERRED in self.cue and (self.statement.display or left.name in "yY" or left in above)
+        follows = Cue.INFERRED in self.cue and (
+            self.statement.display or left.name in "yY" or left in above
+        )
         if left.accents or not usual or follows or Cue.DENIED in self.cue:
             return False
         if model and model.error and not self._has_random_slope(model):
             return False
-        if any(n.accents or (n.letter, n.mark) == (left.name, left.mark) for n in own) or is_numeric(right):
+        if any(
+            n.accents or (n.letter, n.mark) == (left.name, left.mark) for n in own
+        ) or is_numeric(right):
             return False
-        if t.holds((t.Dots, t.Grid, t.Unreadable), with_sums(right)) or self._true_models(self.section):
+        if t.holds((t.Dots, t.Grid, t.Unreadable), with_sums(right)) or self._true_models(
+            self.section
+        ):
             return False
-        if not model and left.subscript == ("t",) and dated(next(iter(_innovations(right)), left), 1) in symbols(right):
+        if (
+            not model
+            and left.subscript == ("t",)
+            and dated(next(iter(_innovations(right)), left), 1) in symbols(right)
+        ):
             return True  # a moving average
         if model and any(name.accents == ("hat",) for name in names(*self._later())):
             return False
@@ -405,7 +441,11 @@ class Formula:
     def _is_drawn_from_words(self, moment: t.Call) -> bool:
         """A lone display, after prose that has given the variance, is drawn from that prose."""
         lone = self.statement.display and not self.statement.joint
-        if not lone or self.cue & (Cue.SUPPOSED | Cue.DEFINING) or self.index + 1 < self.paragraph.stop:
+        if (
+            not lone
+            or self.cue & (Cue.SUPPOSED | Cue.DEFINING)
+            or self.index + 1 < self.paragraph.stop
+        ):
             return False
         own = {"errors", *(name.letter for name in names(*moment.arguments))}
         stated = (each.relation for each, _ in self.ledger.since(self.paragraph.start, Assumption))
@@ -447,7 +487,9 @@ class Formula:
             criterion = Criterion(model, None)
         else:
             return False
-        criterion = next((each for each, _ in ledger.since(sentence.start - 1, Criterion)), criterion)
+        criterion = next(
+            (each for each, _ in ledger.since(sentence.start - 1, Criterion)), criterion
+        )
         ledger.declare(model, sentence.start, ledger.last)
         conditioned = replace(criterion, conditions=(*criterion.conditions, chain))
         ledger.declare(conditioned, sentence.start, self.section.stop)
@@ -491,7 +533,9 @@ def _random_walk(recurrence: Chain, written: Iterable[Chain]) -> Definition | No
     latest, right = recurrence.members
     assert isinstance(latest, Symbol)
     first = replace(latest, subscript=("0",))
-    starts = [chain.members[-1] for chain in written if chain.relations and chain.members[0] == first]
+    starts = [
+        chain.members[-1] for chain in written if chain.relations and chain.members[0] == first
+    ]
     steps = (term if sign > 0 else t.Minus(term) for sign, term in signed_terms(right))
     step = t.Add(tuple(term for term in steps if term != dated(latest, 1)))
     if latest.subscript != ("t",) or not starts or latest.name in (s.name for s in symbols(step)):

@@ -81,13 +81,17 @@ def _of_lone_word(word: str, language: str, kind: str) -> str:
         return NUMERAL
     if kind != UNKNOWN:
         return kind
-    stems = (word[:end] for end in range(max(len(word) - _LONGEST_ENDING, _SHORTEST_STEM), len(word)))
+    stems = (
+        word[:end] for end in range(max(len(word) - _LONGEST_ENDING, _SHORTEST_STEM), len(word))
+    )
     return UNKNOWN if _plain(language).isdisjoint((word, *stems)) else PLAIN
 
 
 @cache
 def _numerals(language: str) -> dict[str, int]:
-    rows = (_lexicon(each).get("numerals", "").translate(_UNACCENTED) for each in (ENGLISH, language))
+    rows = (
+        _lexicon(each).get("numerals", "").translate(_UNACCENTED) for each in (ENGLISH, language)
+    )
     return {word: value for row in rows for value, word in enumerate(row.split(), 2)}
 
 

@@ -27,7 +27,9 @@ def measure(phrases: Phrases, kind: str) -> Iterator[Declaration]:
     before = phrases.kind(-2)
     named, subject = _named_and_measured(phrases, kind)
     prefixed = before == "zero" or (before == "one" and kind != "mean")
-    values: list[Node] = [ZERO if before == "zero" else ONE] * (prefixed and not symbols_in(phrases.word()))
+    values: list[Node] = [ZERO if before == "zero" else ONE] * (
+        prefixed and not symbols_in(phrases.word())
+    )
     values = values or phrases.values(len(subject))
     free = before in ("nonzero", "arbitrary") or (kind in PAIRED and before == "positive")
     free = free or (not values and phrases.take_said("nonzero", "arbitrary"))
@@ -39,7 +41,11 @@ def measure(phrases: Phrases, kind: str) -> Iterator[Declaration]:
     moments = [t.Call(MEASURES[kind], group, phrases.condition(*group)) for group in groups]
     if named and not values and len(named) == len(moments):
         pairs = zip(named, moments, strict=True)
-        yield from (Definition(*pair) for pair in pairs if not (pair[0].accents or pair[0] in symbols(pair[1])))
+        yield from (
+            Definition(*pair)
+            for pair in pairs
+            if not (pair[0].accents or pair[0] in symbols(pair[1]))
+        )
     elif moments and len(values) in (1, len(moments)):
         yield from map(_valued, moments, values * len(moments))
     elif moments and free and kind != "variance":
@@ -100,7 +106,9 @@ def law(phrases: Phrases, kind: str) -> list[Declaration]:
     if kind != "autoregression":
         written = t.Product((LAWS[kind], t.Bracket(parameter)))
         given = phrases.condition(*things)
-        laws = (Assumption(related(t.Given(x, given) if given else x, "∼", written)) for x in things)
+        laws = (
+            Assumption(related(t.Given(x, given) if given else x, "∼", written)) for x in things
+        )
         if kind != "bernoulli":
             return [*laws]
         chances = (parameter,) if isinstance(parameter, Symbol) else ()

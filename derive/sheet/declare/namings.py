@@ -7,9 +7,9 @@ from itertools import pairwise
 from derive.formula import tree as t
 from derive.formula.tree import Node, Symbol
 from derive.sheet.declarations import Assumption, Declaration, Definition, Trait, Unread
+from derive.sheet.declare.lexicon import PLAIN, UNKNOWN
 from derive.sheet.declare.models import GREEK
 from derive.sheet.declare.phrases import NOUNS, Things, is_law, sides_in, symbols_in
-from derive.sheet.declare.lexicon import PLAIN, UNKNOWN
 from derive.sheet.declare.sentences import IDLE, Sentence, Word
 from derive.sheet.writing import (
     ONE,
@@ -40,14 +40,22 @@ def namings_in(sentence: Sentence, nouns: Mapping[str, Things]) -> Iterator[Decl
         if word.kind in STATISTICS or (word.kind in SPREADS and sentence.has("divisor")):
             yield from _statistic(words, at, nouns["observations"][0])
         elif word.kind in BEARERS:
-            nodes = (w.node.members[0] if isinstance(w.node, t.Chain) else w.node for w in words if w.node)
+            nodes = (
+                w.node.members[0] if isinstance(w.node, t.Chain) else w.node
+                for w in words
+                if w.node
+            )
             heads = [head[0] for node in nodes if node and (head := head_of(node))]
-            yield from (Trait(word.kind, (head,)) for head in heads if head.name in BEARERS[word.kind])
+            yield from (
+                Trait(word.kind, (head,)) for head in heads if head.name in BEARERS[word.kind]
+            )
         elif word.kind in ("is", "name") and word.text not in ("has", "have", "having"):
             yield from _expression(words, at)
         elif word.kind == "residual_squares" and (divisor := _divisor(words[at + 1 : at + 3])):
             ratio = t.Ratio(Symbol("SS", ("res",)), divisor)
-            yield from (Definition(node, ratio) for node in _named(words, at) if isinstance(node, t.Power))
+            yield from (
+                Definition(node, ratio) for node in _named(words, at) if isinstance(node, t.Power)
+            )
         elif word.kind == "density":
             yield from _density(words, at, nouns["observations"][0])
         elif word.kind == "projection":
@@ -184,7 +192,9 @@ def optima_in(sentence: Sentence) -> list[Declaration]:
     if verb is None or not aims or sentence.has("subject_to", "not") or t.holds(t.Dots, aims[-1]):
         return []
     aim = aims[-1]
-    if not has_moments(aim) or any(isinstance(part, t.Bracket) and part.kind in "|‖" for part in t.walk(aim)):
+    if not has_moments(aim) or any(
+        isinstance(part, t.Bracket) and part.kind in "|‖" for part in t.walk(aim)
+    ):
         return []
     inside = {name.letter for name in names(aim)}
     chosen: dict[Symbol, Symbol] = {}

@@ -31,12 +31,12 @@ from derive.sheet.declare.cues import cues_of
 from derive.sheet.declare.descriptions import DEPARTURES, Describer
 from derive.sheet.declare.formulas import Formula
 from derive.sheet.declare.ledger import RECENT, Ledger
+from derive.sheet.declare.lexicon import UNKNOWN
 from derive.sheet.declare.models import model_of_law
 from derive.sheet.declare.namings import namings_in, optima_in
 from derive.sheet.declare.objectives import objective_of
 from derive.sheet.declare.phrases import NOUNS, Things, symbols_in
 from derive.sheet.declare.regressions import regressions_in
-from derive.sheet.declare.lexicon import UNKNOWN
 from derive.sheet.declare.sentences import IDLE, Sentence, sentences_of, words_of
 from derive.sheet.declare.vagueness import minimises_something_else, unread_in
 from derive.sheet.statement import Statement
@@ -84,7 +84,11 @@ class _Outliner(Ledger):
             cues |= Cue.WORDY
         paragraph = self.paragraphs[index]
         alone = statement.display and not statement.joint and index == paragraph[-1]
-        if alone and cues in (Cue.NONE, Cue.INFERRED) and (statement.before or statement.preface or paragraph[1:]):
+        if (
+            alone
+            and cues in (Cue.NONE, Cue.INFERRED)
+            and (statement.before or statement.preface or paragraph[1:])
+        ):
             cues |= Cue.CONCLUDING
         return Line(
             statement.chain, cues, self.roles[index], statement.display,
@@ -153,7 +157,9 @@ class _Outliner(Ledger):
         if formula.innovations or self.model is not model:
             self.innovations = formula.innovations
 
-    def _criteria(self, sentence: Sentence, found: list[Declaration], start: int, near: int) -> None:
+    def _criteria(
+        self, sentence: Sentence, found: list[Declaration], start: int, near: int
+    ) -> None:
         """What the words say is minimised, beside what the sentence's formulas have `found`."""
         section = self.sections[sentence.start]
         understood = any(isinstance(what, Criterion | Method) for what in found)
@@ -174,7 +180,9 @@ class _Outliner(Ledger):
             self.declare(optimum, start, section.stop)
             understood = True
         if not understood and minimises_something_else(sentence):
-            settled = any(any(self.since(section.start, kind)) for kind in (Criterion, Objective, Method))
+            settled = any(
+                any(self.since(section.start, kind)) for kind in (Criterion, Objective, Method)
+            )
             self.declare(OBJECTIVE, start, start if settled else near, near)
         constrained = any(isinstance(what, Criterion) and what.conditions for what in found)
         derivative = any(t.holds(t.Derivative, word.node) for word in sentence.words if word.node)
@@ -267,11 +275,17 @@ class _Outliner(Ledger):
             own = (effect.regressor for effect in model.effects if listed and effect.regressor)
             each = tuple(dict.fromkeys(symbols(*own)))
             return nouns | {"each regressor": each, "stated regressors": each}
-        simple = not any(s.name == "X" and not s.subscript or s.subscript == ("2",) for s in written)
+        simple = not any(
+            s.name == "X" and not s.subscript or s.subscript == ("2",) for s in written
+        )
         nouns |= {"each regressor": (Symbol("x", ("i",)),) * simple, "stated regressors": ()}
         nouns[OBSERVATIONS.name] = (_sample(written),)
         noise = {s for s in written if s.name in "εu" and not s.accents}
-        alone = len(noise) == 1 and not self.model and not any(s.name in "βbXyY" or s.accents for s in written)
+        alone = (
+            len(noise) == 1
+            and not self.model
+            and not any(s.name in "βbXyY" or s.accents for s in written)
+        )
         errors = self.innovations or tuple(noise) * alone
         return nouns | ({ERRORS.name: errors} if errors else {})
 
@@ -289,7 +303,9 @@ class _Outliner(Ledger):
 def _sample(written: Sequence[Symbol]) -> Symbol:
     """The one variable that has rows or a mean, where nothing is fitted."""
     rows = [s for s in written if "bar" in s.accents or name_of(s).tags[-1:] in (("i",), ("n",))]
-    data = {s.name for s in written if s.name in "xyzXYZ"} or {s.name for s in rows if s.name in "vwVW"}
+    data = {s.name for s in written if s.name in "xyzXYZ"} or {
+        s.name for s in rows if s.name in "vwVW"
+    }
     data = data & {s.name for s in written if "bar" in s.accents} if data >= {"z", "x"} else data
     fitted = any(s.name in "βb" or (s.accents == ("hat",) and s.name in "yYuε") for s in written)
     if len(data) == 1 and not fitted and any(s.name in data for s in rows):

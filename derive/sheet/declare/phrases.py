@@ -156,7 +156,9 @@ class Phrases:
         sampled = self.kind(-1) == "iid" and " s" in self.word(-1).text
         listed = self.kind(-2) in ("and", "comma") and self.kind() in ("", "and", "comma")
         listed |= self.kind(-1) == "arbitrary" and [word.kind for word in between] == ["of"]
-        return bool(self.subject) and not sampled and (listed or {w.kind for w in between} <= _BETWEEN)
+        return (
+            bool(self.subject) and not sampled and (listed or {w.kind for w in between} <= _BETWEEN)
+        )
 
     def leads_to_things(self) -> bool:
         """As in "independent normal errors", and unlike "X is fixed and Y"."""

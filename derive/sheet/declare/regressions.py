@@ -25,7 +25,14 @@ def regressions_in(
         return [_estimated(truth, kept, truth.intercept, written)]
     words = _actively(words)
     places = (at for at in range(1, len(words)) if words[at].kind in ("on", "intercept"))
-    on = next((at for at in places if len(symbols_in(words[at - 1])) == 1 and words[at - 1].kind == "math"), None)
+    on = next(
+        (
+            at
+            for at in places
+            if len(symbols_in(words[at - 1])) == 1 and words[at - 1].kind == "math"
+        ),
+        None,
+    )
     if on is None or not sentence.has("regress", "slope", "ordinary", "least_squares"):
         return []
     response, (regressors, whole) = symbols_in(words[on - 1])[0], _regressors(words[on:])

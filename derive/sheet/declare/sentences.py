@@ -87,7 +87,9 @@ def _with_typed_symbols(text: str, statements: Sequence[Statement], language: st
 
     def marked(found: re.Match[str]) -> str:
         letter = found[1]
-        if not letter or (letter not in letters and next(concepts_in(letter, language))[0] != UNKNOWN):
+        if not letter or (
+            letter not in letters and next(concepts_in(letter, language))[0] != UNKNOWN
+        ):
             return found[0]
         typed = not statements[0].latex or letter in letters or letter in "XYZ"
         return f"⟦{letter}⟧" if typed else letter
@@ -109,7 +111,9 @@ def words_of(text: str, language: str, statements: Sequence[Statement] = ()) -> 
         elif word.kind == "parameter":
             yield from [word] * any(each.kind in WITH_PARAMETER for each in words[:at])
         elif word.kind in ("vector", "matrix"):  # "the residual vector e" has said more already
-            yield from [word] * (before in (*_DROPPED, *IDLE, "random", "fixed", "of", "and", "let"))
+            yield from [word] * (
+                before in (*_DROPPED, *IDLE, "random", "fixed", "of", "and", "let")
+            )
         elif word.kind == "whose":  # "the least among those whose sum is one"
             yield from [Word("subject_to")] * any(each.kind == "minimise" for each in words)
         elif word.kind == "included":

@@ -5,8 +5,8 @@ from itertools import takewhile
 
 from derive.formula.tree import Symbol
 from derive.sheet.declarations import QUALITIES, Method, Model, Unread
-from derive.sheet.declare.phrases import MEASURES, SUBJECT_OF, Things, symbols_in
 from derive.sheet.declare.lexicon import UNKNOWN
+from derive.sheet.declare.phrases import MEASURES, SUBJECT_OF, Things, symbols_in
 from derive.sheet.declare.sentences import IDLE, Sentence, Word
 from derive.sheet.writing import ERRORS, head_of, names, symbols
 
@@ -30,7 +30,11 @@ def unread_in(
     yield from ((Unread(topic), True) for topic in _of_sentence(sentence, bool(described)))
     errors = {"errors", (model and model.error or ERRORS).name}
     response = names(model.response)[0].letter if model else "y"
-    regressors = {"regressors", *(name.letter for name in model.data if name.letter != response)} if model else ()
+    regressors = (
+        {"regressors", *(name.letter for name in model.data if name.letter != response)}
+        if model
+        else ()
+    )
     for at, word in enumerate(words):
         following = words[at + 1 : at + 1 + REACH]
         clause = list(takewhile(lambda word: word.kind not in ("comma", "formula"), following))
@@ -51,7 +55,11 @@ def unread_in(
             said = word.symbol and kinds[:2] == ["is", UNKNOWN] and set(kinds[1:]) <= set(IDLE)
             if "bar" in thing.accents and "other_average" in (*kinds[:4], words[at - 1].kind):
                 yield Unread("bar"), True
-            elif named or (word.kind == "they" and UNKNOWN in kinds) or (said and thing.name in LOOSE_LETTERS):
+            elif (
+                named
+                or (word.kind == "they" and UNKNOWN in kinds)
+                or (said and thing.name in LOOSE_LETTERS)
+            ):
                 yield Unread(thing.name), True
             elif kinds.count(UNKNOWN) >= VAGUE or kinds[:2] == ["is", "among"]:
                 yield Unread(thing.name), False
@@ -59,7 +67,11 @@ def unread_in(
 
 def _of_sentence(sentence: Sentence, declares: bool) -> Iterator[str]:
     kinds = [word.kind for word in sentence.words]
-    if "suppose" in kinds and UNKNOWN in kinds and not (declares or sentence.has("formula", "errors")):
+    if (
+        "suppose" in kinds
+        and UNKNOWN in kinds
+        and not (declares or sentence.has("formula", "errors"))
+    ):
         yield "data"
     if "chosen" in kinds and not sentence.has(*SQUARED, "minimise", "formula", *Method):
         yield from ["objective"] * (UNKNOWN in kinds[kinds.index("chosen") :][:4])
@@ -81,8 +93,12 @@ def _is_sample(word: Word) -> bool:
 def _ties(clause: Sequence[Word], letters: Collection[str]) -> bool:
     """Whether it speaks of the errors or the response, in words that no rule reads."""
     own = list(takewhile(lambda word: word.kind != "and", clause[1:]))
-    met = any({word.kind, *(s.name for s in _symbols(word))} & {*letters, "response"} for word in own)
-    return met and own[0].kind in (*IDLE, "chosen") and not any(word.kind in QUALITIES for word in own)
+    met = any(
+        {word.kind, *(s.name for s in _symbols(word))} & {*letters, "response"} for word in own
+    )
+    return (
+        met and own[0].kind in (*IDLE, "chosen") and not any(word.kind in QUALITIES for word in own)
+    )
 
 
 def _on_errors(words: Sequence[Word], at: int) -> Sequence[str]:

@@ -50,7 +50,9 @@ def restricted(reading: Reading, claim: Claim) -> Claim:
                 return distinct
             lower, upper = (free[name.letter] for name in names(chain)[:: 1 if sign == "<" else -1])
             return replace(claim, where=Indicator(lower, "<", upper))
-    rival = Option(f"it holds where {pair[0]} ≠ {pair[1]} (derive: assume {pair[0]} \\ne {pair[1]})")
+    rival = Option(
+        f"it holds where {pair[0]} ≠ {pair[1]} (derive: assume {pair[0]} \\ne {pair[1]})"
+    )
     return reading.choose("indices", (claim, FAIR), *[(distinct, rival)] * reading.link.random)
 
 
@@ -68,7 +70,9 @@ def excluded_case(scope: Scope) -> Scope | None:
 def premises_of(reading: Reading, *terms: Term) -> dict[Premise, Ground]:
     if (lapse := reading.scope.unread("rank")) and _needs_full_rank(reading, terms):
         reading.rivals.append(lapsed(lapse))
-    if (lapse := reading.scope.unread("bar")) and any("bar" in n.accents for n in reading.link.names):
+    if (lapse := reading.scope.unread("bar")) and any(
+        "bar" in n.accents for n in reading.link.names
+    ):
         reading.rivals.append(lapsed(lapse))
     if reading.errors and (lapse := reading.scope.unread("truth")):
         reading.rivals.append(lapsed(lapse))
@@ -91,8 +95,14 @@ def premises_of(reading: Reading, *terms: Term) -> dict[Premise, Ground]:
 def _needs_full_rank(reading: Reading, terms: tuple[Term, ...]) -> bool:
     """An inverse that the link writes out is taken to exist."""
     parts = list(descend(*terms))
-    inverted = any(isinstance(part, Power) and not part.scalar and part.exponent is lift(-1) for part in parts)
-    hidden = inverted and not any(isinstance(p, t.Power) and isinstance(p.exponent, t.Minus) for side in reading.link.sides for p in t.walk(side))
+    inverted = any(
+        isinstance(part, Power) and not part.scalar and part.exponent is lift(-1) for part in parts
+    )
+    hidden = inverted and not any(
+        isinstance(p, t.Power) and isinstance(p.exponent, t.Minus)
+        for side in reading.link.sides
+        for p in t.walk(side)
+    )
     return hidden or any(isinstance(part, Rank | Solution) for part in parts)
 
 
@@ -193,6 +203,8 @@ def _prior(reading: Reading) -> Assumption | None:
     scope = reading.scope
     laws = [each for each, _ in scope.each(Assumption) if each.relation.relations[0].sign == "∼"]
     models = (model for model, _ in scope.each(Model) if model.error and not model.fitted)
-    coefficients = {effect.coefficient for model in models for effect in model.effects} if laws else ()
+    coefficients = (
+        {effect.coefficient for model in models for effect in model.effects} if laws else ()
+    )
     met = reading.errors or any(name.letter in "yY" for name in reading.link.names)
     return next((law for law in laws if met and law.relation.members[0] in coefficients), None)

@@ -31,7 +31,9 @@ def add_defaults(stated: Stated, terms: tuple[Term, ...]) -> None:
         _of_sample(stated, [v for v in present if v.axes[:1] == (ROWS,)], errors)
     loose = [frozenset([v]) for v in present if v not in stated.related]
     if not errors and loose[1:] and not _shows_dependence(stated, present):
-        rival = Option("it holds if the variables are independent (derive: let X, Y be independent)")
+        rival = Option(
+            "it holds if the variables are independent (derive: let X, Y be independent)"
+        )
         if reading.choose("independent", (False, FAIR), (True, rival)):
             stated.found[Independent(tuple(loose))] = Ground("the variables are independent")
 
@@ -39,9 +41,15 @@ def add_defaults(stated: Stated, terms: tuple[Term, ...]) -> None:
 def _shows_dependence(stated: Stated, present: list[Variable]) -> bool:
     """Whether the sheet has spoken of how they are related, or the link's own terms do."""
     reading = stated.reading
-    own = (each for name in reading.link.names for each in reading.scope.definitions.get(name.letter, ()))
+    own = (
+        each
+        for name in reading.link.names
+        for each in reading.scope.definitions.get(name.letter, ())
+    )
     bodies = [definition.body for definition, _ in own]
-    calls = (c for node in (reading.link.right, *bodies) for c in t.walk(node) if isinstance(c, t.Call))
+    calls = (
+        c for node in (reading.link.right, *bodies) for c in t.walk(node) if isinstance(c, t.Call)
+    )
     return len(stated.related & {*present}) > 1 or any(c.given or c.name == "Cov" for c in calls)
 
 
@@ -49,7 +57,9 @@ def _errors(reading: Reading, present: list[Variable]) -> Group:
     """Those of a model, the innovations of a series, and the shocks of a moving average or a panel."""
     found = set(random_in(*reading.errors.values(), *reading.series.values()))
     bodies = [each.body for each, at in reading.scope.each(Definition) if reading.scope.is_near(at)]
-    added = {term.name for body in bodies for _, term in signed_terms(body) if isinstance(term, Symbol)}
+    added = {
+        term.name for body in bodies for _, term in signed_terms(body) if isinstance(term, Symbol)
+    }
     found |= {v for v in present if v.name in SHOCKS and v.axes and (v.name in added or v.axes[1:])}
     lagged = {name.letter for name in names(*bodies) if name.label.startswith("t-")}
     found |= {v for v in present if v.name in added & lagged}
@@ -81,7 +91,9 @@ def _of_errors(stated: Stated, variable: Variable, others: list[Variable], error
     others = [v for v in others if v.name not in estimated]
     exogenous = variable not in stated.related and not _is_left_open(reading, variable)
     if exogenous and others and ("mean", own) in stated.said and _are_said_random(reading, others):
-        rival = Option("it holds if the errors are independent of the regressors (derive: assume ...)")
+        rival = Option(
+            "it holds if the errors are independent of the regressors (derive: assume ...)"
+        )
         exogenous = reading.choose("exogenous", (False, FAIR), (True, rival))
     mean = Expectation(error, given if exogenous else ())
     default("mean", "the errors have mean zero", Relation(mean, "=", ZERO))
@@ -95,7 +107,9 @@ def _of_errors(stated: Stated, variable: Variable, others: list[Variable], error
         default("covariance", "the errors are uncorrelated", uncorrelated(error))
     if effects and variable not in stated.related and reading.default("covariance"):
         for effect in effects:
-            stated.found[unrelated(_typical(effect), error)] = Ground("the effects are unrelated to the errors")
+            stated.found[unrelated(_typical(effect), error)] = Ground(
+                "the effects are unrelated to the errors"
+            )
     elif others and exogenous and reading.default("mean") and reading.default("regressors"):
         independent = Independent((own, frozenset(others)))
         stated.found[independent] = Ground("the errors are independent of the regressors")
@@ -107,7 +121,9 @@ def _are_said_random(reading: Reading, variables: list[Variable]) -> bool:
     """In this paragraph, which then says all that is assumed of them."""
     letters = {"regressors", *(variable.name[0] for variable in variables)}
     return any(
-        trait.quality == "random" and at.start >= reading.scope.paragraph.start and letters & letters_of(trait)
+        trait.quality == "random"
+        and at.start >= reading.scope.paragraph.start
+        and letters & letters_of(trait)
         for trait, at in reading.scope.each(Trait)
     )
 
@@ -115,12 +131,16 @@ def _are_said_random(reading: Reading, variables: list[Variable]) -> bool:
 def _of_sample(stated: Stated, rows: list[Variable], errors: Group) -> None:
     """A moment that changes from row to row leaves the rows independent, and no more."""
     reading = stated.reading
-    silent = [v for v in rows if v not in errors and ("covariance", frozenset([v])) not in stated.said]
+    silent = [
+        v for v in rows if v not in errors and ("covariance", frozenset([v])) not in stated.said
+    ]
     for variable in rows:
         if ("alike", frozenset([variable])) in stated.said and not variable.axes[1:]:
             _alike(stated, variable)
         own = frozenset([variable])
-        if ("one law", own) in stated.said and (ground := stated.found.get(Sampled(ROWS, own, False))):
+        if ("one law", own) in stated.said and (
+            ground := stated.found.get(Sampled(ROWS, own, False))
+        ):
             stated.found[Sampled(ROWS, own)] = ground
     if not (silent or (rows and reading.sampled)):
         return
@@ -138,14 +158,18 @@ def _alike(stated: Stated, variable: Variable) -> None:
     own, value, first = frozenset([variable]), variable(ROW), variable(1)
     for topic, moment in (("mean", Expectation), ("variance", moments.variance)):
         if (topic, own) not in stated.said and stated.reading.default(topic):
-            stated.found[Relation(moment(value), "=", moment(first))] = Ground(f"the rows have one {topic}")
+            stated.found[Relation(moment(value), "=", moment(first))] = Ground(
+                f"the rows have one {topic}"
+            )
 
 
 def _is_left_open(reading: Reading, variable: Variable) -> bool:
     """Whether the right side keeps a moment of the errors with the regressors, as Cov(x, u)."""
 
     def mixed(side: Node) -> bool:
-        calls = (c for c in t.walk(side) if isinstance(c, t.Call) and c.name in ("Cov", "Corr", "E"))
+        calls = (
+            c for c in t.walk(side) if isinstance(c, t.Call) and c.name in ("Cov", "Corr", "E")
+        )
         spoken = ([str(name.family) for name in names(*call.arguments)] for call in calls)
         return any(own.count(variable.name) == 1 and len(set(own)) == 2 for own in spoken)
 
@@ -165,7 +189,12 @@ def _named_moments(stated: Stated, present: list[Variable]) -> None:
     reading = stated.reading
     by_name = {v.name.lower(): v for v in present if len(v.axes) < 2}
     traits = (trait for trait, at in reading.scope.each(Trait) if reading.scope.is_near(at))
-    spoken = {name_of(s).letter.lower() for each in traits if each.quality == "random" for s in each.things}
+    spoken = {
+        name_of(s).letter.lower()
+        for each in traits
+        if each.quality == "random"
+        for s in each.things
+    }
     sole = [*by_name] if len({*by_name, *spoken}) == 1 and not reading.errors else []
     for name in reading.link.names if reading.layer is Layer.USUAL else ():
         tags = [tag.lower() for tag in name.tags] or sole
@@ -199,7 +228,9 @@ def _in_row(variable: Variable) -> Term:
 
 def _is_of_squares(reading: Reading) -> bool:
     """The variance of s² or of RSS, which needs fourth moments."""
-    calls = (part for side in reading.link.sides for part in t.walk(side) if isinstance(part, t.Call))
+    calls = (
+        part for side in reading.link.sides for part in t.walk(side) if isinstance(part, t.Call)
+    )
     return any(
         call.name == "Var" and (t.holds(t.Power, call) or len(own[0].letter) > 2)
         for call in calls

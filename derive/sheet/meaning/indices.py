@@ -19,7 +19,16 @@ from derive.calculus.term import (
 )
 from derive.formula import tree as t
 from derive.formula.tree import Symbol
-from derive.sheet.meaning.reading import PERIODS, ROWS, Frame, Link, Position, Reading, Typical, Unknown
+from derive.sheet.meaning.reading import (
+    PERIODS,
+    ROWS,
+    Frame,
+    Link,
+    Position,
+    Reading,
+    Typical,
+    Unknown,
+)
 from derive.sheet.meaning.scope import Scope
 from derive.sheet.writing import Name, is_counter, name_of, names
 
@@ -81,7 +90,9 @@ def counted_axis(reading: Reading, name: Name) -> Axis | None:
     if reading.scope.trait(name, "part"):
         return None
     ordered = (
-        [own] * (own not in "kKpsijt") + ["n", "N"] + ["T"] * (("t",) in reading.scope.indexed.values())
+        [own] * (own not in "kKpsijt")
+        + ["n", "N"]
+        + ["T"] * (("t",) in reading.scope.indexed.values())
     )
     return (
         ROWS

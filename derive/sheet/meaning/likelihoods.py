@@ -11,7 +11,7 @@ from derive.calculus.term import HALF, ONE, Count, Function, Index, Solution, Te
 from derive.formula import tree as t
 from derive.formula.tree import Node, Symbol
 from derive.sheet.declarations import Assumption, Declaration, Declared, Trait
-from derive.sheet.meaning.fits import Fit, unindexed
+from derive.sheet.meaning.fits import Fit
 from derive.sheet.meaning.glossary import centred
 from derive.sheet.meaning.indices import position_of, subscripted
 from derive.sheet.meaning.laws import DENSITIES, law_written, log_density, mean_and_variance
@@ -65,7 +65,11 @@ def named(reading: Reading, fit: Fit, name: Name, frame: Frame) -> Term | None:
         return None
     if not (sampled := _sampling(reading, fit)) or (greatest and sampled.name != "normal"):
         return None
-    single = not greatest and _may_be_single(reading) and reading.either(f"{name} is of one", False, True)
+    single = (
+        not greatest
+        and _may_be_single(reading)
+        and reading.either(f"{name} is of one", False, True)
+    )
     if (name.tags and not greatest) or single:
         value = _of_one(reading, sampled, replace(sampled.variable, subscript=name.tags), frame)
     else:
@@ -140,7 +144,12 @@ def _estimate(reading: Reading, fit: Fit, name: Name, frame: Frame) -> Term | No
     """It sets the weighted misses from the mean to zero, in each of these laws."""
     bare = Symbol(name.letter)
     sampled = _sampling(reading, fit, assumed=False)
-    if not sampled or sampled.name == "density" or sampled.parameters[0] != bare or _is_whole(reading, sampled):
+    if (
+        not sampled
+        or sampled.name == "density"
+        or sampled.parameters[0] != bare
+        or _is_whole(reading, sampled)
+    ):
         return None
     reading.mean_by(name, Sureness.FIRM if _is_spoken_of(reading) else Sureness.GUESSED)
     inner = _in_row(frame, EACH)
@@ -164,7 +173,10 @@ def _spread(reading: Reading, fit: Fit, name: Name, frame: Frame) -> Term | None
 
 def _has_coefficients(reading: Reading, fit: Fit) -> bool:
     own = spoken_of(reading.link, reading.scope)
-    return any(fit.coefficient(name, Frame(True)) or name.accents == ("hat",) and name.letter in "yY" for name in own)
+    return any(
+        fit.coefficient(name, Frame(True)) or name.accents == ("hat",) and name.letter in "yY"
+        for name in own
+    )
 
 
 def is_drawn(scope: Scope) -> bool:
@@ -206,7 +218,9 @@ def _of_one(reading: Reading, sampled: Sampling, variable: Symbol, frame: Frame)
     return _log_density(reading, sampled, reading.term(variable, inner), inner)
 
 
-def _log_likelihood(reading: Reading, sampled: Sampling, frame: Frame, at: Fit | None = None) -> Term:
+def _log_likelihood(
+    reading: Reading, sampled: Sampling, frame: Frame, at: Fit | None = None
+) -> Term:
     """With `at`, that of a normal regression at its estimates."""
     if at:
         residual = at.response - at.design * at.estimate(frame)
@@ -243,15 +257,21 @@ def _sampling(
     reading: Reading, fit: Fit, variable: Symbol | None = None, assumed: bool = True
 ) -> Sampling | None:
     """The law that the sheet has given last, or else one that is `assumed` from the link."""
-    means = (each.body for letter in PARAMETERS for each, _ in reading.scope.definitions.get(letter, ()))
-    regressors = {name.letter for name in names(*means)} | set("xXzZ" * _has_coefficients(reading, fit))
+    means = (
+        each.body for letter in PARAMETERS for each, _ in reading.scope.definitions.get(letter, ())
+    )
+    regressors = {name.letter for name in names(*means)} | set(
+        "xXzZ" * _has_coefficients(reading, fit)
+    )
     letters = set("yY") | (set("xXzZ") - regressors)
     data = (Symbol(name.letter) for name in reading.link.names if name.letter in letters)
     variable = variable or min(data, key=lambda s: s.name not in "yY", default=Symbol("y"))
     sampled = None
     for declared in reading.scope.declared:
         if stated := _stated(reading, fit, declared.what, variable):
-            if reading.scope.is_near(declared) or reading.either("the law is as above", True, False):
+            if reading.scope.is_near(declared) or reading.either(
+                "the law is as above", True, False
+            ):
                 reading.rest(f"{name_of(stated.variable)} is {stated.name}", declared)
                 sampled = stated._replace(declared=declared)
             break
@@ -304,7 +324,11 @@ def _usual(reading: Reading, fit: Fit, variable: Symbol, quality: str) -> Sampli
     scope = reading.scope
     defined = (d.left for letter in PARAMETERS for d, _ in scope.definitions.get(letter, ()))
     own: list[Node] = [left for left in defined if isinstance(left, Symbol) and left.subscript]
-    own += (Symbol(n.letter, n.tags[len(n.family.tags) :]) for n in reading.link.names if n.letter in PARAMETERS)
+    own += (
+        Symbol(n.letter, n.tags[len(n.family.tags) :])
+        for n in reading.link.names
+        if n.letter in PARAMETERS
+    )
     modelled = _has_coefficients(reading, fit)
     stated = [each.relation.members for each, at in scope.each(Assumption) if scope.is_near(at)]
     means = [value for left, value, *_ in stated if _is_mean_of(left, variable)]
@@ -318,7 +342,11 @@ def _usual(reading: Reading, fit: Fit, variable: Symbol, quality: str) -> Sampli
         return Sampling(variable, quality, (mean or line, spread))
     if quality in ("poisson", "exponential"):
         return Sampling(variable, quality, (*means * (quality == "poisson"), *own, Symbol("λ"))[:1])
-    if scope.trait(name_of(OBSERVATIONS), "logistic") and modelled and not scope.definitions.get("p"):
+    if (
+        scope.trait(name_of(OBSERVATIONS), "logistic")
+        and modelled
+        and not scope.definitions.get("p")
+    ):
         odds_against = t.Call("exp", (t.Minus(LINE),))
         means.append(t.Ratio(UNITY, t.Add((UNITY, odds_against))))
     return Sampling(variable, "bernoulli", (*means, *own, Symbol("p"))[:1])

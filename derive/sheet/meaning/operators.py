@@ -75,7 +75,9 @@ def applied(reading: Reading, fit: Fit, node: t.Call | t.Accent, frame: Frame) -
             if _is_of_sample(reading, fit, arguments, frame):
                 return _estimated(reading, fit, node, frame)
             return _moment(reading, node, frame)
-        case t.Call(_, _, given) if given and _is_own(reading, node) and fixes_regressors(reading, fit):
+        case t.Call(_, _, given) if (
+            given and _is_own(reading, node) and fixes_regressors(reading, fit)
+        ):
             return _at_values(reading, replace(node, given=None), listed(given), frame)
         case t.Call(name) if name in MOMENTS:
             return _moment(reading, node, frame)
@@ -129,7 +131,8 @@ def _is_of_sample(reading: Reading, fit: Fit, arguments: tuple[Node, ...], frame
     if any(reading.scope.trait(name, "random") for name in own) or _has_law(reading, own):
         return False
     if reading.matrices or any(
-        fit.coefficient(name, frame) or "bar" in name.accents or name.letter in "θμλp" for name in own
+        fit.coefficient(name, frame) or "bar" in name.accents or name.letter in "θμλp"
+        for name in own
     ):
         return False
     if len({tag for name in own for tag in name.tags if is_counter(tag)}) > 1 or t.holds(
@@ -152,7 +155,9 @@ def _is_of_sample(reading: Reading, fit: Fit, arguments: tuple[Node, ...], frame
 
 
 def _has_law(reading: Reading, own: list[Name]) -> bool:
-    stated = (each.relation for each, at in reading.scope.each(Assumption) if reading.scope.is_near(at))
+    stated = (
+        each.relation for each, at in reading.scope.each(Assumption) if reading.scope.is_near(at)
+    )
     drawn = (chain.members[0] for chain in stated if chain.relations[0].sign == "∼")
     return any(name in own and not name.tags for name in names(*drawn))
 

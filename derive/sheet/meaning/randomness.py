@@ -87,11 +87,23 @@ def _is_about_model(reading: Reading, fit: Fit) -> bool:
     if fit.declared:
         return True
     scope = reading.scope
-    limits = (each.relation for each, at in scope.each(Assumption) if at.start >= scope.paragraph.start)
-    if any(chain.relations[0].sign == "→" and Name("β", (), ("hat",)) in names(chain) for chain in limits):
+    limits = (
+        each.relation for each, at in scope.each(Assumption) if at.start >= scope.paragraph.start
+    )
+    if any(
+        chain.relations[0].sign == "→" and Name("β", (), ("hat",)) in names(chain)
+        for chain in limits
+    ):
         return False  # all that is needed of the estimate is assumed
-    optima = {name for each, _ in scope.each(Definition) if has_moments(each.body) for name in names(each.left)}
-    own = [n for n in spoken_of(reading.link, scope) if n not in optima and not scope.trait(n, "fixed")]
+    optima = {
+        name
+        for each, _ in scope.each(Definition)
+        if has_moments(each.body)
+        for name in names(each.left)
+    }
+    own = [
+        n for n in spoken_of(reading.link, scope) if n not in optima and not scope.trait(n, "fixed")
+    ]
     designed = reading.matrices and Name("X") in spoken_of(reading.link, scope)
     defined = {name for each, _ in scope.each(Definition) for name in names(each.body)}
     fitted = any(name.accents == ("hat",) or name.letter in "yY" for name in own)
@@ -129,7 +141,9 @@ def _shown_random(link: Link, scope: Scope) -> set[Name]:
     equations = [chain for chain in assumed if is_recurrence(*chain.members[:2])]
     near = (each.body for each, at in scope.each(Definition) if scope.is_near(at))
     for side in (*(side for chain in equations for side in chain.members), *near):
-        found += (term for _, term in signed_terms(side) if getattr(term, "subscript", ()) == ("t",))
+        found += (
+            term for _, term in signed_terms(side) if getattr(term, "subscript", ()) == ("t",)
+        )
     parts = (part for node in found for part in listed(node))
     return {name_of(part).family for part in parts if isinstance(part, Symbol)}
 
@@ -143,20 +157,32 @@ def fixes_regressors(reading: Reading, fit: Fit) -> bool:
     response = names(model.response)[0].family
     for call in calls:
         conditions = listed(call.given) if call.given else ()
-        pairs = [c.members for c in conditions if isinstance(c, t.Chain) and c.relations == (t.Relation("="),)]
-        fixed = {name_of(left).family for left, right in pairs if isinstance(left, Symbol) and is_numeric(right)}
+        pairs = [
+            c.members
+            for c in conditions
+            if isinstance(c, t.Chain) and c.relations == (t.Relation("="),)
+        ]
+        fixed = {
+            name_of(left).family
+            for left, right in pairs
+            if isinstance(left, Symbol) and is_numeric(right)
+        }
         if not fixed or fixed != model.data - {response} or len(fixed) != len(conditions):
             return False
     stated = (each.relation for each, _ in scope.each(Assumption))
     tied = any(has_moments(chain) and chain.relations[0].sign == "≠" for chain in stated)
-    return not tied and not any(scope.trait(name, "binary", "random") for name in model.data - {response})
+    return not tied and not any(
+        scope.trait(name, "binary", "random") for name in model.data - {response}
+    )
 
 
 def regressors_vary(reading: Reading, fit: Fit, name: Name) -> bool:
     link, scope = reading.link, reading.scope
     data = fit.model.data - {names(fit.model.response)[0].family}
     spoken = (
-        scope.trait(each, "fixed", "held", "random", "iid", "independent", "normal", "standard_normal")
+        scope.trait(
+            each, "fixed", "held", "random", "iid", "independent", "normal", "standard_normal"
+        )
         for each in (name_of(REGRESSORS), name, *sorted(data))
     )
     said = max(filter(None, spoken), key=lambda found: found[1].start, default=None)
@@ -188,18 +214,26 @@ def regressors_vary(reading: Reading, fit: Fit, name: Name) -> bool:
         and assumption.relation.relations[0].sign == "≠"
         for assumption, _ in scope.each(Assumption)
     )
-    own = (each.relation.members[0] for each, at in scope.each(Assumption) if at.start >= scope.paragraph.start)
+    own = (
+        each.relation.members[0]
+        for each, at in scope.each(Assumption)
+        if at.start >= scope.paragraph.start
+    )
     assumed = list(_moments(*own))
     here = said is not None and said[1].start >= scope.paragraph.start
     unconditional = here and bool(assumed) and not any(call.given for call in assumed)
     if calls and all(call.given for call in calls) and not unconditional:
         return False
-    endogenous |= any({each.letter.lower() for each in names(*call.arguments)} <= letters for call in assumed)
+    endogenous |= any(
+        {each.letter.lower() for each in names(*call.arguments)} <= letters for call in assumed
+    )
     if endogenous or said:
         rival = Option(
             "it holds given the regressors, which are said to be random (derive: let regressors be fixed)"
         )
-        return reading.choose("regressors", (True, FAIR), *[(False, rival)] * (not (endogenous or here)))
+        return reading.choose(
+            "regressors", (True, FAIR), *[(False, rival)] * (not (endogenous or here))
+        )
     vague = scope.unread(*(each.letter for each in data), faded=True)
     near = vague if vague and vague.start >= scope.paragraph.start else None
     if lapse := scope.unread("regressors") or near:
@@ -241,7 +275,11 @@ def generality(reading: Reading, fit: Fit) -> list[tuple[bool, Option]]:
     """Whether the link is a general rule, whose letters only happen to be the model's."""
     link = reading.link
     drawn = link.random or is_drawn(reading.scope)
-    if panel_letters(reading) or has_wide_response(reading) or (drawn and not _is_about_model(reading, fit)):
+    if (
+        panel_letters(reading)
+        or has_wide_response(reading)
+        or (drawn and not _is_about_model(reading, fit))
+    ):
         return [(True, FAIR)]
     estimates = any(name.accents or len(name.letter) > 1 for name in link.names)
     foreign = any(name.letter not in "XxYyβbeuεσIHPMnkKp" for name in link.names) or not link.random

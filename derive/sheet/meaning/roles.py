@@ -7,7 +7,14 @@ from derive.calculus import matrices as m
 from derive.calculus.term import HALF, SINGLE, Index, Table, Term, Total, lift
 from derive.formula.tree import Symbol
 from derive.sheet.meaning.fits import HAT, Fit
-from derive.sheet.meaning.glossary import N, Statistics, products, projection, standard, standard_error
+from derive.sheet.meaning.glossary import (
+    N,
+    Statistics,
+    products,
+    projection,
+    standard,
+    standard_error,
+)
 from derive.sheet.meaning.indices import is_position, subscripted
 from derive.sheet.meaning.reading import FAIR, ROWS, Frame, Option, Reading, Sureness
 from derive.sheet.writing import Name
@@ -77,7 +84,9 @@ def _robust_variance(of: Statistics) -> Term:
     inflation = INFLATIONS.get((of.name.label + of.name.mark).upper(), INFLATIONS["HC0"])(of)
     weights = m.diagonal(Table(inflation * m.entry(of.residual, (0, ROW)) ** 2, ROW))
     sandwich = of.inverse * design.T * weights * design * of.inverse
-    rival = Option(f"it holds if {of.name} is n times the variance (derive: define {of.name} = ...)")
+    rival = Option(
+        f"it holds if {of.name} is n times the variance (derive: define {of.name} = ...)"
+    )
     sandwich = reading.choose("the sandwich is", (sandwich, FAIR), (N * sandwich, rival))
     if reading.matrices or set(of.fit.size) != set(SINGLE):
         return sandwich
@@ -93,7 +102,9 @@ def _residual_maker(of: Statistics) -> Term | None:
 
 MEANINGS: dict[str, Callable[[Statistics], Term | None]] = {
     "leverage": lambda of: _in_its_row(of, Table(_leverage(of, ROW), ROW)),
-    "fitted": lambda of: _in_its_row(of, of.fit.response - of.residual) if of.name.accents else None,
+    "fitted": lambda of: (
+        _in_its_row(of, of.fit.response - of.residual) if of.name.accents else None
+    ),
     "residual_maker": _residual_maker,
     "residual_variance": lambda of: of.variance**HALF if of.name.letter in "sS" else None,
     "sample_correlation": lambda of: (found := standard(of)) and found[0],
@@ -110,7 +121,12 @@ def of_sample(reading: Reading, name: Name, frame: Frame) -> Term | None:
     data = {family.letter for family in sampled if family.letter in "xyzXYZ" and not family.tags}
     data -= reading.scope.definitions.keys()
     data = data & {other.letter for other in reading.link.names} or data
-    if name.letter not in ("s", "S") or name.label not in ("", "n") or name.accents or len(data) != 1:
+    if (
+        name.letter not in ("s", "S")
+        or name.label not in ("", "n")
+        or name.accents
+        or len(data) != 1
+    ):
         return None
     if reading.scope.unread(name.letter) or reading.scope.trait(name, "random", "independent"):
         return None

@@ -41,7 +41,6 @@ from derive.sheet.meaning.glossary import products
 from derive.sheet.meaning.reading import PERIODS, ROW, ROWS, Frame, Reading, Unknown
 from derive.sheet.writing import (
     MOMENTS,
-    Name,
     factors,
     is_counter,
     is_of_one_row,
@@ -247,7 +246,11 @@ class Stated:
             for thing, value, group in zip(trait.things, values, groups, strict=True):
                 if group:
                     yield from self._singly(quality, thing, value, group)
-                if group and value.indices and (thing.subscript or not groups[1:] or quality == "iid"):
+                if (
+                    group
+                    and value.indices
+                    and (thing.subscript or not groups[1:] or quality == "iid")
+                ):
                     yield from self._across(quality, value, group)
 
     def _jointly(self, quality: str, values: list[Term], groups: list[Group]) -> Iterator[Premise]:
@@ -265,7 +268,9 @@ class Stated:
                 covariance = Relation(moments.covariance(one, other), "=", ZERO)
                 yield unrelated(one, other) if panel else covariance
             elif quality in ("iid", "identical") and one is values[0] and not one.indices:
-                yield from (Relation(Expectation(other**n), "=", Expectation(one**n)) for n in (1, 2))
+                yield from (
+                    Relation(Expectation(other**n), "=", Expectation(one**n)) for n in (1, 2)
+                )
 
     def _singly(self, quality: str, thing: Symbol, value: Term, group: Group) -> Iterator[Premise]:
         if quality == "normal" and self.settles("law", group):
@@ -289,7 +294,9 @@ class Stated:
         elif quality in ("uncorrelated", "white_noise"):
             yield uncorrelated(value)
         if quality in ("identical", "uncorrelated", "independent") and not self.reading.errors:
-            if quality == "identical" or not any(n.tags for n in self.reading.link.names if n.letter in "μσ"):
+            if quality == "identical" or not any(
+                n.tags for n in self.reading.link.names if n.letter in "μσ"
+            ):
                 self.said.add(("alike", group))
 
 
