@@ -1,15 +1,22 @@
 """The estimator of an objective, or of moment conditions, that the user wrote."""
 
+import math
 import os
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from derive.estimator.equations import equations_source
+import numpy as np
+
+from derive.estimator.equations import equations_source, parts_of
+from derive.estimator.squares import as_squares
 from derive.model.hypotheses import read_hypotheses
 from derive.model.model import Model, ModelError, Term
 from derive.model.quantity import Observed
 from derive.model.stated import Stated
+from numeric.kernel.cells import DataError
+from numeric.kernel.estimator import Estimator
 from numeric.kernel.variance import panel_columns
+from numeric.newton.estimates import Estimates, title_of
 from numeric.newton.estimator import CriterionEstimator, variance_asked
 
 
@@ -18,13 +25,52 @@ class CompiledCriterion(CriterionEstimator):
 
     def __init__(self, stated: Stated) -> None:
         made: dict[str, Any] = {}
+        parts = parts_of(stated)
         # Whatever the user wrote is in this source only as string literals and numbers.
-        exec(compile(equations_source(stated), "<derived equations>", "exec"), made)
+        exec(compile(equations_source(stated, parts), "<derived equations>", "exec"), made)
         super().__init__(made["criterion"](), _hypotheses)
         self.stated = stated
+        plain = self.equations.linear and not any(stated.margins)
+        count = len(self.equations.free)
+        self.squares = as_squares(parts.structure, parts.outer, count) if plain else None
 
     def __call__(self, data: Any, *, by: str | None = None, panel: Any = None, **asked: Any) -> Any:
-        return super().__call__(self.load(data, by, panel, **asked), by=by, panel=panel, **asked)
+        data = self.load(data, by, panel, **asked)
+        found = self._by_least_squares(data, panel, asked) if by is None else None
+        return found or super().__call__(data, by=by, panel=panel, **asked)
+
+    def _by_least_squares(self, data: Any, panel: Any, asked: dict[str, Any]) -> Estimates | None:
+        """What the kernel declines, such as a negative weight, is left to Newton's method."""
+        squares, variance = self.squares, variance_asked(**asked)
+        if not squares or (variance.leverage_power and squares.design.instruments):
+            return None
+        if {*squares.design.variables} != {*self.equations.variables}:
+            return None
+        try:
+            options = asked | {"se": variance.kind, "panel": panel}
+            fit = Estimator(squares.design)(data, **options)
+        except DataError:
+            return None
+        # The kernel does not count a row of weight zero.
+        uncounted = (squares.design.weights or panel) and np.any(fit.dropped)
+        if uncounted or not np.isfinite(fit.standard_errors).all():
+            return None
+        tied = np.array(self.equations.tied)
+        rates = tied[:, 1:] @ squares.unknowns
+        rss = fit.residual_sd**2 * fit.residual_degrees_of_freedom
+        objective = self.equations.sign * squares.scale * rss / fit.n**squares.averaged
+        return Estimates(
+            title_of(self.equations),
+            self.equations.names,
+            variance,
+            tied[:, 0] + fit.coefficients @ rates.T,
+            rates @ fit.covariance @ rates.T,
+            objective,
+            fit.n,
+            fit.dropped,
+            fit.degrees_of_freedom if variance.clusters else math.inf,
+            self.hypotheses,
+        )
 
     def load(self, data: Any, by: str | None = None, panel: Any = None, **asked: Any) -> Any:
         """The columns of a file that the fit uses. Any other data is returned as it is."""

@@ -6,7 +6,7 @@ The user's text enters the source only as string literals and numbers.
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import combinations_with_replacement
-from typing import Any
+from typing import Any, NamedTuple
 
 from sympy import (
     Abs,
@@ -63,15 +63,28 @@ _FUNCTIONS = {
 }
 
 
-def equations_source(stated: Stated) -> str:
-    """It defines `criterion()`, which returns them."""
+class Parts(NamedTuple):
+    """The `whole` criterion, the same in its `free` unknowns, and that taken apart."""
+
+    whole: Criterion
+    free: Criterion
+    tied: dict[Expr, Expr]
+    structure: Structure
+    outer: Expr
+
+
+def parts_of(stated: Stated) -> Parts:
     whole = CriterionMeaning(stated).criterion
-    criterion, tied = unconstrained(whole)
-    free = criterion.unknowns
-    stationary = paired(criterion) if criterion.moments else criterion
-    linear = criterion.linear
+    free, tied = unconstrained(whole)
+    stationary = paired(free) if free.moments else free
     structure = Structure(stationary.unknowns, sum(stated.margins), every_index=True)
-    outer = structure.outer(stationary.objective)
+    return Parts(whole, free, tied, structure, structure.outer(stationary.objective))
+
+
+def equations_source(stated: Stated, parts: Parts | None = None) -> str:
+    """It defines `criterion()`, which returns them."""
+    whole, criterion, tied, structure, outer = parts or parts_of(stated)
+    free, linear = criterion.unknowns, criterion.linear
     solved = None if linear or len(free) > MOST_SOLVED else _closed_form(criterion, structure)
 
     columns = columns_in(*filter(None, [stated.objective]), *stated.conditions)
@@ -87,7 +100,7 @@ def equations_source(stated: Stated) -> str:
         "groups": tuple(sorted({mean.args[1].name for mean in means})),
         "goal": goal or "solution",
         "linear": linear,
-        "delicate": any(map(_adds_rounded_values, structure.columns.values())),
+        "delicate": any(map(adds_rounded_values, structure.columns.values())),
         "margins": stated.margins,
         "lags": tuple(sorted({lag_of(column) or 0 for column in columns})),
         "free": tuple(places),
@@ -216,7 +229,7 @@ def _size(expression: Expr) -> Expr:
     return Abs(expression)
 
 
-def _adds_rounded_values(column: Expr) -> bool:
+def adds_rounded_values(column: Expr) -> bool:
     """As x/z − 1 and x − x̄ do, where the subtraction would magnify an earlier rounding."""
     totals = (total for total in column.atoms(Add) if total.has(Indexed))
 

@@ -1,5 +1,6 @@
 """A criterion and its derivatives, as the derivation generates them."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -50,6 +51,11 @@ class Equations:
     @property
     def paired(self) -> bool:
         return self.goal == "solution"
+
+    @property
+    def sign(self) -> float:
+        """From the value that is made stationary to the objective's own. Conditions have none."""
+        return {"minimum": 1, "maximum": -1, "solution": math.nan}[self.goal]
 
     @property
     def width(self) -> int:

@@ -131,11 +131,10 @@ class CriterionEstimator:
         covariance *= np.reshape(variance.correction(n, spare, clusters), (-1, 1, 1))
 
         tied, void = np.array(equations.tied), np.where(found.sound, 0, math.nan)
-        sign = {"minimum": 1, "maximum": -1, "solution": math.nan}[equations.goal]
         return [
             tied[:, 0] + found.estimates @ tied[:, 1:].T + void[:, None],
             tied[:, 1:] @ covariance @ tied[:, 1:].T + void[:, None, None],
-            sign * found.value + void,
+            equations.sign * found.value + void,
             np.full(members, n),
             np.full(members, cases.shape[1] - n),
             clusters,
