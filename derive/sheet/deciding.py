@@ -115,7 +115,7 @@ class Decider:
             return _given("a condition")
         neighbours, found = self.memory.neighbours(), self.searcher.search(link, self.scope, briefly=True)
         if found.failed and not (found.proof or found.unsettled or found.rival):
-            first = min(found.failed, key=_is_unlikely)
+            first = _likeliest_first(found.failed)[0]
             if cost_of_slip(line, first, mended=True) < best_explanation(first, neighbours).cost:
                 found = self.searcher.search(link, self.scope)
         if found.proof:
@@ -201,7 +201,7 @@ class Decider:
         if found.proof:
             self.meanings[key] = found.proof[0]
             return _proved(*found.proof), None
-        found.failed.sort(key=_is_unlikely)
+        found.failed = _likeliest_first(found.failed)
         tried = (*found.failed, *(meaning for meaning, _ in found.unsettled), *found.unread)
         meaning = tried[0] if tried else self.searcher.meaning(link, scope, {})
         best = best_explanation(meaning, neighbours)
@@ -227,7 +227,10 @@ class Decider:
                 return _skipped("it undoes the slip in the link before it"), None
         if link.above and meaning.fault and self._misfit(link.left, link, scope):
             return _skipped("the shapes of its left side do not fit, as in the link before it"), None
-        if cost_of_slip(line, meaning, mended=True) < best.cost:
+        unreadable = next((each for each in found.unread if not each.reading.picks), None)
+        if unreadable and not no_claim:  # only a less likely reading has failed
+            return _skipped(str(unreadable.fault)), None
+        if not unreadable and cost_of_slip(line, meaning, mended=True) < best.cost:
             if ruling := self._mended(link, key, found.failed):
                 self.meanings[key] = meaning
                 return ruling, None
@@ -314,10 +317,14 @@ class Decider:
                 yield key, self._conclude(reading.link, scope, key, found, neighbours)[0]
 
 
-def _is_unlikely(failed: Meaning) -> bool:
+def _likeliest_first(failed: list[Meaning]) -> list[Meaning]:
     """Another stated model, in which the shapes fit, is likelier than one in which they do not."""
-    reading = failed.reading
-    return not (failed.claim and reading.picks.keys() <= {"model"} and reading.fit.declared)
+
+    def is_unlikely(meaning: Meaning) -> bool:
+        picks, stated = meaning.reading.picks, meaning.reading.fit.declared
+        return not (meaning.claim and (not picks or (picks.keys() == {"model"} and stated)))
+
+    return sorted(failed, key=is_unlikely)
 
 
 def _why_no_claim(link: Link) -> str | None:

@@ -276,6 +276,9 @@ def _of_naming(meaning: Meaning, name: Name, body: Node, neighbours: Neighbours)
     ]
     if name.letter in "Ft" or reading.link.sign == ":=":
         cost = LIKELY + 1
+    marked = any(other.letter in GREEK and (other.mark or other.label[1:]) for other in names(body))
+    if name.letter in "yYuεe" and marked:  # the residuals of another estimator
+        return LIKELY
     if isinstance(reading.link.left, t.Transpose) and meaning.fault:  # the prime marks another one
         return LIKELY
     defining = reading.link.cues & Cue.DEFINING or reading.link.sign != "="
@@ -284,18 +287,16 @@ def _of_naming(meaning: Meaning, name: Name, body: Node, neighbours: Neighbours)
 
 def _is_like_a_model(link: Link) -> bool:
     """The response or its mean, set to something in parameters and regressors."""
-    left = (
-        link.left.arguments[0] if isinstance(link.left, t.Call) and link.left.given else link.left
-    )
-    response = (
-        isinstance(left, t.Symbol) and left.name in "yY" and not left.accents and not link.above
-    )
-    return (
-        response
-        and not has_moments(link.right)
-        and not t.holds(t.Number, *t.children(link.left))
-        and not any(name.accents for name in link.names)
-    )
+    left = link.left
+    if isinstance(left, t.Call) and left.name == "E" and left.given:
+        if t.holds(t.Number, left.given):
+            return False
+        left = left.arguments[0]
+    elif isinstance(left, t.Call) and left.name != "log":
+        return False
+    response = [symbol.name.lower() for symbol in symbols(left)] == ["y"]
+    plain = not (link.above or has_moments(link.right) or t.holds(t.Sum, left))
+    return response and plain and not any(name.accents for name in link.names)
 
 
 def _is_moment_of_variables(link: Link, meaning: Meaning) -> bool:
@@ -326,6 +327,7 @@ def _misread(meaning: Meaning, neighbours: Neighbours) -> Iterator[Explanation]:
             continue  # a rule for any random variables
         data = name.letter in "xyXY" and not reading.matrices and (both or not (link.random or name.tags))
         cost = POSSIBLE + 1 if data else PLAUSIBLE if both else LIKELY + 0.1
+        cost = 0.6 if cost < PLAUSIBLE and link.above and not link.random and meaning.claim else cost
         yield Explanation(cost, f"nothing says what {name} is (derive: define {name} = ...)")
     for name in (left ^ right) & reading.strangers.keys() if reading.solved else ():
         if name in scope.indexed and name.letter not in "wzZxX" and not reading.fit.has_own_criterion:
@@ -351,6 +353,8 @@ def _misread(meaning: Meaning, neighbours: Neighbours) -> Iterator[Explanation]:
         far = declared and not general and not scope.is_near(declared) and declared.start < scope.at - FAR
         if far if declared else len(model.effects) > 2 and not any(e.run for e in model.effects):
             yield Explanation(PLAUSIBLE, "it may be about another regression (derive: model ...)")
+    if len({model.regression for model in reading.models}) > 1 and not neighbours.know(link):
+        yield Explanation(PLAUSIBLE, "it mixes the symbols of two models (derive: model ...)")
     if link.random and "E" in scope.definitions:
         yield Explanation(LIKELY, "E may be the sheet's own symbol")
     if any(map(_has_several_indices, link.sides)):

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 from derive.calculus import matrices as m
 from derive.calculus.claims import Claim, Distributed, Law, Premise, Relation
@@ -128,11 +129,19 @@ def _frame(reading: Translation) -> Frame:
         reading.matrices = joined and reading.either("matrices", not numbers, numbers)
     reading.stacked = reading.matrices and (
         not (link.random or Name("x") in link.names)
+        or _has_cross_product(link)
         or reading.either(
             "whole columns", *[True, False][:: -1 if is_of_one_row(*link.sides) else 1]
         )
     )
     return Frame(reading.stacked, free=_free(reading))
+
+
+def _has_cross_product(link: Link) -> bool:
+    """X′X is never about one row."""
+    products = (part.factors for side in link.sides for part in t.walk(side) if isinstance(part, t.Product))
+    pairs = (pair for factors in products for pair in pairwise(factors))
+    return any(isinstance(x, Symbol) and name_of(x) == Name("X") and one == t.Transpose(x) for one, x in pairs)
 
 
 def _free(reading: Translation) -> Variant | None:

@@ -70,6 +70,7 @@ class Fit:
         return Fit(self.reading, model, None)
 
     def use(self) -> None:
+        self.reading.models.add(self.model)
         self.reading.rest(f"the model is {self.model.text}", self.declared)
         if (
             not self.declared

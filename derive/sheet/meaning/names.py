@@ -340,6 +340,8 @@ def _error(fit: Fit, name: Name, tags: tuple[str, ...], frame: Frame, own: bool)
         return None
     if word and word.lower() not in MARKS and word.strip("()-") not in "ij":
         return None
+    if name.letter == "U" and not (stated or Name("U", (), ("hat",)) in reading.scope.written):
+        return None
     drawn = not name.accents and reading.scope.trait(name, "random", "independent", "iid")
     if not (said or stated) and (drawn or reading.scope.unread(name.letter)):
         return None

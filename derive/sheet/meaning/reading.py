@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from enum import IntEnum, auto
 from functools import cached_property
+from itertools import count
 from typing import NamedTuple, Protocol, TypeVar
 
 from derive.calculus.claims import Law, Premise
@@ -25,6 +26,7 @@ V = TypeVar("V")
 ROWS = Axis("n", Tier.ROWS)
 PERIODS = Axis("T")
 ROW = Index("i", ROWS)
+MOST_UNFOLDED = 600
 
 
 class Unknown(Exception):
@@ -242,6 +244,8 @@ class Reading(ABC):
         self.errors: dict[Name, Term] = {}
         self.stacked = self.solving = self.solved = self.sampled = self.general = False
         self.unfolding: set[object] = set()
+        self._unfolded = count(1)
+        self.models: set[Model] = set()
         self.functions: list[Name] = []
         self.defaults: set[str] = set()
         self.lengths: set[Name] = set()
@@ -289,6 +293,8 @@ class Reading(ABC):
         """Nothing may be defined through itself."""
         if what in self.unfolding:
             raise Unknown("its definitions go round in a circle")
+        if next(self._unfolded) > MOST_UNFOLDED:
+            raise Unknown("its definitions take too long to unfold")
         self.unfolding.add(what)
         try:
             yield
