@@ -15,7 +15,7 @@ import derive
 
 LINES = r"""
 \sum (x_i - \bar x) y_i = \sum x_i y_i - n \bar x \bar y
-\hat\beta_1 = \sum (x_i - \bar x)(y_i - \bar y) / \sum (x_i - \bar x)^2
+\hat\beta_1 = \sum (x_i - \bar x) y_i / \sum (x_i - \bar x)^2
 \hat\beta_0 = \bar y - \hat\beta_1 \bar x
 \hat\beta_0 = \bar y + \hat\beta_1 \bar x
 \sum x_i (y_i - \hat\beta_0 - \hat\beta_1 x_i) = 0
