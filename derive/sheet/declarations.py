@@ -175,16 +175,16 @@ class Assumption:
 ROLES = frozenset({
     "residual_squares", "explained_squares", "total_squares", "hat_matrix", "residual_maker",
     "ones", "all_ones", "identity", "residual", "fitted", "leverage", "residual_variance",
-    "t_ratio", "sample_correlation", "robust_variance", "durbin_watson", "cooks_distance", "log_likelihood",
-    "likelihood", "deviations", "raw", "new", "slopes", "coefficients", "part", "parametric",
-    "groups", "group_size",
+    "t_ratio", "sample_correlation", "robust_variance", "durbin_watson", "cooks_distance",
+    "log_likelihood", "likelihood", "deviations", "raw", "new", "slopes", "coefficients", "part",
+    "parametric", "groups", "group_size",
 })  # fmt: skip
 QUALITIES = frozenset({
     "iid", "white_noise", "pairwise", "independent", "identical", "uncorrelated", "correlated",
-    "exogenous", "homoskedastic", "heteroskedastic", "standard_normal", "jointly_normal", "normal", "bernoulli",
-    "poisson", "exponential", "logistic", "fixed", "held", "random", "arbitrary", "stationary",
-    "vector", "matrix", "square", "symmetric", "idempotent", "diagonal", "orthonormal", "definite", "positive",
-    "fraction", "binary", "centred",
+    "exogenous", "homoskedastic", "heteroskedastic", "standard_normal", "jointly_normal", "normal",
+    "bernoulli", "poisson", "exponential", "logistic", "fixed", "held", "random", "arbitrary",
+    "stationary", "vector", "matrix", "square", "symmetric", "idempotent", "diagonal",
+    "orthonormal", "definite", "positive", "fraction", "binary", "centred",
 })  # fmt: skip
 
 

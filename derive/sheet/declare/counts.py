@@ -27,7 +27,7 @@ def counts_in(sentence: Sentence, modelled: bool) -> Iterator[Declaration]:
             counts.setdefault(noun.kind, count)
         elif word.kind == "number_of" and noun.kind in COUNTED:
             named = [each.symbol for each in words[max(at - 2, 0) : at] if each.symbol]
-            counts |= {noun.kind: symbol for symbol in named}
+            counts |= {noun.kind: named[-1]} if named else {}
         elif word.kind == "part" and (
             part := next(filter(None, (w.symbol for w in words[at:][:3])), None)
         ):

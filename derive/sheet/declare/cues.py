@@ -97,6 +97,8 @@ def _supposer(before: Sequence[Word], display: bool) -> int:
     between: list[str] = []
     for at in reversed(range(len(before))):
         kind = before[at].kind
+        joined = before[at - 1].kind in ("formula", *SUPPOSING * (not between))
+        ends_clause = kind == "comma" and not joined
         if kind in SUPPOSING:
             return at if not display or ("comma" not in between[:-1] and len(between) < 3) else -1
         if kind == "formula":
@@ -104,9 +106,7 @@ def _supposer(before: Sequence[Word], display: bool) -> int:
             if not (listing or "and" in between) or len(between) > 2:
                 return -1
             between.clear()
-        elif kind in ("then", "where") or len(between) == FURTHEST:
-            return -1
-        elif kind == "comma" and before[at - 1].kind not in ("formula", *SUPPOSING * (not between)):
+        elif kind in ("then", "where") or len(between) == FURTHEST or ends_clause:
             return -1
         else:
             between.append(kind)

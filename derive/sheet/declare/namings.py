@@ -89,7 +89,7 @@ def _statistic(words: Sequence[Word], at: int, sample: Symbol) -> Iterator[Decla
         head = next(symbols(named))
         own = [Symbol(name_of(head).label, ("i",))] * (name_of(head).label in tuple("xyzXYZ"))
         data = next(iter(own or spoken), sample)
-        if "bar" in head.accents or head.name in "σμ" and not head.accents:
+        if "bar" in head.accents or (head.name in "σμ" and not head.accents):
             continue
         vague = data.name in NOUNS and not any(word.kind == "iid" for word in words)
         if data.subscript[-1:] != ("i",) or vague or (kind == "total" and _goes_on(following)):
@@ -134,9 +134,9 @@ def _expression(words: Sequence[Word], at: int) -> Iterator[Declaration]:
         given = [symbol for symbol in dict.fromkeys(symbols(body)) if symbol.name in "xzXZ"]
         if len(given) == 1:
             yield Assumption(t.equation(t.Call("E", (named,), given[0]), body))
-    elif not (before[1:] and before[-2].kind in ("of", "on")) and not named.accents:
-        if isinstance(body, t.Ratio | t.Add | t.Sum) or t.holds(t.Transpose, body):
-            yield Definition(named, body)
+    elif isinstance(body, t.Ratio | t.Add | t.Sum) or t.holds(t.Transpose, body):
+        subject = not (before[1:] and before[-2].kind in ("of", "on"))
+        yield from [Definition(named, body)] * (subject and not named.accents)
 
 
 def _density(words: Sequence[Word], at: int, sample: Symbol) -> Iterator[Declaration]:

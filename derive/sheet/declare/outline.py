@@ -29,13 +29,14 @@ from derive.sheet.declare.counts import counts_in
 from derive.sheet.declare.criteria import carried_into
 from derive.sheet.declare.cues import cues_of
 from derive.sheet.declare.descriptions import DEPARTURES, Describer
-from derive.sheet.declare.formulas import Formula
+from derive.sheet.declare.formulas import read_formula
 from derive.sheet.declare.ledger import RECENT, Ledger
 from derive.sheet.declare.lexicon import UNKNOWN
 from derive.sheet.declare.models import model_of_law
 from derive.sheet.declare.namings import namings_in, optima_in
 from derive.sheet.declare.objectives import objective_of
 from derive.sheet.declare.phrases import NOUNS, Things, symbols_in
+from derive.sheet.declare.placing import Formula
 from derive.sheet.declare.regressions import regressions_in
 from derive.sheet.declare.sentences import IDLE, Sentence, sentences_of, words_of
 from derive.sheet.declare.vagueness import minimises_something_else, unread_in
@@ -90,9 +91,10 @@ class _Outliner(Ledger):
             and (statement.before or statement.preface or paragraph[1:])
         ):
             cues |= Cue.CONCLUDING
+        follows, section = statement.joint == "⇒", self.sections[index]
         return Line(
-            statement.chain, cues, self.roles[index], statement.display,
-            statement.joint == "⇒", self.paragraphs[index], self.sections[index], statement.place(0),
+            statement.chain, cues, self.roles[index], statement.display, follows, paragraph,
+            section, statement.place(0),
         )  # fmt: skip
 
     def _open(self, index: int) -> None:
@@ -152,7 +154,7 @@ class _Outliner(Ledger):
             self.cues[index] |= Cue.GIVEN
         model = self.model
         formula = Formula(self, index, sentence, start, self.cues[index])
-        formula.read()
+        read_formula(formula)
         self.roles[index] = formula.roles
         if formula.innovations or self.model is not model:
             self.innovations = formula.innovations
@@ -211,7 +213,7 @@ class _Outliner(Ledger):
         return explained | ({Unread("data")} if changes else set())
 
     def _takes_letters(self, what: Declaration) -> bool:
-        """Whether a lettering that was only guessed has those of a stated model of something else."""
+        """Whether its guessed letters are those of a stated model of something else."""
         if not isinstance(what, Model) or what.fitted:
             return False
         letter, response = what.effects[-1].coefficient.name, names(what.response)[0].letter.lower()
@@ -237,16 +239,16 @@ class _Outliner(Ledger):
         for what in dict.fromkeys(said):
             if not _is_superseded(what, sentence, explained):
                 self._declare_said(what, sentence, start, near)
-            if isinstance(what, Assumption) and what.relation.relations[0].sign == "∼":
-                if model := model_of_law(*what.relation.members):
-                    self.declare(model, start, section)
+            law = isinstance(what, Assumption) and what.relation
+            if law and law.relations[0].sign == "∼" and (model := model_of_law(*law.members)):
+                self.declare(model, start, section)
         described = {letter for what in said for letter in letters_of(what)}
         for lapse, sure in unread_in(sentence, self.subject, self.model, described):
             self.declare(lapse, start, near if sure else start, near)
 
     def _declare_said(self, what: Declaration, sentence: Sentence, start: int, near: int) -> None:
         section = self.sections[sentence.start].stop
-        errors = {ERRORS.name, (self.model and self.model.error or ERRORS).name}
+        errors = {ERRORS.name, ((self.model and self.model.error) or ERRORS).name}
         if isinstance(what, Unread):
             roles = (role for index in sentence.statements for role in self.roles[index].values())
             stays = "a model" in roles and what.subject in ("mean", "rank")
@@ -276,7 +278,7 @@ class _Outliner(Ledger):
             each = tuple(dict.fromkeys(symbols(*own)))
             return nouns | {"each regressor": each, "stated regressors": each}
         simple = not any(
-            s.name == "X" and not s.subscript or s.subscript == ("2",) for s in written
+            (s.name == "X" and not s.subscript) or s.subscript == ("2",) for s in written
         )
         nouns |= {"each regressor": (Symbol("x", ("i",)),) * simple, "stated regressors": ()}
         nouns[OBSERVATIONS.name] = (_sample(written),)

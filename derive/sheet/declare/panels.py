@@ -15,7 +15,7 @@ PANEL = ("i", "t")
 def within_estimates(
     response: Node, right: Node, written: Sequence[Symbol], named: bool
 ) -> Iterator[Definition]:
-    """For y_it = α_i + βx_it + u_it. A plain β̂ is that estimator only where words have `named` it."""
+    """For y_it = α_i + βx_it + u_it. A plain β̂ is one only where words have `named` it."""
     terms = [factors(term) for _, term in signed_terms(right)]
     match response, [parts for parts in terms if parts[1:]]:
         case Symbol() as y, [[Symbol(_, ()) as slope, Symbol() as x]] if is_panel(y) and is_panel(

@@ -125,7 +125,7 @@ def words_of(text: str, language: str, statements: Sequence[Statement] = ()) -> 
 
 
 def _is_label(words: Sequence[Word], at: int) -> bool:
-    """As in "the test score Y" and "demand is q = …", and unlike "x exceeds y" or "the sorted y"."""
+    """As in "the test score Y" or "demand is q = …", unlike "x exceeds y" or "the sorted y"."""
     text, after = words[at].text, list(words[at + 1 : at + 4])
     if len(text) < 4 or text.endswith(("ed", "est", "ly")) or not after:
         return False

@@ -28,7 +28,7 @@ def unread_in(
 ) -> Iterator[Lapse]:
     words = sentence.words
     yield from ((Unread(topic), True) for topic in _of_sentence(sentence, bool(described)))
-    errors = {"errors", (model and model.error or ERRORS).name}
+    errors = {"errors", ((model and model.error) or ERRORS).name}
     response = names(model.response)[0].letter if model else "y"
     regressors = (
         {"regressors", *(name.letter for name in model.data if name.letter != response)}

@@ -57,7 +57,7 @@ def restricted(reading: Reading, claim: Claim) -> Claim:
 
 
 def excluded_case(scope: Scope) -> Scope | None:
-    """With x̄ = 0 where this paragraph supposes x̄ ≠ 0. A β ≠ 0 only keeps things from being trivial."""
+    """With x̄ = 0 where this paragraph supposes x̄ ≠ 0. A β ≠ 0 only bars a trivial case."""
     for assumption, declared in scope.each(Assumption):
         (left, right), (relation,) = assumption.relation.members, assumption.relation.relations
         trivial = isinstance(left, t.Symbol) and not left.accents
@@ -107,7 +107,7 @@ def _needs_full_rank(reading: Reading, terms: tuple[Term, ...]) -> bool:
 
 
 def has_wide_response(reading: Reading) -> bool:
-    """Y has several columns. A line about estimates is left alone: they are made column by column."""
+    """Y has several columns. Estimates are left alone: they are made column by column."""
     said, own = reading.scope.trait(Name("Y"), "shape"), reading.link.names
     wide = said is not None and said[0].sides[1] != t.Number("1")
     return wide and Name("Y") in own and not any(name.accents for name in own)

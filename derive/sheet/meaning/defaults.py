@@ -54,7 +54,7 @@ def _shows_dependence(stated: Stated, present: list[Variable]) -> bool:
 
 
 def _errors(reading: Reading, present: list[Variable]) -> Group:
-    """Those of a model, the innovations of a series, and the shocks of a moving average or a panel."""
+    """Those of a model, a series' innovations, and the shocks of a moving average or a panel."""
     found = set(random_in(*reading.errors.values(), *reading.series.values()))
     bodies = [each.body for each, at in reading.scope.each(Definition) if reading.scope.is_near(at)]
     added = {

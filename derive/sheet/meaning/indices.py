@@ -46,9 +46,9 @@ def _panel_letters(link: Link, scope: Scope) -> tuple[str, ...]:
     own = (each for name in link.names for each, _ in scope.definitions.get(name.letter, ())[:1])
     for name in (*link.names, *names(*(definition.body for definition in own))):
         letters = scope.indexed.get(Name(name.letter, mark=name.mark), ())
-        if len(set(letters)) == 2 and name.letter not in ENTRIES:
-            if "t" in letters or name.letter not in "xXzZ":
-                return letters
+        design = name.letter in "xXzZ" and "t" not in letters
+        if len(set(letters)) == 2 and name.letter not in ENTRIES and not design:
+            return letters
     return ()
 
 
@@ -76,13 +76,10 @@ def counted_axis(reading: Reading, name: Name) -> Axis | None:
         if name.letter == uppers.get(letters[1], "T") != rows:
             return PERIODS
         return ROWS if name.letter == rows or (not rows and name.letter in "nN") else None
-    if (
-        name.letter == "N"
-        and reading.link.random
-        and not (reading.scope.indexed or reading.matrices)
-    ):
-        if not any(other.accents for other in reading.link.names):
-            return None
+    rowless = not (reading.scope.indexed or reading.matrices)
+    estimates = any(other.accents for other in reading.link.names)
+    if name.letter == "N" and reading.link.random and rowless and not estimates:
+        return None  # a random count
     present = [other.letter for other in reading.link.names if other == Name(other.letter)]
     own = (
         uppers.get("i") or uppers.get("t") or next((c for c in uppers.values() if c.isupper()), "")
@@ -189,7 +186,7 @@ def place_in(reading: Reading, size: Size, tag: str, frame: Frame, first: int = 
 def subscripted(
     reading: Reading, whole: Term, tags: tuple[str, ...], frame: Frame, first: int = 1
 ) -> Term:
-    """The entry or the row that the tags pick. With none, that of the frame's row, if it has one."""
+    """The entry or the row that the tags pick. With none, that of the frame's row, if any."""
 
     def along(size: Size, tag: str) -> Place:
         return place_in(reading, size, tag, frame, 1 if size == (ROWS,) else first)

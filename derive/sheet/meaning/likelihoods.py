@@ -174,7 +174,7 @@ def _spread(reading: Reading, fit: Fit, name: Name, frame: Frame) -> Term | None
 def _has_coefficients(reading: Reading, fit: Fit) -> bool:
     own = spoken_of(reading.link, reading.scope)
     return any(
-        fit.coefficient(name, Frame(True)) or name.accents == ("hat",) and name.letter in "yY"
+        fit.coefficient(name, Frame(True)) or (name.accents == ("hat",) and name.letter in "yY")
         for name in own
     )
 

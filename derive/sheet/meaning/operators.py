@@ -107,8 +107,8 @@ def _diagonal(reading: Reading, arguments: tuple[Node, ...], frame: Frame) -> Te
 def optimum(reading: Reading, node: t.Minimum, frame: Frame) -> Term:
     """An argmin over one number, perhaps of a min over others: where the gradient is zero."""
     body, variables = node.body, node.variables
-    if isinstance(body, t.Minimum) and not body.argument:
-        body, variables = body.body, (*variables, *body.variables)
+    if isinstance(inner := node.body, t.Minimum) and not inner.argument:
+        body, variables = inner.body, (*variables, *inner.variables)
     letters = [name_of(each) for each in variables if isinstance(each, Symbol)]
     if len(node.variables) != 1 or len(letters) < len(variables) or shows_matrices(body):
         raise Unknown("this optimum is not read", node)

@@ -229,7 +229,8 @@ def regressors_vary(reading: Reading, fit: Fit, name: Name) -> bool:
     )
     if endogenous or said:
         rival = Option(
-            "it holds given the regressors, which are said to be random (derive: let regressors be fixed)"
+            "it holds given the regressors, which are said to be random"
+            " (derive: let regressors be fixed)"
         )
         return reading.choose(
             "regressors", (True, FAIR), *[(False, rival)] * (not (endogenous or here))
@@ -260,7 +261,7 @@ def truth(reading: Reading, fits: list[Fit], response: Name) -> Fit | None:
     alike = [fit for fit in near if fit.model.in_matrices == own[0].model.in_matrices]
     candidates = sorted(
         alike or [own[0]],
-        key=lambda fit: (-shown(fit), not fit.model.formula.members[0] == fit.model.response),
+        key=lambda fit: (-shown(fit), fit.model.formula.members[0] != fit.model.response),
     )
     distinct = list({fit.model.regression: fit for fit in reversed(candidates)}.values())[::-1]
     best = [

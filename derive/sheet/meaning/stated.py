@@ -293,11 +293,10 @@ class Stated:
             yield from _sampled(group, quality == "iid")
         elif quality in ("uncorrelated", "white_noise"):
             yield uncorrelated(value)
-        if quality in ("identical", "uncorrelated", "independent") and not self.reading.errors:
-            if quality == "identical" or not any(
-                n.tags for n in self.reading.link.names if n.letter in "μσ"
-            ):
-                self.said.add(("alike", group))
+        varied = any(name.tags for name in self.reading.link.names if name.letter in "μσ")
+        apart = quality in ("uncorrelated", "independent")
+        if (quality == "identical" or (apart and not varied)) and not self.reading.errors:
+            self.said.add(("alike", group))
 
 
 def _sampled(group: Group, identical: bool) -> Iterator[Sampled]:
