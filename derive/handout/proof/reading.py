@@ -26,7 +26,8 @@ from derive.sheet.declare.models import partition
 from derive.sheet.meaning import names, strangers
 from derive.sheet.meaning.assumptions import premises_of
 from derive.sheet.meaning.attempts import settled
-from derive.sheet.meaning.fits import Fit, Rule
+from derive.sheet.meaning.criteria import Rule
+from derive.sheet.meaning.fits import Fit
 from derive.sheet.meaning.indices import resolved
 from derive.sheet.meaning.reading import ROW, Frame, Layer, Learned, Link, Typical, Variant
 from derive.sheet.meaning.scope import Scope
