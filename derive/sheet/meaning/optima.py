@@ -1,7 +1,7 @@
 """The point at which an objective is least, and the symbols that stand for it."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from derive.calculus import matrices as m
 from derive.calculus.claims import Relation
@@ -9,11 +9,12 @@ from derive.calculus.degree import degree
 from derive.calculus.term import SCALAR, At, Solution, Term, Value, Variable
 from derive.calculus.walking import descend, rewritten
 from derive.formula import tree as t
-from derive.formula.tree import Symbol
+from derive.formula.tree import Node, Symbol
 from derive.sheet.declarations import Criterion, Declared, Method, Model, Objective
 from derive.sheet.meaning.reading import (
     FAIR,
     Frame,
+    Link,
     Option,
     Reading,
     Sureness,
@@ -22,7 +23,16 @@ from derive.sheet.meaning.reading import (
     ground,
 )
 from derive.sheet.meaning.scope import Scope
-from derive.sheet.writing import ZERO, Name, head_of, name_of, names, shows_matrices, symbols
+from derive.sheet.writing import (
+    ZERO,
+    Name,
+    head_of,
+    name_of,
+    names,
+    shows_matrices,
+    signed_terms,
+    symbols,
+)
 
 DATA = frozenset("xyzwtdhsnkcσω")
 """Any other letter with an index, such as e_i or p_i, may depend on the unknowns."""
@@ -40,7 +50,7 @@ def least(reading: Reading, objective: Term, unknowns: Term, saddle: bool = Fals
     if degree(objective, dict.fromkeys(unknowns.variables, 1)) <= 2:
         return Solution(unknowns, slope)
     varies = reading.learned.random or objective.indices or t.holds(t.Derivative, *link.sides)
-    if varies or saddle or link.sign in "<>≤≥":
+    if varies or saddle or link.sign in "<>≤≥" or any(map(_is_unsigned, link.sides)):
         reading.caveats.append(SEVERAL)
     if varies:
         return Solution(unknowns, slope)
@@ -94,7 +104,7 @@ def named(reading: Reading, name: Name, coefficients: Callable[[], Term]) -> Ter
     unknowns, estimates = ([*map(name_of, s)] for s in (objective.unknowns, objective.estimates))
     if name not in (*unknowns, *estimates) or (name not in estimates and reading.learned.random):
         return None
-    if not _is_meant(reading, objective, declared):
+    if not _is_meant(reading, objective):
         return None
     at = estimates.index(name) if name in estimates else unknowns.index(name)
     free = [m.matrix(str(each), SCALAR) for each in unknowns]
@@ -103,6 +113,7 @@ def named(reading: Reading, name: Name, coefficients: Callable[[], Term]) -> Ter
             raise Unknown("an objective in these matrices is not read")
         free = [coefficients()]
     reading.mean_by(name, Sureness.FIRM)
+    reading.caveats += _caveats(reading.link, objective)
     if name in unknowns and not _is_solved(reading, objective):
         return free[at]
     point = _point(reading, objective, declared, free)
@@ -113,7 +124,7 @@ def named(reading: Reading, name: Name, coefficients: Callable[[], Term]) -> Ter
     return value
 
 
-def _is_meant(reading: Reading, objective: Objective, declared: Declared) -> bool:
+def _is_meant(reading: Reading, objective: Objective) -> bool:
     """The sheet may have a regression in the same letters, or have left unsaid how y arises."""
     scope, link = reading.scope, reading.link
     letters = {each.name for each in objective.unknowns}
@@ -123,25 +134,41 @@ def _is_meant(reading: Reading, objective: Objective, declared: Declared) -> boo
     modelled = any(letters == {e.coefficient.name for e in model.effects} for model in true)
     if noisy and responses - scope.definitions.keys() and not modelled:
         reading.rivals.append("it is not clear how the data arise (derive: define y_i = ...)")
-    shared = any(effect.coefficient.name in letters for model in true for effect in model.effects)
-    spoken = any(d.what is Method.ORDINARY and d.start != declared.start for d in scope.criteria)
     rival = Option("it holds for ordinary least squares (derive: method ordinary)")
-    return reading.choose("objective", (True, FAIR), *[(False, rival)] * (shared or spoken))
+    return reading.choose("objective", (True, FAIR), (False, rival))
+
+
+def _caveats(link: Link, objective: Objective) -> Iterator[str]:
+    """What a line may rest on, though the objective's formula does not say it."""
+    parts = [part for side in link.sides for part in t.walk(side)]
+    if any(t.calls(name, *link.sides) for name in ("max", "min")):
+        yield "its unknowns may be bounded"
+    inner = (s.name for part in parts if isinstance(part, t.Power | t.Call) for s in symbols(part))
+    if t.calls("log", objective.formula) and {*inner} & set("yY"):
+        yield "y may be 0 or 1"
+
+
+def _is_unsigned(side: Node) -> bool:
+    """√(c/a) may be the solution only for the signs that go without saying."""
+    fractional = isinstance(side, t.Power) and t.holds(t.Ratio, side.exponent)
+    inside = () if isinstance(side, t.Add) else t.children(side)
+    return isinstance(side, t.Root) or fractional or any(map(_is_unsigned, inside))
 
 
 def _is_solved(reading: Reading, objective: Objective) -> bool:
     """As the objective writes it, an unknown is free in a derivative that is not set to zero."""
     link, others = reading.link, {*objective.estimates} - {*objective.unknowns}
-    if others & {*symbols(*link.sides)}:
-        return False
+    rival = Option("it holds at the optimum, and not for all coefficients")
+    stepped = any(term == link.left for _, term in signed_terms(link.right))
+    if stepped or others & {*symbols(*link.sides)}:
+        return reading.choose("the unknowns are", (False, FAIR), (True, rival))
     if t.holds(t.Derivative, *link.sides, *link.above) and ZERO not in (*link.sides, *link.above):
         return False
     first = (*link.above, link.left)[0]
     head = head_of(first)
     if first == objective.formula or (head and head[0] not in objective.unknowns):
         hatted = all(each.accents for each in objective.unknowns)
-        rival = FAIR if hatted else Option("it holds at the optimum, and not for all coefficients")
-        return reading.choose("the unknowns are", (False, FAIR), (True, rival))
+        return reading.choose("the unknowns are", (False, FAIR), (True, FAIR if hatted else rival))
     return reading.either("the unknowns are", True, False)
 
 
