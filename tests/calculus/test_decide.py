@@ -8,7 +8,9 @@ from pathlib import Path
 import pytest
 from course import (
     LINES,
+    A,
     N,
+    Omega,
     R,
     S,
     Sxx,
@@ -40,7 +42,18 @@ from derive.calculus.decide import UNDEFINED, decide, holds_in_trials, witness
 from derive.calculus.decision import Verdict
 from derive.calculus.matrices import identity, matrix
 from derive.calculus.moments import variance
-from derive.calculus.term import HALF, ONE, ZERO, Axis, Count, Domain, Expectation, Function, Rank
+from derive.calculus.term import (
+    HALF,
+    ONE,
+    ZERO,
+    At,
+    Axis,
+    Count,
+    Domain,
+    Expectation,
+    Function,
+    Rank,
+)
 from derive.calculus.work import TooMuch, budget, current_account, own_account, spend
 
 
@@ -135,6 +148,11 @@ def test_nothing_is_concluded_of_a_block_of_an_orthogonal_matrix():
     halves = Axis("p"), Axis("q")
     corner = matrix("Q", (halves, halves), Domain.ORTHONORMAL).parts[0]
     assert decide(equal(corner.T * corner, identity(corner.rows))).verdict is Verdict.SKIPPED
+
+
+def test_a_symmetric_matrix_takes_no_value_that_is_not():
+    assert holds_in_trials(equal(At(Omega, Omega, A), A)) is None
+    assert holds_in_trials(equal(At(Omega, Omega, A + A.T), A + A.T)) is True
 
 
 def test_a_hard_line_is_proved_only_while_the_account_has_a_reserve():

@@ -258,7 +258,13 @@ class Scene:
         if outline(term.body).averages and (term.point.random or term.unknowns.random):
             raise OutOfReach("an expectation is taken at a random point")
         values = a.flat(self.value(term.point, at))
-        changes = dict(zip(self._unknowns(term.unknowns, at), values, strict=True))
+        pairs = [*zip(self._unknowns(term.unknowns, at), values, strict=True)]
+        changes = dict(pairs)
+        gaps = (
+            a.minus(value, changes[cell]) for cell, value in pairs if value is not changes[cell]
+        )
+        if any(a.symbols(gap) or a.nonzero(gap) for gap in gaps):
+            raise Undefined  # a symmetric matrix is put at one that is not
         child = self.where(changes)
         child.depth += 1  # its values are not the unknowns of this scene
         return child.value(term.body, at)
