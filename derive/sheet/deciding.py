@@ -22,14 +22,8 @@ from derive.sheet.memory import RECENT, Memory
 from derive.sheet.repair import repairs
 from derive.sheet.ruling import Edit, Key, Ruling, edited, internal_error
 from derive.sheet.search import Findings, Proof, Searcher, grounds_of
-from derive.sheet.weighing import (
-    LIKELY,
-    Neighbours,
-    Role,
-    best_explanation,
-    cost_of_slip,
-    may_define,
-)
+from derive.sheet.weighing import best_explanation, may_define
+from derive.sheet.weighing.costs import COMPELLING, PROBABLE, Neighbours, Role, cost_of_slip
 from derive.sheet.worked import Numbers
 from derive.sheet.writing import EQUALS, is_numeric, name_of, names, related, symbols
 
@@ -113,7 +107,10 @@ class Decider:
             return _given("marked derive: given")
         if self.memory.repeats_condition(link):
             return _given("a condition")
-        neighbours, found = self.memory.neighbours(), self.searcher.search(link, self.scope, briefly=True)
+        neighbours, found = (
+            self.memory.neighbours(),
+            self.searcher.search(link, self.scope, briefly=True),
+        )
         if found.failed and not (found.proof or found.unsettled or found.rival):
             first = _likeliest_first(found.failed)[0]
             if cost_of_slip(line, first, mended=True) < best_explanation(first, neighbours).cost:
@@ -160,7 +157,9 @@ class Decider:
             return None
         before = self.outline.lines[at - 1]
         *above, last = before.chain.members
-        proof = self.searcher.proof(replace(link, left=last, above=tuple(above)), self.scope, most=6)
+        proof = self.searcher.proof(
+            replace(link, left=last, above=tuple(above)), self.scope, most=6
+        )
         if proof:
             proof[0].reading.assume(f"it goes on from {to_plain(last)}")
         return proof
@@ -179,8 +178,12 @@ class Decider:
         """Where no bracket says how far a sum, a slash or a root reaches, as in RSS/n − 2."""
         for other in islice(rescopings(t.Items(link.sides)), MOST_RESCOPINGS):
             left, right = t.children(other)
-            if proof := self.searcher.proof(replace(link, left=left, right=right), self.scope, most=4):
-                proof[0].reading.assume(f"it is read as {to_plain(related(left, link.sign, right))}")
+            if proof := self.searcher.proof(
+                replace(link, left=left, right=right), self.scope, most=4
+            ):
+                proof[0].reading.assume(
+                    f"it is read as {to_plain(related(left, link.sign, right))}"
+                )
                 return Findings(proof)
         return None
 
@@ -206,8 +209,8 @@ class Decider:
         meaning = tried[0] if tried else self.searcher.meaning(link, scope, {})
         best = best_explanation(meaning, neighbours)
         no_claim = (_given(best.reason), best.role) if best.role else None
-        likely = no_claim if best.cost <= LIKELY + 0.4 else None
-        if likely and best.cost < 1:
+        likely = no_claim if best.cost <= PROBABLE else None
+        if likely and best.cost <= COMPELLING:
             return self._misshapen_definition(link, meaning, best.role, neighbours) or likely
         if found.unsettled:
             meaning, decision = min(found.unsettled, key=lambda e: e[1].verdict is Verdict.SKIPPED)
@@ -219,14 +222,18 @@ class Decider:
             if rivals := (found.rival or meaning).reading.rivals:
                 return _skipped(rivals[0]), None
             node = meaning.fault.node if isinstance(meaning.fault, Unknown) else None
-            return Ruling(Decision(Verdict.SKIPPED, str(meaning.fault)), node and node.span[0]), None
+            return Ruling(
+                Decision(Verdict.SKIPPED, str(meaning.fault)), node and node.span[0]
+            ), None
         line = self.outline.lines[key[0]]
         if previous and previous.decision.verdict is Verdict.REFUTED and link.sign == "=":
             across = replace(link, left=link.above[-1], above=link.above[:-1])
             if self.searcher.proof(across, scope):
                 return _skipped("it undoes the slip in the link before it"), None
         if link.above and meaning.fault and self._misfit(link.left, link, scope):
-            return _skipped("the shapes of its left side do not fit, as in the link before it"), None
+            return _skipped(
+                "the shapes of its left side do not fit, as in the link before it"
+            ), None
         unreadable = next((each for each in found.unread if not each.reading.picks), None)
         if unreadable and not no_claim:  # only a less likely reading has failed
             return _skipped(str(unreadable.fault)), None
@@ -254,7 +261,9 @@ class Decider:
         if not (misfit := self._misfit(link.right, link, meaning.reading.scope)):
             return None
         slip = cost_of_slip(self.memory.line, misfit, mended=False)
-        return (_refuted([misfit]), None) if slip < best_explanation(misfit, neighbours).cost else None
+        return (
+            (_refuted([misfit]), None) if slip < best_explanation(misfit, neighbours).cost else None
+        )
 
     def _misfit(self, side: t.Node, link: Link, scope: Scope) -> Meaning | None:
         """If no reading makes the shapes within one side fit."""
@@ -280,8 +289,7 @@ class Decider:
         """As −a/b and (−a)/b are."""
         pairs = (Link(edited(side, first), "=", edited(side, second)) for side in link.sides)
         return all(
-            pair.left == pair.right
-            or self.searcher.proof(pair, self.scope, Layer.FORMAL, most=2)
+            pair.left == pair.right or self.searcher.proof(pair, self.scope, Layer.FORMAL, most=2)
             for pair in pairs
         )
 
@@ -329,7 +337,12 @@ def _likeliest_first(failed: list[Meaning]) -> list[Meaning]:
 
 def _why_no_claim(link: Link) -> str | None:
     crossed = any(getattr(part, "sign", "") == "×" for part in t.walk(link.left))
-    if crossed and not isinstance(link.left, t.Add) and link.names and all(name.letter in "nNkKpm" for name in link.names):
+    if (
+        crossed
+        and not isinstance(link.left, t.Add)
+        and link.names
+        and all(name.letter in "nNkKpm" for name in link.names)
+    ):
         return "the sizes of matrices"
     if link.sign == ":=" and link.left in symbols(link.right):
         return NO_CLAIM["←"]

@@ -7,15 +7,33 @@ from derive.calculus.decide import holds_in_trials
 from derive.calculus.decision import Verdict
 from derive.formula import tree as t
 from derive.formula.tree import Node, Symbol
-from derive.sheet.declarations import Assumption, Cue, Declaration, Declared, Definition, Line, Trait, letters_of
+from derive.sheet.declarations import (
+    Assumption,
+    Cue,
+    Declaration,
+    Declared,
+    Definition,
+    Line,
+    Trait,
+    letters_of,
+)
 from derive.sheet.declare.models import factorisation, is_recurrence
 from derive.sheet.meaning.assumptions import FRESH
 from derive.sheet.meaning.claims import Meaning
 from derive.sheet.meaning.reading import Link, Reading, Sureness
 from derive.sheet.meaning.scope import Scope, Standing
 from derive.sheet.search import Findings, Searcher
-from derive.sheet.weighing import Neighbours, Role
-from derive.sheet.writing import EQUALS, Name, has_moments, head_of, is_numeric, name_of, names, related
+from derive.sheet.weighing.costs import Neighbours, Role
+from derive.sheet.writing import (
+    EQUALS,
+    Name,
+    has_moments,
+    head_of,
+    is_numeric,
+    name_of,
+    names,
+    related,
+)
 
 RECENT = 30
 """So many statements back, a proof still vouches for its names, and an equation may be built on."""
@@ -65,7 +83,9 @@ class Memory:
             return old or not (random or is_recurrence(*what.relation.members[:2]))
         if isinstance(what, Trait):
             return what.quality == "shape" and old and "X" not in letters_of(what)
-        if isinstance(what, Definition) and scope.is_near(declared):  # else a default takes its place
+        if isinstance(what, Definition) and scope.is_near(
+            declared
+        ):  # else a default takes its place
             own = declared.start >= scope.paragraph.start or names(what.left)[0].letter in "yY"
             if own and (has_moments(self.line.chain) or self.line.chain.relations[0].sign in "∼→"):
                 return False
@@ -104,7 +124,9 @@ class Memory:
         if head_of(link.left) and link.sign in EQUALS:
             self._admit(Definition(*link.sides), self.last)
         else:
-            self._admit(Assumption(related(link.left, link.sign, link.right)), self.line.section.stop)
+            self._admit(
+                Assumption(related(link.left, link.sign, link.right)), self.line.section.stop
+            )
 
     def learn(self, link: Link, verdict: Verdict, role: Role | None, found: Findings) -> None:
         """A line that is refuted is no premise for those below it, and one in doubt refutes none."""
@@ -119,7 +141,9 @@ class Memory:
         reading = next((meaning.reading for meaning in tried), None)
         if verdict is Verdict.REFUTED and (head := head_of(link.left)):  # either may be the slip
             own = self.scope.definitions.get(head[0].name, ())
-            older = {at: Standing.DOUBTED for each, at in own if each.left == link.left and not head[1]}
+            older = {
+                at: Standing.DOUBTED for each, at in own if each.left == link.left and not head[1]
+            }
             self.scope = replace(self.scope, standing={**self.scope.standing, **older})
         if verdict is Verdict.REFUTED or link.cues & Cue.DENIED or not reading:
             return
@@ -170,7 +194,11 @@ class Memory:
     def _condition(self, link: Link, reading: Reading) -> None:
         """One on letters that are still free binds them. Any other only excuses later failures."""
         self.suppose()
-        condition, at, end = Assumption(t.equation(*link.sides)), self.scope.at, self.line.section.stop
+        condition, at, end = (
+            Assumption(t.equation(*link.sides)),
+            self.scope.at,
+            self.line.section.stop,
+        )
         if reading.free and not link.random and (is_numeric(link.right) or head_of(link.right)):
             self._admit(condition, end, Standing.DOUBTED)
         else:

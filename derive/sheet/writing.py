@@ -185,7 +185,12 @@ def shows_matrices(*nodes: Node) -> bool:
     pending = list(nodes)
     for part in pending:
         match part:
-            case t.Product((t.Transpose(Symbol("f" | "g" | "l" | "L" | "F" | "Λ" | "Φ", ())), t.Bracket(Symbol(bold=False)))):
+            case t.Product(
+                (
+                    t.Transpose(Symbol("f" | "g" | "l" | "L" | "F" | "Λ" | "Φ", ())),
+                    t.Bracket(Symbol(bold=False)),
+                )
+            ):
                 continue  # a derivative
         pending += part.arguments if isinstance(part, t.Call) else t.children(part)
         match part:
@@ -225,7 +230,9 @@ def tidied(node: N) -> N:
             return tidied(cast(N, replace(node, factors=(*before, marked)) if before else marked))
         case Symbol("β" | "b" | "α" | "θ", ("o",)) as lettered:  # a letter o for the zero
             return cast(N, replace(lettered, subscript=("0",)))
-        case t.Product((Symbol("r" | "rk", (), (), ""), t.Bracket(inside, "("))) if _is_matrix(inside):
+        case t.Product((Symbol("r" | "rk", (), (), ""), t.Bracket(inside, "("))) if _is_matrix(
+            inside
+        ):
             return cast(N, t.Call("rank", (tidied(inside),), span=node.span))
         case t.Product((t.Derivative() as slope, t.Bracket(t.Items(point)))):  # ∂E/∂b (m, b)
             if {*slope.variables} <= {*point}:
@@ -235,7 +242,9 @@ def tidied(node: N) -> N:
         case t.Entry(t.Product((*before, Symbol(subscript=()) as last)), subscript):  # {Xβ}_0
             labelled = replace(last, subscript=subscript)
             return tidied(cast(N, t.Product((*before, labelled), span=node.span)))
-        case t.Chain((left, t.Product((Symbol("N", ()), t.Bracket(t.Items((_, _))))) as law), (sign,)):
+        case t.Chain(
+            (left, t.Product((Symbol("N", ()), t.Bracket(t.Items((_, _))))) as law), (sign,)
+        ):
             if sign.sign in "=∝" and isinstance(left, Symbol):  # β̂ = N(β, σ²)
                 drawn = t.Relation("∼", span=sign.span)
                 return cast(N, t.Chain((tidied(left), tidied(law)), (drawn,), span=node.span))
@@ -248,7 +257,9 @@ def tidied(node: N) -> N:
             return cast(N, t.Power(accented, two, span=node.span))
         case t.Power(Symbol("M" | "x" | "y", (), mark="") as base, t.Number("0")):
             return cast(N, replace(base, mark="0", span=node.span))
-        case t.Product((Symbol("r" | "ρ", ()) as r, t.Bracket(t.Items((Symbol(), Symbol()) as two)))):
+        case t.Product(
+            (Symbol("r" | "ρ", ()) as r, t.Bracket(t.Items((Symbol(), Symbol()) as two)))
+        ):
             return cast(N, replace(r, subscript=tuple(map(_as_tag, two)), span=node.span))
         case t.Product((t.Power(Symbol("r" | "ρ", ()) as r, power), t.Bracket(t.Items()) as pair)):
             return cast(N, t.Power(tidied(t.Product((r, pair))), power, span=node.span))

@@ -13,20 +13,22 @@ import pytest
 
 import derive
 
-LINES = r"""
-\sum (x_i - \bar x) y_i = \sum x_i y_i - n \bar x \bar y
-\hat\beta_1 = \sum (x_i - \bar x) y_i / \sum (x_i - \bar x)^2
-\hat\beta_0 = \bar y - \hat\beta_1 \bar x
-\hat\beta_0 = \bar y + \hat\beta_1 \bar x
-\sum x_i (y_i - \hat\beta_0 - \hat\beta_1 x_i) = 0
-\sum (y_i - \bar y)^2 = \sum y_i^2 - \bar y^2
-\sum (y_i - \bar y)^2 = \sum (\hat y_i - \bar y)^2 + \sum \hat u_i^2
-\hat y_i - \bar y = \hat\beta_1 (x_i - \bar x)
-E(\bar y) = \beta_0 + \beta_1 \bar x
-Var(\hat\beta_1) = \sigma^2 / \sum (x_i - \bar x)^2
-Var(\hat\beta_1) = \sigma / \sum (x_i - \bar x)^2
-Cov(\hat\beta_0, \hat\beta_1) = -\bar x \sigma^2 / \sum (x_i - \bar x)^2
-""".split("\n")[1:-1]
+LINES = [
+    r"",
+    r"\sum (x_i - \bar x) y_i = \sum x_i y_i - n \bar x \bar y",
+    r"\hat\beta_1 = \sum (x_i - \bar x) y_i / \sum (x_i - \bar x)^2",
+    r"\hat\beta_0 = \bar y - \hat\beta_1 \bar x",
+    r"\hat\beta_0 = \bar y + \hat\beta_1 \bar x",
+    r"\sum x_i (y_i - \hat\beta_0 - \hat\beta_1 x_i) = 0",
+    r"\sum (y_i - \bar y)^2 = \sum y_i^2 - \bar y^2",
+    r"\sum (y_i - \bar y)^2 = \sum (\hat y_i - \bar y)^2 + \sum \hat u_i^2",
+    r"\hat y_i - \bar y = \hat\beta_1 (x_i - \bar x)",
+    r"E(\bar y) = \beta_0 + \beta_1 \bar x",
+    r"Var(\hat\beta_1) = \sigma^2 / \sum (x_i - \bar x)^2",
+    r"Var(\hat\beta_1) = \sigma / \sum (x_i - \bar x)^2",
+    r"Cov(\hat\beta_0, \hat\beta_1) = -\bar x \sigma^2 / \sum (x_i - \bar x)^2",
+    r"",
+][1:-1]
 MODEL = r"# The line" + "\n" + r"The model is $$y_i = \beta_0 + \beta_1 x_i + u_i$$"
 SECTIONS = [
     r"# Limits" + "\n" + r"Let $W_n \xrightarrow{p} c$. Then $$plim(W_n^2) = c^2$$",
@@ -92,7 +94,9 @@ def test_the_order_of_hashes_changes_nothing_in_a_report():
     sheet = Path(__file__).parent / "sheets" / "cs229.tex"
     command = [sys.executable, "-m", "derive", "verify", sheet, "--json"]
     first, second = (
-        subprocess.run(command, capture_output=True, env=os.environ | {"PYTHONHASHSEED": seed}).stdout
+        subprocess.run(
+            command, capture_output=True, env=os.environ | {"PYTHONHASHSEED": seed}
+        ).stdout
         for seed in "12"
     )
     assert json.loads(first)["claims"] and first == second
@@ -101,7 +105,9 @@ def test_the_order_of_hashes_changes_nothing_in_a_report():
 @pytest.mark.parametrize("line", LINES)
 def test_a_planted_sign_or_a_lost_square_is_refuted(line):
     edits = ((" - ", " + "), (" + ", " - "), ("^2", ""), ("-\\", "\\"))
-    places = [(at, *edit) for edit in edits for at in range(len(line)) if line.startswith(edit[0], at)]
+    places = [
+        (at, *edit) for edit in edits for at in range(len(line)) if line.startswith(edit[0], at)
+    ]
     planted = [line[:at] + new + line[at + len(old) :] for at, old, new in places]
     if verdicts([MODEL, f"$${line}$$"])[-1] == "proved":
         assert {verdicts([MODEL, f"$${slip}$$"])[-1] for slip in planted} == {"refuted"}

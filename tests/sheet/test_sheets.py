@@ -42,6 +42,7 @@ def test_true_lines_are_proved_and_slips_are_caught(title, tmp_path):
         f"{line}: {written} {[claim.reason for claim in claims[line]]}"
         for line, written in enumerate(SHEETS[title].splitlines(), 1)
         if (label := LABEL.search(written))
-        if outcome(claims[line]) not in ({"neither"} if label[2] else ALLOWED.get(label[1], {label[1]}))
+        if outcome(claims[line])
+        not in ({"neither"} if label[2] else ALLOWED.get(label[1], {label[1]}))
     ]
     assert not wrong, "\n".join(wrong)

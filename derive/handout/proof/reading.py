@@ -23,7 +23,7 @@ from derive.sheet.declarations import (
     Trait,
 )
 from derive.sheet.declare.models import partition
-from derive.sheet.meaning import names, strangers
+from derive.sheet.meaning import modelled, names, strangers
 from derive.sheet.meaning.assumptions import premises_of
 from derive.sheet.meaning.attempts import settled
 from derive.sheet.meaning.criteria import Rule
@@ -193,9 +193,9 @@ class PageReading(Translation):
         if name == Name(name.letter) and (fewer := self.fit.counted(name.letter)) is not None:
             return m.length(self.fit.design.columns) - fewer
         fits = (self.fit, *self.side_fits)
-        modelled = (names.in_model(fit, symbol, name, frame, fit is self.fit) for fit in fits)
+        in_models = (modelled.in_model(fit, symbol, name, frame, fit is self.fit) for fit in fits)
         return (
-            next(filter(None, modelled), None)
+            next(filter(None, in_models), None)
             or names.structural(self, symbol, name, frame)
             or strangers.stranger(self, symbol, name, frame)
         )

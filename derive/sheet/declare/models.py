@@ -85,7 +85,9 @@ def model_in(left: Node, right: Node) -> Model | None:
     usual = isinstance(response, Symbol) and response.name in RESPONSES
     if len(effects) == 1 and model.intercept:
         plausible = bool(error) and usual
-    elif any(name.letter in "Ssrb" and name.tags[:1] not in (("i",), ("t",)) for name in model.data):
+    elif any(
+        name.letter in "Ssrb" and name.tags[:1] not in (("i",), ("t",)) for name in model.data
+    ):
         plausible = bool(error)
     elif error or kind in ("hat", "mean"):
         plausible = bool(error) or usual or len(effects) > 1
@@ -155,7 +157,9 @@ def partition(design: Symbol, grid: Node, model: Model) -> Model | None:
         case t.Grid(((t.Number("1"), *first), *_) as rows), (Effect(slope, Symbol(name), True),):
             if name != design.name or design.subscript or t.Dots() in first or not first:
                 return None
-            regressors = [_column_of(top, end) for top, end in zip(first, rows[-1][1:], strict=False)]
+            regressors = [
+                _column_of(top, end) for top, end in zip(first, rows[-1][1:], strict=False)
+            ]
             if len(regressors) < len(first) or not all(regressors):
                 return None
             labelled = (replace(slope, subscript=(str(at),)) for at in range(1, len(first) + 1))
@@ -195,7 +199,11 @@ def factorisation(product: Node) -> Iterator[Trait]:
     match factors(product):
         case [Symbol("Q") as columns, Symbol("R") as triangle]:
             yield from (Trait("orthonormal", (columns,)), Trait("square", (triangle,)))
-        case [Symbol("U") as left, Symbol("D" | "Σ" | "S") as values, t.Transpose(Symbol("V") as right)]:
+        case [
+            Symbol("U") as left,
+            Symbol("D" | "Σ" | "S") as values,
+            t.Transpose(Symbol("V") as right),
+        ]:
             yield from (Trait("orthonormal", (left, right)), Trait("square", (right,)))
             yield Trait("diagonal", (values,))
 

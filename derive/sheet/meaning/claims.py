@@ -118,7 +118,9 @@ def _frame(reading: Translation) -> Frame:
     rowless = [name for name in link.names if not any(map(is_counter, name.tags))]
     said = (reading.scope.trait(name, "vector", "matrix") for name in rowless)
     if len(rowless) == len(link.names) and not any("bar" in name.accents for name in rowless):
-        reading.matrices |= any(each and each[1].start >= reading.scope.paragraph.start for each in said)
+        reading.matrices |= any(
+            each and each[1].start >= reading.scope.paragraph.start for each in said
+        )
     if not reading.matrices and model.in_matrices and reading.fit.declared:
         reading.matrices = reading.either(
             "matrices", *[True, False][:: 1 if len(rowless) == len(link.names) else -1]
@@ -139,9 +141,14 @@ def _frame(reading: Translation) -> Frame:
 
 def _has_cross_product(link: Link) -> bool:
     """X′X is never about one row."""
-    products = (part.factors for side in link.sides for part in t.walk(side) if isinstance(part, t.Product))
+    products = (
+        part.factors for side in link.sides for part in t.walk(side) if isinstance(part, t.Product)
+    )
     pairs = (pair for factors in products for pair in pairwise(factors))
-    return any(isinstance(x, Symbol) and name_of(x) == Name("X") and one == t.Transpose(x) for one, x in pairs)
+    return any(
+        isinstance(x, Symbol) and name_of(x) == Name("X") and one == t.Transpose(x)
+        for one, x in pairs
+    )
 
 
 def _free(reading: Translation) -> Variant | None:

@@ -59,7 +59,6 @@ LEFT_OUT = ("(i)", "(-i)", "-i", "(j)", "(-j)")
 SLOPES = Axis("k", Tier.REGRESSORS)
 
 
-
 class Fit:
     def __init__(self, reading: Reading, model: Model, declared: Declared | None) -> None:
         self.reading, self.model, self.declared = reading, model, declared
@@ -135,7 +134,9 @@ class Fit:
             return False
         if said := reading.scope.trait(Name("regressors"), "intercept"):
             return reading.layer > Layer.FORMAL and self._needs_ones(said[1])
-        written_out = any(s.name in reading.scope.definitions for s in symbols(effect.regressor or ZERO))
+        written_out = any(
+            s.name in reading.scope.definitions for s in symbols(effect.regressor or ZERO)
+        )
         return not written_out and reading.default("constant") and self._needs_ones(None)
 
     def _needs_ones(self, declared: Declared | None) -> bool:
@@ -299,18 +300,21 @@ class Fit:
                 )
             if matched:
                 return variant, number, ""
-            if effect.regressor is not None and not (
-                label and self.model.in_matrices and self.effects[1:]
+            if (
+                effect.regressor is not None
+                and not (label and self.model.in_matrices and self.effects[1:])
+                and (not label.isdecimal() or effect.run or effect.vector)
             ):
-                if not label.isdecimal() or effect.run or effect.vector:
-                    whole = whole or (variant, None, label)
+                whole = whole or (variant, None, label)
         if whole and not whole[2] and not frame.stacked and not self.model.in_matrices:
             return whole if self.reading.link.matrices else None
         return whole
 
     def _shares(self, effect: Effect, tags: tuple[str, ...]) -> bool:
         """Whether a block's letter stands for all the coefficients, unlike the β of Xβ + Zγ."""
-        return bool(tags) or all(e.coefficient.name == effect.coefficient.name for e in self.effects)
+        return bool(tags) or all(
+            e.coefficient.name == effect.coefficient.name for e in self.effects
+        )
 
     def _is_taken(self, letter: str) -> bool:
         own = {effect.coefficient.name for effect in self.effects}
@@ -345,12 +349,15 @@ class Fit:
 
     def estimate(self, frame: Frame, variant: Variant = HAT) -> Term:
         """What the fitted values and the residuals are made from."""
-        if frame.free is not None and variant.word == frame.free.word:
-            if (
+        if (
+            frame.free is not None
+            and variant.word == frame.free.word
+            and (
                 frame.free == variant
                 or self.reading.either("residuals are", "free", "solved") == "free"
-            ):
-                return self.unknowns(frame.free)
+            )
+        ):
+            return self.unknowns(frame.free)
         return self.solved(variant, frame)
 
     def solved(self, variant: Variant, frame: Frame) -> Term:
@@ -370,7 +377,9 @@ class Fit:
             self.reading.rest("the tilde marks the regression without the last regressor")
             short = Solution(unknowns, columns.T * (self.response - columns * unknowns))
             return m.stacked([short, m.filled((self.sizes[-1], SINGLE), 0)])
-        return m.blocks_of(self.criteria.solution(self.rule(variant)), range(len(self.trial.rows)), range(1))
+        return m.blocks_of(
+            self.criteria.solution(self.rule(variant)), range(len(self.trial.rows)), range(1)
+        )
 
     def _is_short(self, variant: Variant) -> bool:
         """β̃₁ beside β₂, in a model of two regressors or blocks."""
@@ -440,7 +449,7 @@ class Fit:
         if isinstance(own, Criterion) and plain and (own.estimates or self._is_compared()):
             spelled = [name_of(symbol) for symbol in own.estimates]
             if all(
-                name.accents != ("hat",) or name.mark or not name.label.isdecimal() and name.tags
+                name.accents != ("hat",) or name.mark or (not name.label.isdecimal() and name.tags)
                 for name in spelled
             ):
                 return (
@@ -463,7 +472,9 @@ class Fit:
             if not self.declared and (other := next(scope.each(Criterion), None)):
                 line = other[1].place and other[1].place.line
                 if not stated or stated.start < other[1].start:
-                    reading.rivals.append(f"line {line} has another criterion (derive: method ordinary)")
+                    reading.rivals.append(
+                        f"line {line} has another criterion (derive: method ordinary)"
+                    )
             return reading.choose("criterion", (Method.ORDINARY, FAIR), *others[:2])
         if own is None:
             return reading.choose("criterion", (Method.ORDINARY, Option(lapsed(stated))))
@@ -471,7 +482,12 @@ class Fit:
             return Method.ORDINARY
         options: list[tuple[Rule, Option]] = [(own, FAIR)]
         reading.criterion = "criterion", stated, plain
-        doubted = isinstance(own, Method) or stated.carried or bool(own.objective and (own.conditions or own.multipliers)) or not scope.is_near(stated)
+        doubted = (
+            isinstance(own, Method)
+            or stated.carried
+            or bool(own.objective and (own.conditions or own.multipliers))
+            or not scope.is_near(stated)
+        )
         if plain and self.criteria.has_multiplier():  # λ is written in either estimate
             options.append((Method.ORDINARY, FAIR))
         elif plain and doubted and scope.borne_out(stated) is None:
@@ -517,8 +533,7 @@ def _is_label(tag: str, frame: Frame) -> bool:
     return (
         tag.isdecimal()
         or tag in frame.letters
-        or tag[0] in "ijlkKpm" + INDEX
-        and not tag[1:2].isalpha()
+        or (tag[0] in "ijlkKpm" + INDEX and not tag[1:2].isalpha())
     )
 
 

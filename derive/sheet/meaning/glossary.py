@@ -123,10 +123,8 @@ class Statistics:
         ):
             if isinstance(tag, Symbol):
                 found.append(fit.reading.column(tag, self.frame))
-            elif (
-                tag.isdecimal()
-                or tag in ("j", "k", "m", "l", "K", "•")
-                and Name(tag) not in fit.model.data
+            elif tag.isdecimal() or (
+                tag in ("j", "k", "m", "l", "K", "•") and Name(tag) not in fit.model.data
             ):
                 label = self.frame.letters.get(tag, tag)
                 label = label if isinstance(label, str) else tag
@@ -179,9 +177,8 @@ def _sum_of_squares(of: Statistics) -> Meaning:
         and name.letter.upper() in ("SS", "SP", "SST")
         and name.tags
         and spelled not in PARTS
-    ):
-        if name.label.lower() not in ("r", "e", "t") or name.letter == "SST":
-            return _spread(of)
+    ) and (name.label.lower() not in ("r", "e", "t") or name.letter == "SST"):
+        return _spread(of)
     if (whole := MEAN_SQUARES.get(spelled[:2])) and spelled != "mss":
         part = RESIDUAL if spelled == "mse" else part_of(of, whole + spelled[2:])
         if part is None:
@@ -202,7 +199,9 @@ def _of_other_fit(of: Statistics, part: str) -> Meaning:
     response = of.fit.response
     if residual := _residual_squares(of):
         return residual if part == RESIDUAL else of.squares(TOTAL) - residual, Sureness.GUESSED
-    if not all(tag in ",|" if isinstance(tag, str) else tag.name in "xX" for tag in of.symbol.subscript):
+    if not all(
+        tag in ",|" if isinstance(tag, str) else tag.name in "xX" for tag in of.symbol.subscript
+    ):
         return None
     named, held = of.named_and_held()
     shorter, longer = (regressed(response, columns)[1] for columns in (held, [*held, *named]))
@@ -219,7 +218,9 @@ def _residual_squares(of: Statistics) -> Term | None:
     of.fit.reading.rest(f"{of.name} is of the {kind} fit")
     if label in UNRESTRICTED:
         return of.squares(RESIDUAL)
-    return of.squares(RESIDUAL) + m.matrix("the rise in RSS", SCALAR, Domain.POSITIVE, of.residual.random)
+    return of.squares(RESIDUAL) + m.matrix(
+        "the rise in RSS", SCALAR, Domain.POSITIVE, of.residual.random
+    )
 
 
 def _degrees(of: Statistics, part: str) -> Term:

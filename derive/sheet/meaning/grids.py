@@ -70,7 +70,7 @@ def _side_by_side(cells: list[Term | None]) -> Term:
                     (typical.rows, (axis,)),
                     lambda row, at: placed(m.entry(typical, row), {index: at[1] or index}),
                     typical,
-                )  # noqa: B023
+                )
                 return m.joined([[*known[:start], run]])
     raise Unknown(NO_PATTERN)
 

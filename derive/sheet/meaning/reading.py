@@ -146,7 +146,16 @@ class Frame:
     @cached_property
     def key(self) -> tuple[object, ...]:
         bound = tuple(self.letters.items()), tuple(self.values.items())
-        return self.stacked, self.row, *bound, self.free, self.averaged, self.summed, self.assumed, self.squared
+        return (
+            self.stacked,
+            self.row,
+            *bound,
+            self.free,
+            self.averaged,
+            self.summed,
+            self.assumed,
+            self.squared,
+        )
 
     def binding(self, letter: str, position: Position | str) -> Frame:
         return replace(self, letters={**self.letters, letter: position})

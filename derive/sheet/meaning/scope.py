@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from functools import cached_property
@@ -71,7 +71,11 @@ class Scope:
         kept = [d for d in self.declared if max(d.end, d.fades) > at]
         for declared in fresh:
             settled = [Unread(subject) for subject in _settled_by(declared.what)]
-            kept = [declared, *(d for d in kept if d.what not in settled)] if settled else [declared, *kept]
+            kept = (
+                [declared, *(d for d in kept if d.what not in settled)]
+                if settled
+                else [declared, *kept]
+            )
         own = names(
             line.chain,
             *(thing for d in fresh if isinstance(d.what, Trait) for thing in d.what.things),
@@ -118,7 +122,13 @@ class Scope:
     def rows_are_columns(self) -> bool:
         """As in y_i = x_i′β + u_i."""
         for model, _ in self.each(Model):
-            own = names(*(effect.regressor for effect in model.effects if effect.vector and effect.regressor))
+            own = names(
+                *(
+                    effect.regressor
+                    for effect in model.effects
+                    if effect.vector and effect.regressor
+                )
+            )
             if any(is_counter(tag) for name in own for tag in name.tags):
                 return t.holds(t.Transpose, model.formula)
         return False
@@ -126,7 +136,9 @@ class Scope:
     @cached_property
     def mentioned(self) -> frozenset[Name]:
         """The symbols of the assumptions and the criteria in force."""
-        nodes: list[Node] = [each.relation for each, at in self.each(Assumption) if at not in self.standing]
+        nodes: list[Node] = [
+            each.relation for each, at in self.each(Assumption) if at not in self.standing
+        ]
         for criterion, _ in self.each(Criterion):
             nodes += (*criterion.conditions, *filter(None, [criterion.objective]))
         return frozenset(name.family for name in names(*nodes))
@@ -168,7 +180,11 @@ class Scope:
     def counts(self) -> set[str]:
         """The letters that may count rows or periods."""
         said = (each for each, _ in self.each(Trait) if each.quality in ("groups", "group_size"))
-        return {*"nNT", *(each.things[0].name for each in said), *(upper.name for upper in self.uppers.values() if isinstance(upper, t.Symbol))}
+        return {
+            *"nNT",
+            *(each.things[0].name for each in said),
+            *(upper.name for upper in self.uppers.values() if isinstance(upper, t.Symbol)),
+        }
 
     @cached_property
     def criteria(self) -> list[Declared]:
@@ -203,7 +219,11 @@ class Scope:
 
     def borne_out(self, declared: Declared) -> bool | None:
         """None until a proof has needed this criterion; then whether its estimate had a plain hat."""
-        alike = (plain for d, plain in self.confirmed.items() if d.what == declared.what and d.fades > self.at)
+        alike = (
+            plain
+            for d, plain in self.confirmed.items()
+            if d.what == declared.what and d.fades > self.at
+        )
         return next(alike, None)
 
     def is_near(self, declared: Declared) -> bool:

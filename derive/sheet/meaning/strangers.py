@@ -125,7 +125,12 @@ def _is_data(reading: Reading, family: Name, frame: Frame) -> bool:
         return family.letter[0] not in "SMR"
     if family.letter in "zZ" and reading.modelled and not reading.matrices:
         return True
-    if reading.modelled and not (reading.matrices or family.accents) and family.letter.islower() and reading.scope.trait(family, "independent", "uncorrelated"):
+    if (
+        reading.modelled
+        and not (reading.matrices or family.accents)
+        and family.letter.islower()
+        and reading.scope.trait(family, "independent", "uncorrelated")
+    ):
         return True
     letters = reading.scope.indexed.get(family._replace(accents=()), ())
     mentioned = any(name.family == family and name.tags for name in reading.link.names)
@@ -178,7 +183,9 @@ def _shape(reading: Reading, family: Name, symbol: Symbol, indexed: bool) -> Sha
     letter = family.letter
     if not reading.matrices or (len(letter) > 1 and not symbol.bold):
         return SCALAR
-    marked = is_marked(reading, family) or symbol.bold or bool(reading.scope.trait(family, "vector"))
+    marked = (
+        is_marked(reading, family) or symbol.bold or bool(reading.scope.trait(family, "vector"))
+    )
     if indexed:
         if not marked and letter in "zZw":
             return reading.either(f"{family} is", SCALAR, (rows, SINGLE))
@@ -225,19 +232,35 @@ def is_side(reading: Reading, letter: str) -> bool:
     shapes = (reading.scope.trait(name, "shape") for name in link.names)
     sides = [side for found in shapes if found for side in found[0].sides]
     named = Symbol(letter) in sides or Name("I", (letter,)) in link.names
-    return (named or is_width(reading, Symbol(letter))) and (letter not in "kKp" or reading.columns_counted(Symbol(letter)) is None)
+    return (named or is_width(reading, Symbol(letter))) and (
+        letter not in "kKp" or reading.columns_counted(Symbol(letter)) is None
+    )
 
 
 def is_width(reading: Reading, side: Node) -> bool:
     """The d of "X is n × d", whatever letter the design has."""
-    shapes = (reading.scope.trait(name, "shape") for name in reading.modelled if name.letter.isupper())
-    return any(found and found[0].sides[1] == side != Symbol("n") for found in shapes if found and found[0].things[0].name != "Y")
+    shapes = (
+        reading.scope.trait(name, "shape") for name in reading.modelled if name.letter.isupper()
+    )
+    return any(
+        found and found[0].sides[1] == side != Symbol("n")
+        for found in shapes
+        if found and found[0].things[0].name != "Y"
+    )
 
 
 def is_marked(reading: Reading, family: Name) -> bool:
     """Whether the link transposes it, or takes its norm."""
-    own = (each for name in reading.link.names for each, _ in reading.scope.definitions.get(name.letter, ())[:1])
-    sides = (*reading.link.above, *reading.link.sides, *(each.body for each in own if family.letter == "z"))
+    own = (
+        each
+        for name in reading.link.names
+        for each, _ in reading.scope.definitions.get(name.letter, ())[:1]
+    )
+    sides = (
+        *reading.link.above,
+        *reading.link.sides,
+        *(each.body for each in own if family.letter == "z"),
+    )
     for part in (part for side in sides for part in t.walk(side)):
         if isinstance(part, t.Transpose) or (isinstance(part, t.Bracket) and part.kind == "‖"):
             if isinstance(part.body, Symbol) and name_of(part.body).family == family:

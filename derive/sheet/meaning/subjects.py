@@ -47,7 +47,9 @@ def subjects_of(link: Link, scope: Scope) -> list[tuple[Candidate, Option]]:
     ranked = sorted([*stated, *usual], key=lambda candidate: -scores[candidate[0]])
     first = ranked[0]
     options, seen = [(first, FAIR)], {first[0].regression}
-    for model, declared in sorted(ranked[1:], key=lambda each: not (each[1] and scope.is_near(each[1]))):
+    for model, declared in sorted(
+        ranked[1:], key=lambda each: not (each[1] and scope.is_near(each[1]))
+    ):
         usual_ones = [other.in_matrices for (other, at), _ in options[1:] if at is None]
         if model.regression in seen or len(options) == MOST_MODELS:
             continue
@@ -73,10 +75,15 @@ def _misspecified(stated: list[Candidate], link: Link, scope: Scope) -> Candidat
         marks = {e.coefficient.accents for e in short.effects} - {()} or {("hat",)}
         letters = {name.letter for name in estimates}
         own = [name for name in link.names if name.accents and name.letter in letters]
-        if short.error or any(n.accents not in marks or n._replace(accents=()) not in estimates for n in own):
+        if short.error or any(
+            n.accents not in marks or n._replace(accents=()) not in estimates for n in own
+        ):
             continue
         longer = (m for m, _ in near if m.error and not m.fitted and m.response == short.response)
-        if any(len(m.effects) >= len(short.effects) and m.regression != short.regression for m in longer):
+        if any(
+            len(m.effects) >= len(short.effects) and m.regression != short.regression
+            for m in longer
+        ):
             return short, declared
     return None
 

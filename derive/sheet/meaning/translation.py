@@ -28,8 +28,11 @@ from derive.formula.series import folded
 from derive.formula.tree import Node, Symbol
 from derive.sheet.declare.models import GREEK
 from derive.sheet.meaning import (
+    definitions,
     glossary,
     likelihoods,
+    means,
+    modelled,
     names,
     operators,
     optima,
@@ -148,7 +151,12 @@ class Translation(Reading):
             ):
                 return Function("exp", (self.term(exponent, frame),))
             case t.Power(base, exponent):
-                value = self.term(base, replace(frame, squared=base) if exponent == TWO and isinstance(base, Symbol) else frame)
+                value = self.term(
+                    base,
+                    replace(frame, squared=base)
+                    if exponent == TWO and isinstance(base, Symbol)
+                    else frame,
+                )
                 return raised(value, self.term(exponent, frame))
             case t.Root(body):
                 return self.term(body, frame) ** HALF
@@ -245,19 +253,21 @@ class Translation(Reading):
     def _meaning(self, symbol: Symbol, name: Name, frame: Frame) -> Term | None:
         if not self.general:
             self.modelled = sorted(self.fit.model.data | self.fit.model.letters)
-        if value := names.defined(self, name, frame) or names.structural(self, symbol, name, frame):
+        if value := definitions.defined(self, name, frame) or names.structural(
+            self, symbol, name, frame
+        ):
             return value
         if value := optima.named(self, name, lambda: self.fit.parameters):
             return value
         if name.family in self.scope.opaque and name.letter not in "xyXY":
             return None
         if "bar" in name.accents and name.letter != "R":
-            return names.averaged(self, self.fit, symbol, name, frame)
+            return means.averaged(self, self.fit, symbol, name, frame)
         if value := autocovariance(self, name, frame):
             return value
         if is_marked_new(name) and (found := refit(self.fit, symbol, name)):
             other, usual = found[0], resolved(found[1], frame)
-            value = names.in_model(other, found[1], usual, frame, True)
+            value = modelled.in_model(other, found[1], usual, frame, True)
             if value := value or names.by_name(other, found[1], usual, frame):
                 self.mean_by(name, Sureness.FIRM)
                 return value
@@ -274,13 +284,13 @@ class Translation(Reading):
         ]
         own *= name.accents != ("hat",) and name.letter in GREEK and frame.free is None
         for fit in (*own, self.fit, *self.side_fits):
-            if value := names.in_model(fit, symbol, name, frame, fit is self.fit):
+            if value := modelled.in_model(fit, symbol, name, frame, fit is self.fit):
                 return value
             if fit is self.fit and (self.matrices or name.letter.isupper()):
-                if value := names.in_other_case(fit, symbol, name, frame):
+                if value := modelled.in_other_case(fit, symbol, name, frame):
                     return value
         return (
-            names.in_other_case(self.fit, symbol, name, frame)
+            modelled.in_other_case(self.fit, symbol, name, frame)
             or likelihoods.named(self, self.fit, name, frame)
             or names.by_name(self.fit, symbol, name, frame)
             or self._objective(symbol, name, frame)
@@ -297,7 +307,11 @@ class Translation(Reading):
 
     def _product(self, node: t.Product, frame: Frame) -> Term:
         parts, terms = list(node.factors), list[Term]()
-        if parts[0] == t.Number("0") and not node.sign and isinstance(parts[1], Symbol | t.Transpose):
+        if (
+            parts[0] == t.Number("0")
+            and not node.sign
+            and isinstance(parts[1], Symbol | t.Transpose)
+        ):
             raise Unknown("two lines seem to have run together here", parts[0])
         while parts:
             head = parts.pop(0)
@@ -345,14 +359,18 @@ class Translation(Reading):
             else listed(inside)
         )
         if self.layer > Layer.FORMAL or head.name not in FUNCTIONS:
-            if value := names.defined(self, name, frame, arguments):
+            if value := definitions.defined(self, name, frame, arguments):
                 return value
         for standard in (likelihoods.density, likelihoods.information) * (
             self.layer > Layer.FORMAL
         ):
             if value := standard(self, self.fit, name, arguments, frame):
                 return value
-        if head.name in RISKS and self.link.random and any(s.accents for s in symbols(arguments[0])):
+        if (
+            head.name in RISKS
+            and self.link.random
+            and any(s.accents for s in symbols(arguments[0]))
+        ):
             miss = t.Add((arguments[0], t.Minus(operators.unhatted(arguments[0]))))
             self.mean_by(name, Sureness.USUAL)
             return self.term(t.Call("E", (t.Power(t.Bracket(miss), TWO),)), frame)
@@ -376,19 +394,20 @@ class Translation(Reading):
             return self.term(replace(head, mark=f"[{inside.text}]"), frame)
         if isinstance(inside, t.Number) and head.accents and not head.subscript:
             raise Unknown(f"it is not clear what {name}({inside.text}) is", head)
-        named = (
-            head.name in FUNCTIONS
-            or len(head.name) > 1
-            and plain
-            and name not in self.fit.model.data
+        named = head.name in FUNCTIONS or (
+            len(head.name) > 1 and plain and name not in self.fit.model.data
         )
         if isinstance(inside, t.Add) and any(map(is_counter, name.tags)):
             return None  # g_i (y_i − b) is a product
         if not (named or arguments[1:] or (isinstance(inside, Symbol) and head.name in "hmpsrv")):
             return None
-        if not arguments[1:] and (names.defined(self, name, frame) or name in self.fit.model.data):
+        if not arguments[1:] and (
+            definitions.defined(self, name, frame) or name in self.fit.model.data
+        ):
             return None
-        self.functions += [name] * (not self.unfolding and name.letter not in self.scope.definitions)
+        self.functions += [name] * (
+            not self.unfolding and name.letter not in self.scope.definitions
+        )
         return Function(str(name), tuple(self.term(part, frame) for part in arguments))
 
 
