@@ -48,16 +48,11 @@ def _decide(link: Link) -> Decision:
             for units in zip(*(_units(side, len(gaps)) for side in link.sides), strict=True)
         ]
         exact = Fraction(1, 10**60)
-        if all(abs(gap) <= slack + exact for gap, slack in zip(gaps, printed, strict=True)):
-            if (
-                not any(printed)
-                or _lone(link.left) is None
-                or _lone(link.right) is None
-                or link.sign == "≈"
-                or not any(gaps)
-            ):
-                return Decision(Verdict.PROVED, "right at the printed precision")
-        if _lone(link.left) and _lone(link.right):
+        close = all(abs(gap) <= slack + exact for gap, slack in zip(gaps, printed, strict=True))
+        paired = _lone(link.left) and _lone(link.right)
+        if close and (not paired or link.sign == "≈" or not any(gaps)):
+            return Decision(Verdict.PROVED, "right at the printed precision")
+        if paired:
             return Decision(Verdict.GIVEN, "two numbers set side by side")
         slacks = _slacks(link, gaps)
     except (Unknown, OutOfReach, Misfit, OverflowError, StopIteration) as fault:
@@ -127,7 +122,7 @@ def _units(node: Node, entries: int) -> Iterator[Fraction]:
 
 
 def _unit(node: Node) -> Fraction:
-    """That of a decimal's last digit. A whole number, or what is still to be worked out, has none."""
+    """That of a decimal's last digit. A whole number or a calculation has none."""
     match node:
         case t.Minus(body):
             return _unit(body)

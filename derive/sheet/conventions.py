@@ -15,7 +15,7 @@ class Votes:
         self._tallies: dict[str, Counter[int]] = defaultdict(Counter)
 
     def cast(self, proof: Meaning) -> dict[str, int]:
-        """The answers without which the line fails. A definition counts double, a first one more."""
+        """The answers without which the line fails. A definition has extra votes."""
         link, scope, needed = proof.reading.link, proof.reading.scope, {}
         for doubt, answer in proof.reading.conventions.items():
             others = (a for a in range(len(proof.reading.doubts.get(doubt, ()))) if a != answer)

@@ -142,9 +142,9 @@ class Decider:
                 if not isinstance(d.what, Assumption)
                 or (d.start < recent and d.what.relation.members != link.sides)
             )
-        if others is not None:
-            if proof := self.searcher.proof(link, replace(scope, declared=others), layer, most=4):
-                return _proved(*proof)
+        stated = None if others is None else replace(scope, declared=others)
+        if stated and (proof := self.searcher.proof(link, stated, layer, most=4)):
+            return _proved(*proof)
         if role == "a condition":
             self.memory.suppose()
         elif role == "a model":
@@ -223,7 +223,7 @@ class Decider:
                 return _skipped(rivals[0]), None
             node = meaning.fault.node if isinstance(meaning.fault, Unknown) else None
             return Ruling(
-                Decision(Verdict.SKIPPED, str(meaning.fault)), node and node.span[0]
+                Decision(Verdict.SKIPPED, str(meaning.fault)), node.span[0] if node else None
             ), None
         line = self.outline.lines[key[0]]
         if previous and previous.decision.verdict is Verdict.REFUTED and link.sign == "=":
@@ -238,9 +238,9 @@ class Decider:
         if unreadable and not no_claim:  # only a less likely reading has failed
             return _skipped(str(unreadable.fault)), None
         if not unreadable and cost_of_slip(line, meaning, mended=True) < best.cost:
-            if ruling := self._mended(link, key, found.failed):
+            if mended := self._mended(link, key, found.failed):
                 self.meanings[key] = meaning
-                return ruling, None
+                return mended, None
             plain = cost_of_slip(line, meaning, mended=False) < best.cost
             if plain or self._is_out_of_its_setting(meaning):
                 self.meanings[key] = meaning
@@ -344,7 +344,7 @@ def _why_no_claim(link: Link) -> str | None:
         and all(name.letter in "nNkKpm" for name in link.names)
     ):
         return "the sizes of matrices"
-    if link.sign == ":=" and link.left in symbols(link.right):
+    if link.sign == ":=" and link.left in t.walk(link.right):
         return NO_CLAIM["←"]
     if link.sign in NO_CLAIM:
         return NO_CLAIM[link.sign]

@@ -129,7 +129,7 @@ class Memory:
             )
 
     def learn(self, link: Link, verdict: Verdict, role: Role | None, found: Findings) -> None:
-        """A line that is refuted is no premise for those below it, and one in doubt refutes none."""
+        """A refuted line is no premise for those below it, and one in doubt refutes none."""
         if found.proof:
             self._trust(found.proof[0])
             self.record(link)

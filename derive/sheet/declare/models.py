@@ -92,7 +92,7 @@ def model_in(left: Node, right: Node) -> Model | None:
     elif error or kind in ("hat", "mean"):
         plausible = bool(error) or usual or len(effects) > 1
     else:
-        typical = all(effect.coefficient.name in "βθw" for effect in effects)
+        typical = all(effect.coefficient.name in "βθw" for effect in model.effects)
         plausible = (usual or kind == "function" or typical) and (model.intercept or typical)
         plausible &= usual or kind == "function" or len(effects) > 1
     return replace(model, fitted=model.fitted or kind == "hat") if plausible else None

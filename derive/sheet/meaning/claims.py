@@ -10,6 +10,7 @@ from derive.calculus.term import HALF, SCALAR, At, Count, Limit, Misfit, require
 from derive.formula import tree as t
 from derive.formula.plain import to_plain
 from derive.formula.tree import Node, Symbol
+from derive.sheet.claim import Ground
 from derive.sheet.declarations import Declared, Model
 from derive.sheet.declare.criteria import is_sum_of_squares
 from derive.sheet.declare.models import models_within
@@ -20,7 +21,6 @@ from derive.sheet.meaning.reading import (
     FAIR,
     ROWS,
     Frame,
-    Ground,
     Layer,
     Learned,
     Link,
@@ -152,7 +152,7 @@ def _has_cross_product(link: Link) -> bool:
 
 
 def _free(reading: Translation) -> Variant | None:
-    """A criterion, or its derivative, must be right for all coefficients, until it is set to zero."""
+    """A criterion or its derivative must hold for all coefficients, until it is set to zero."""
     link, fit = reading.link, reading.fit
     members = [*link.above, link.left, link.right]
     last_zero = max((at for at, member in enumerate(members[:-2]) if member == ZERO), default=-1)

@@ -143,7 +143,8 @@ def _matched(
 
 def _unfolded(
     reading: Reading, definition: Definition, declared: Declared,
-    letters: dict[str, Position | str], tags: tuple[str, ...], frame: Frame, arguments: Sequence[Node],
+    letters: dict[str, Position | str], tags: tuple[str, ...], frame: Frame,
+    arguments: Sequence[Node],
 ) -> Term | None:  # fmt: skip
     head, row = head_of(definition.left), Index("·own", ROWS)
     assert head

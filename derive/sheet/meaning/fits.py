@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 from functools import cached_property
+from typing import cast
 
 from derive.calculus import matrices as m
 from derive.calculus.term import (
@@ -42,7 +43,7 @@ from derive.sheet.meaning.reading import (
     lapsed,
 )
 from derive.sheet.meaning.reading import HAT as HAT
-from derive.sheet.writing import ZERO, Name, is_counter, name_of, symbols
+from derive.sheet.writing import ZERO, N, Name, is_counter, name_of, symbols
 
 LATIN = {"α": "a", "β": "b", "γ": "g", "δ": "d", "B": "b", "A": "a"}
 MARKS = {
@@ -369,10 +370,10 @@ class Fit:
             kept = m.diagonal(Table(1 - Indicator(row, "=", left_out), row))
             return Solution(self.trial, self.design.T * kept * self.misses)
         if self._is_short(variant):
-            kept = range(len(self.trial.rows) - len(self.sizes[-1]))
+            first = range(len(self.trial.rows) - len(self.sizes[-1]))
             unknowns, columns = (
-                m.blocks_of(self.trial, kept, range(1)),
-                m.blocks_of(self.design, range(1), kept),
+                m.blocks_of(self.trial, first, range(1)),
+                m.blocks_of(self.design, range(1), first),
             )
             self.reading.rest("the tilde marks the regression without the last regressor")
             short = Solution(unknowns, columns.T * (self.response - columns * unknowns))
@@ -443,8 +444,9 @@ class Fit:
         if named:
             near = (d for d in scope.criteria if d.end > scope.at and self._governs(d))
             stated = next((d for d in near if d.what is not Method.ORDINARY), stated)
-            if not (stated and isinstance(own := stated.what, Criterion)):
+            if not (stated and isinstance(stated.what, Criterion)):
                 return named
+            own = stated.what
         plain = not variant.word and variant.accents != ("tilde",)
         if isinstance(own, Criterion) and plain and (own.estimates or self._is_compared()):
             spelled = [name_of(symbol) for symbol in own.estimates]
@@ -453,7 +455,7 @@ class Fit:
                 for name in spelled
             ):
                 return (
-                    reading.either("criterion", own, Method.ORDINARY)
+                    reading.either("criterion", *list[Rule]((own, Method.ORDINARY)))
                     if not self._is_compared()
                     else Method.ORDINARY
                 )
@@ -491,9 +493,8 @@ class Fit:
         if plain and self.criteria.has_multiplier():  # λ is written in either estimate
             options.append((Method.ORDINARY, FAIR))
         elif plain and doubted and scope.borne_out(stated) is None:
-            rival = Option(
-                f"it holds for least squares, but line {stated.place and stated.place.line} names another criterion (derive: method ordinary)"
-            )
+            naming = f"line {stated.place and stated.place.line} names another criterion"
+            rival = Option(f"it holds for least squares, but {naming} (derive: method ordinary)")
             options.append((Method.ORDINARY, rival))
         reading.rest(str(own) if isinstance(own, Method) else _described(own), stated)
         return reading.choose("criterion", *options)
@@ -521,12 +522,12 @@ class Fit:
         return self.response - self.design * self.trial
 
 
-def unindexed(node: Node) -> Node:
+def unindexed(node: N) -> N:
     """x_{1i} as x_1."""
     if isinstance(node, Symbol):
         family = name_of(node).family
-        return replace(node, subscript=family.tags, mark=family.mark)
-    return t.map_children(node, unindexed)
+        return cast(N, replace(node, subscript=family.tags, mark=family.mark))
+    return cast(N, t.map_children(node, unindexed))
 
 
 def _is_label(tag: str, frame: Frame) -> bool:

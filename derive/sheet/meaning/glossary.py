@@ -114,13 +114,9 @@ class Statistics:
     def columns(self, tags: tuple[str | Symbol, ...]) -> list[Term]:
         """The variables that a subscript names, by letter or by number."""
         fit, found = self.fit, []
-        for tag in (
-            part
-            for tag in tags
-            for part in (
-                [*tag] if isinstance(tag, str) and tag.isdecimal() and len(tags) == 1 else [tag]
-            )
-        ):
+        if len(tags) == 1 and isinstance(digits := tags[0], str) and digits.isdecimal():
+            tags = tuple(digits)
+        for tag in tags:
             if isinstance(tag, Symbol):
                 found.append(fit.reading.column(tag, self.frame))
             elif tag.isdecimal() or (

@@ -66,13 +66,15 @@ def _side_by_side(cells: list[Term | None]) -> Term:
                 _alike(placed(typical, {index: lift(n)}), cell)
                 for n, cell in enumerate(known[start:-1], 1)
             ):
-                run = m.tabulated(
-                    (typical.rows, (axis,)),
-                    lambda row, at: placed(m.entry(typical, row), {index: at[1] or index}),
-                    typical,
-                )
-                return m.joined([[*known[:start], run]])
+                return m.joined([[*known[:start], _run(typical, index)]])
     raise Unknown(NO_PATTERN)
+
+
+def _run(typical: Term, index: Index) -> Term:
+    def cell(row: m.Place, at: m.Place) -> Term:
+        return placed(m.entry(typical, row), {index: at[1] or index})
+
+    return m.tabulated((typical.rows, (index.axis,)), cell, typical)
 
 
 def _with(part: Term, count: Term, index: Index) -> Term | None:

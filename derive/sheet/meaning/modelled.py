@@ -112,7 +112,7 @@ def is_estimated(fit: Fit) -> bool:
     link = reading.link
     loose = (
         ((head := head_of(link.left)) and head[0].name in letters)
-        or t.holds(t.Sum | t.Transpose, *link.sides)
+        or t.holds((t.Sum, t.Transpose), *link.sides)
         or not fit.declared
         or not fit.model.error
     )
@@ -164,8 +164,8 @@ def _error(fit: Fit, name: Name, tags: tuple[str, ...], frame: Frame, own: bool)
         rival = Option(
             f"it holds if {name.letter} is the residual (derive: let {name.letter} be residual)"
         )
-        bare = [(True, FAIR if not model.error and fit.declared else rival)] * (not hatted)
-        residual = reading.choose(f"{name.letter} is the residual", (False, FAIR), *bare)
+        unhatted = [(True, FAIR if not model.error and fit.declared else rival)] * (not hatted)
+        residual = reading.choose(f"{name.letter} is the residual", (False, FAIR), *unhatted)
     fit.use()
     variant = HAT if model.fitted and stated else Variant(False, name.accents or ("hat",), word)
     if residual and not fit.knows(variant, frame):
@@ -303,9 +303,9 @@ def _regressor(fit: Fit, symbol: Symbol, name: Name, frame: Frame, own: bool) ->
         return glossary.projection(instruments) * fit.design
     if name.accents and name.family not in model.data:
         return None
-    if name == Name("X") and own and frame.stacked and name in model.data and not model.in_matrices:
-        if fit.intercept and fit not in reading.unfolding:  # the design of Y_i = β₀ + β₁X_i
-            return fit.design
+    capital = name == Name("X") and own and name in model.data and not model.in_matrices
+    if capital and frame.stacked and fit.intercept and fit not in reading.unfolding:
+        return fit.design  # of Y_i = β₀ + β₁X_i
     if (
         name.letter in "xX"
         and own
@@ -360,8 +360,7 @@ def _regressor(fit: Fit, symbol: Symbol, name: Name, frame: Frame, own: bool) ->
         return subscripted(reading, fit.design, name.tags, frame)
     lettered = not model.in_matrices or any(data.letter in "xX" for data in model.data)
     if name.letter in "xX" and reading.matrices and lettered and not name.mark:
-        whole = name.letter == "X" and not name.tags
-        if whole or (
+        if (name.letter == "X" and not name.tags) or (
             len(name.tags) == 1 and is_counter(name.tags[0]) and _is_row_vector(symbol, reading)
         ):
             return subscripted(reading, fit.design, name.tags, frame)
@@ -420,7 +419,7 @@ def in_other_case(fit: Fit, symbol: Symbol, name: Name, frame: Frame) -> Term | 
     said = reading.scope.trait(name, "deviations", "raw")
     if said:
         reading.rest(
-            f"{name.letter} stands for {'raw values' if said[0].quality == 'raw' else 'deviations'}",
+            f"{name.letter} stands for {said[0].quality.replace('raw', 'raw values')}",
             said[1],
         )
     answers = (
@@ -431,5 +430,5 @@ def in_other_case(fit: Fit, symbol: Symbol, name: Name, frame: Frame) -> Term | 
         said[0].quality == "deviations" if said else reading.convention("lower case", *answers)
     ):
         return reading.term(swapped, frame)
-    mean = replace(unindexed(swapped), accents=(*symbol.accents, "bar"))  # type: ignore[type-var]
+    mean = replace(unindexed(swapped), accents=(*symbol.accents, "bar"))
     return reading.term(swapped, frame) - reading.term(mean, frame)

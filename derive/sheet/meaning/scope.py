@@ -218,7 +218,7 @@ class Scope:
         return {(what.subject, faded): declared for what, declared, faded in [*found][::-1]}
 
     def borne_out(self, declared: Declared) -> bool | None:
-        """None until a proof has needed this criterion; then whether its estimate had a plain hat."""
+        """None until a proof has needed this criterion; then whether it used a plain hat."""
         alike = (
             plain
             for d, plain in self.confirmed.items()

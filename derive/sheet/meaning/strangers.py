@@ -262,7 +262,9 @@ def is_marked(reading: Reading, family: Name) -> bool:
         *(each.body for each in own if family.letter == "z"),
     )
     for part in (part for side in sides for part in t.walk(side)):
-        if isinstance(part, t.Transpose) or (isinstance(part, t.Bracket) and part.kind == "‖"):
-            if isinstance(part.body, Symbol) and name_of(part.body).family == family:
+        match part:
+            case t.Transpose(Symbol() as body) | t.Bracket(Symbol() as body, "‖"):
+                if name_of(body).family != family:
+                    continue
                 return True
     return False

@@ -22,7 +22,7 @@ def stated_models(scope: Scope) -> list[Candidate]:
     latest: dict[Model, Declared] = {}
     for model, declared in scope.each(Model):
         latest.setdefault(model, declared)
-    return list(latest.items())[:MOST_RECALLED]
+    return list[Candidate](latest.items())[:MOST_RECALLED]
 
 
 def subjects_of(link: Link, scope: Scope) -> list[tuple[Candidate, Option]]:

@@ -175,9 +175,9 @@ class Translation(Reading):
                 return self.term(body, frame)
             case t.Transpose(body):
                 value = self.term(body, frame)
-                first, *others = [*symbols(body)] or [None]
-                if value.scalar and first and not others and not _is_one_outcome(first):
-                    raise Unknown(f"{name_of(first)} is transposed, and so no number", node)
+                own = [*symbols(body)]
+                if value.scalar and len(own) == 1 and not _is_one_outcome(own[0]):
+                    raise Unknown(f"{name_of(own[0])} is transposed, and so no number", node)
                 return value.T
             case t.Entry(body, subscript):
                 whole = self.term(body, replace(frame, stacked=True))
@@ -218,9 +218,9 @@ class Translation(Reading):
         if symbol.name == "∞":
             raise Unknown("infinity is no number", symbol)
         try:
-            if not self.scope.definitions.get(name.letter) or name.letter in frame.letters:
-                if value := names.structural(self, symbol, name, frame):
-                    return value
+            plain = not self.scope.definitions.get(name.letter) or name.letter in frame.letters
+            if plain and (value := names.structural(self, symbol, name, frame)):
+                return value
             value = self._recalled(symbol, name, frame)
         except Unknown as unknown:
             unknown.node = symbol if not self.unfolding else unknown.node
@@ -241,7 +241,7 @@ class Translation(Reading):
         return {}
 
     def _recalled(self, symbol: Symbol, name: Name, frame: Frame) -> Term | None:
-        """Half of all symbols are repeats. A mean must note its strangers, and an s may be squared."""
+        """Half of all symbols are repeats. A mean must note its strangers; an s may be squared."""
         if "bar" in name.accents:
             return self._meaning(symbol, name, frame)
         place = symbol.span if name.letter in "sSσIJ" else None
@@ -286,9 +286,9 @@ class Translation(Reading):
         for fit in (*own, self.fit, *self.side_fits):
             if value := modelled.in_model(fit, symbol, name, frame, fit is self.fit):
                 return value
-            if fit is self.fit and (self.matrices or name.letter.isupper()):
-                if value := modelled.in_other_case(fit, symbol, name, frame):
-                    return value
+            alike = fit is self.fit and (self.matrices or name.letter.isupper())
+            if alike and (value := modelled.in_other_case(fit, symbol, name, frame)):
+                return value
         return (
             modelled.in_other_case(self.fit, symbol, name, frame)
             or likelihoods.named(self, self.fit, name, frame)
@@ -358,9 +358,9 @@ class Translation(Reading):
             if isinstance(inside, t.Given)
             else listed(inside)
         )
-        if self.layer > Layer.FORMAL or head.name not in FUNCTIONS:
-            if value := definitions.defined(self, name, frame, arguments):
-                return value
+        unfolded = self.layer > Layer.FORMAL or head.name not in FUNCTIONS
+        if unfolded and (value := definitions.defined(self, name, frame, arguments)):
+            return value
         for standard in (likelihoods.density, likelihoods.information) * (
             self.layer > Layer.FORMAL
         ):
@@ -387,9 +387,9 @@ class Translation(Reading):
                 return value
             self.opaque = True
             return m.matrix(f"{name}({to_plain(inside)})", SCALAR, random=self.learned.random)
-        if isinstance(inside, t.Number) and head in (Symbol("γ"), Symbol("ρ")):
-            if value := autocovariance(self, Name(head.name, (inside.text,)), frame):
-                return value
+        lag = inside.text if isinstance(inside, t.Number) and head.name in ("γ", "ρ") else ""
+        if lag and (value := autocovariance(self, Name(head.name, (lag,)), frame)):
+            return value
         if isinstance(inside, t.Number) and head.name in "Yy" and inside.text in "01":
             return self.term(replace(head, mark=f"[{inside.text}]"), frame)
         if isinstance(inside, t.Number) and head.accents and not head.subscript:

@@ -28,7 +28,7 @@ IN_A_CHAIN, DISPLAYED, INLINE = 1.0, 2.0, 2.5
 UNMENDED = 2.0
 MISSHAPEN = CHANCE = 0.3
 SHORT, LONG = 4, 6
-"""Numbers of symbols. The shorter a formula, the more often it is one edit from a truth by chance."""
+"""Numbers of symbols. A short formula is often one edit from a truth by chance."""
 
 
 class Role(Enum):

@@ -1,4 +1,4 @@
-"""What a failing line may be instead of a claim: a definition, a remark, an assumption, a condition."""
+"""What a failing line may be, if no claim: a definition, a remark, an assumption, a condition."""
 
 from collections.abc import Iterator
 
@@ -177,7 +177,7 @@ def assumptions(meaning: Meaning) -> Iterator[Explanation]:
 
 
 def _is_derived(meaning: Meaning) -> bool:
-    """Whether this paragraph has said all about the left side, so that its moments or law follow."""
+    """Whether this paragraph says all about the left side, so that its moments follow."""
     reading, link, side = meaning.reading, meaning.reading.link, meaning.reading.link.left
     if not link.random or link.cues & Cue.DEFINING or not rests_on_paragraph(meaning):
         return False
