@@ -9,9 +9,10 @@ HATTED = r"$$S(\hat\beta) = \sum (y_i - 2 - \hat\beta x_i)^2$$"
 ORTHOGONAL = (
     r"Orthogonal regression minimises $$Q(a,b) = \frac{\sum (y_i - a - b x_i)^2}{1 + b^2}$$ so"
 )
-LOGIT = r"We maximise $$\ell(a,b) = \sum [y_i (a + b x_i) - \log(1 + e^{a + b x_i})]$$ so"
+LOGIT = r"The logit maximises $$\ell(a,b) = \sum [y_i (a + b x_i) - \log(1 + e^{a + b x_i})]$$ so"
 VECTOR = r"$$\max_\beta \sum [y_i x_i'\beta - \exp(x_i'\beta)]$$"
 GROWTH = r"$$\min_{a,b} \sum (y_i - a e^{b x_i})^2$$"
+APART = "We maximise\n\n" + r"$$\sum (2 b x_i y_i - b^2 x_i^2)$$" + "\n\n# The solution\n"
 CENTRE = r"Let $c^*$ minimise $\sum (z_j - c)^2$."
 SHRUNK = r"$$Q(m) = \sum (x_i - 1 - m)^2 + \lambda m^2$$ Minimising $Q$ gives"
 DEFINED = (
@@ -71,6 +72,8 @@ def verdict(above, formula):
             r"\hat a = \sum y_i e^{\hat b x_i} / \sum e^{2 \hat b x_i}",
             r"\hat a = \sum y_i e^{\hat b x_i} / \sum e^{\hat b x_i}",
         ),
+        (APART, r"\hat b = \sum x_i y_i / \sum x_i^2", r"\hat b = \sum y_i / \sum x_i^2"),
+        (r"Let $c^*$ minimise $E[(Y - c)^2]$.", r"c^* = E(Y)", r"c^* = E(Y^2)"),
         (CENTRE, r"c^* = \bar z", r"c^* = \sum z_j"),
         (
             SHRUNK,

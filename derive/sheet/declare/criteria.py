@@ -78,14 +78,16 @@ def criterion_of(objective: Node, current: Model | None) -> list[Declaration]:
 
 def carried_into(ledger: Ledger, start: int) -> list[Declared]:
     """A sheet's one criterion goes on into a new section, if the sheet has no other estimates."""
-    stated = [d for d in ledger.declared if isinstance(d.what, Criterion) and not d.carried]
+    stated = [
+        d for d in ledger.declared if isinstance(d.what, Criterion | Objective) and not d.carried
+    ]
     if not stated or stated[-1].end > start or stated[0].end != stated[-1].end:
         return []
     last, kinds = stated[-1], [(d.what, d.start >= stated[-1].end) for d in ledger.declared]
     methods = {what for what, later in kinds if isinstance(what, Method) and not later}
     for what, later in kinds:
         another = isinstance(what, Method) and what not in (*methods, Method.ORIGIN)
-        if what is Method.ORDINARY or (later and (another or isinstance(what, Model | Objective))):
+        if what is Method.ORDINARY or (later and (another or isinstance(what, Model))):
             return []
     lefts = (each.chain.members[0] for each in ledger.statements[: stated[0].start])
     if any(isinstance(s, Symbol) and s.name in "βb" and s != Symbol("β") for s in lefts):

@@ -38,7 +38,7 @@ from derive.sheet.declare.objectives import objective_of
 from derive.sheet.declare.phrases import NOUNS, Things, symbols_in
 from derive.sheet.declare.placing import Formula
 from derive.sheet.declare.regressions import regressions_in
-from derive.sheet.declare.sentences import IDLE, Sentence, sentences_of, words_of
+from derive.sheet.declare.sentences import IDLE, Sentence, Word, sentences_of, words_of
 from derive.sheet.declare.vagueness import minimises_something_else, unread_in
 from derive.sheet.statement import Statement
 from derive.sheet.writing import ERRORS, OBSERVATIONS, name_of, names, symbols
@@ -66,6 +66,7 @@ class _Outliner(Ledger):
         self.faults: list[str] = []
         self.wordy: set[int] = set()
         self.subject: Things = ()
+        self.verb: tuple[Word, ...] = ()  # it ends a paragraph, and its object is displayed below
         self.innovations: Things = ()
 
     def outline(self) -> Outline:
@@ -175,7 +176,9 @@ class _Outliner(Ledger):
                 self.declare(Unread("constant"), near, section.stop)
         chains = [self.statements[at].chain for at in section]
         above, below = chains[: sentence.start - section.start], chains[start - section.start :]
-        if objective := objective_of(sentence, above[-RECENT:], below[:RECENT], understood):
+        led = replace(sentence, words=(*self.verb, *sentence.words))
+        self.verb = tuple(w for w in sentence.words[-1:] if w.kind in ("minimise", "maximise"))
+        if objective := objective_of(led, above[-RECENT:], below[:RECENT], understood):
             self.declare(objective, start, section.stop)
             understood = True
         for optimum in optima_in(sentence) if not understood else ():

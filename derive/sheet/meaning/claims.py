@@ -174,7 +174,7 @@ def _free(reading: Translation) -> Variant | None:
             ):
                 written = listed(inside)
         for symbol in symbols(*written):
-            if optima.is_unknown(reading.scope, symbol):
+            if optima.is_unknown(reading, symbol):
                 return None
             if isinstance(part, t.Derivative) and (own := fit.criteria.lagrangian_of(symbol)):
                 symbol = own.model.effects[-1].coefficient

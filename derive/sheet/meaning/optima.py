@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from derive.calculus import matrices as m
 from derive.calculus.claims import Relation
 from derive.calculus.degree import degree
-from derive.calculus.term import SCALAR, At, Solution, Term, Value, Variable
+from derive.calculus.term import SCALAR, At, Expectation, Solution, Term, Value, Variable
 from derive.calculus.walking import descend, rewritten
 from derive.formula import tree as t
 from derive.formula.tree import Node, Symbol
@@ -47,7 +47,7 @@ def least(reading: Reading, objective: Term, unknowns: Term, saddle: bool = Fals
     of which the first-order and the second-order conditions are premises.
     """
     slope, link = m.gradient(objective, unknowns), reading.link
-    if degree(objective, dict.fromkeys(unknowns.variables, 1)) <= 2:
+    if degree(_unaveraged(objective), dict.fromkeys(unknowns.variables, 1)) <= 2:
         return Solution(unknowns, slope)
     varies = reading.learned.random or objective.indices or t.holds(t.Derivative, *link.sides)
     if varies or saddle or link.sign in "<>≤≥" or any(map(_is_unsigned, link.sides)):
@@ -70,6 +70,10 @@ def least(reading: Reading, objective: Term, unknowns: Term, saddle: bool = Fals
     return point
 
 
+def _unaveraged(term: Term) -> Term:
+    return rewritten(term, lambda p: _unaveraged(p.body) if isinstance(p, Expectation) else None)
+
+
 def in_force(scope: Scope) -> tuple[Objective, Declared] | None:
     """The latest objective, until a formula states another criterion."""
     found = next(scope.each(Objective), None)
@@ -77,17 +81,26 @@ def in_force(scope: Scope) -> tuple[Objective, Declared] | None:
         return None
     models = {at.start for _, at in scope.each(Model) if at.start > found[1].start}
     later = (d for d in scope.criteria if d.start in models)
-    return None if any(isinstance(d.what, Criterion | Method) for d in later) else found
+    replaced = any(isinstance(d.what, Criterion | Method) for d in later)
+    remodelled = found[1].carried and any(at.start >= found[1].start for _, at in scope.each(Model))
+    return None if replaced or remodelled else found
 
 
-def is_unknown(scope: Scope, symbol: Symbol) -> bool:
-    found = in_force(scope)
+def _governing(reading: Reading) -> tuple[Objective, Declared] | None:
+    """A likelihood that is the standard one is in its model's coefficients instead."""
+    likelihoods = {name.letter for name in reading.link.names if not name.tags} & {"l", "L"}
+    return None if likelihoods - reading.scope.definitions.keys() else in_force(reading.scope)
+
+
+def is_unknown(reading: Reading, symbol: Symbol) -> bool:
+    found = _governing(reading)
     return found is not None and symbol in found[0].unknowns
 
 
 def doubt_of_fit(scope: Scope, variant: Variant) -> list[str]:
     """Why a regression's own estimates may not be meant. Beside a β̃ they keep the plain hat."""
-    if not (found := in_force(scope)):
+    found = in_force(scope)
+    if not found or not {symbol.name for symbol in symbols(found[0].formula)} & set("yYbβθ"):
         return []
     own = {(each.accents, each.mark) for each in found[0].estimates}
     hatted = (variant.accents, variant.word) == (("hat",), "")
@@ -98,7 +111,9 @@ def doubt_of_fit(scope: Scope, variant: Variant) -> list[str]:
 
 def named(reading: Reading, name: Name, coefficients: Callable[[], Term]) -> Term | None:
     """An unknown or its estimate. An objective in matrices is in a design's `coefficients`."""
-    if not (found := in_force(reading.scope)) or found[0] in reading.unfolding:
+    if stated := in_force(reading.scope):
+        reading.caveats += _caveats(reading.link, stated[0], name)
+    if not (found := _governing(reading)) or found[0] in reading.unfolding:
         return None
     objective, declared = found
     unknowns, estimates = ([*map(name_of, s)] for s in (objective.unknowns, objective.estimates))
@@ -113,7 +128,6 @@ def named(reading: Reading, name: Name, coefficients: Callable[[], Term]) -> Ter
             raise Unknown("an objective in these matrices is not read")
         free = [coefficients()]
     reading.mean_by(name, Sureness.FIRM)
-    reading.caveats += _caveats(reading.link, objective)
     if name in unknowns and not _is_solved(reading, objective):
         return free[at]
     point = _point(reading, objective, declared, free)
@@ -138,8 +152,10 @@ def _is_meant(reading: Reading, objective: Objective) -> bool:
     return reading.choose("objective", (True, FAIR), (False, rival))
 
 
-def _caveats(link: Link, objective: Objective) -> Iterator[str]:
+def _caveats(link: Link, objective: Objective, name: Name) -> Iterator[str]:
     """What a line may rest on, though the objective's formula does not say it."""
+    if name not in names(*objective.unknowns, *objective.estimates):
+        return
     parts = [part for side in link.sides for part in t.walk(side)]
     if any(t.calls(name, *link.sides) for name in ("max", "min")):
         yield "its unknowns may be bounded"
