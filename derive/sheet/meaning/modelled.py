@@ -359,11 +359,10 @@ def _regressor(fit: Fit, symbol: Symbol, name: Name, frame: Frame, own: bool) ->
     if name.letter == "regressors":
         return subscripted(reading, fit.design, name.tags, frame)
     lettered = not model.in_matrices or any(data.letter in "xX" for data in model.data)
-    if name.letter in "xX" and reading.matrices and lettered and not name.mark:
-        if (name.letter == "X" and not name.tags) or (
-            len(name.tags) == 1 and is_counter(name.tags[0]) and _is_row_vector(symbol, reading)
-        ):
-            return subscripted(reading, fit.design, name.tags, frame)
+    row = len(name.tags) == 1 and is_counter(name.tags[0]) and _is_row_vector(symbol, reading)
+    designed = name.letter in "xX" and (row or (name.letter == "X" and not name.tags))
+    if designed and reading.matrices and lettered and not name.mark:
+        return subscripted(reading, fit.design, name.tags, frame)
     labelled = [data for data in model.data if data.letter == name.letter and data.tags]
     typical = [tag for tag in name.tags if tag in ("j", "k", "m", "l") and len(name.tags) <= 2]
     if (
