@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from derive.formula import tree as t
 from derive.formula.tree import Node, Symbol
-from derive.sheet.declarations import QUALITIES, Unread
+from derive.sheet.declarations import QUALITIES, ROLES, Unread
 from derive.sheet.declare.lexicon import PLAIN
 from derive.sheet.declare.sentences import IDLE, Word
 from derive.sheet.writing import (
@@ -153,6 +153,8 @@ class Phrases:
     def follows_subject(self) -> bool:
         """As in "with X fixed", and unlike "y on x in a random sample"."""
         between = self.words[self.subject_ends : self.at - 1]
+        if self.kind(-1) in ROLES and any(word.kind == "and" for word in between):
+            return False  # "… leave RSS, and the fitted values explain …" has a new subject
         sampled = self.kind(-1) == "iid" and " s" in self.word(-1).text
         listed = self.kind(-2) in ("and", "comma") and self.kind() in ("", "and", "comma")
         listed |= self.kind(-1) == "arbitrary" and [word.kind for word in between] == ["of"]
