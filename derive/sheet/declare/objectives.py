@@ -10,9 +10,18 @@ from derive.sheet.declarations import Objective
 from derive.sheet.declare.criteria import OBJECTIVES, has_corners, is_sum_of_squares
 from derive.sheet.declare.models import models_within
 from derive.sheet.declare.sentences import Sentence
-from derive.sheet.writing import EQUALS, has_moments, head_of, is_counter, name_of, opened, symbols
+from derive.sheet.writing import (
+    EQUALS,
+    has_moments,
+    head_of,
+    is_counter,
+    name_of,
+    opened,
+    shows_matrices,
+    symbols,
+)
 
-NO_UNKNOWNS = frozenset("xyzXYZnNTeuεπ")
+NO_UNKNOWNS = frozenset("nNTeuεπ")
 CURVED = (t.Sum, t.Prod, t.Power, t.Call, t.Transpose, t.Ratio)
 BREAKS = ("then", "solve", "comma", "if")
 """What follows one of these is no longer the object of "minimise"."""
@@ -44,7 +53,9 @@ def objective_of(
     spoken = [word.node for word in sentence.words if word.node and word.node is not chain]
     named = [*symbols(*(m for m in chain.members if optima and m not in optima), *spoken, *below)]
     ranges = [variable for optimum in optima for variable in optimum.variables]
+    said = [c for c in constants if any(_estimates(c, symbols(*spoken)))]
     unknowns = _listed(ranges, members, constants) or _evident(constants, named, below)
+    unknowns = unknowns or (() if t.holds(t.Sum, formula) else tuple(said))
     bounds = (c for node in (*spoken, *ranges) for c in t.walk(node) if isinstance(c, Chain))
     if not unknowns or any({*unknowns} & {*bound.members} for bound in bounds if _is_bound(bound)):
         return None
@@ -119,10 +130,11 @@ def _constants(formula: Node) -> list[Symbol]:
     sums = [part for part in t.walk(formula) if isinstance(part, t.Sum | t.Prod)]
     counts = {s.name for part in sums if part.upper for s in symbols(part.upper)}
     indices = {part.index for part in sums}
+    data = set() if not sums and not shows_matrices(formula) else set("xyzXYZ")
     return [
         symbol
         for symbol in dict.fromkeys(symbols(formula))
-        if symbol.name not in NO_UNKNOWNS | indices | counts and len(symbol.name) == 1
+        if symbol.name not in NO_UNKNOWNS | data | indices | counts and len(symbol.name) == 1
         if not any(is_counter(tag) or tag in indices for tag in name_of(symbol).tags)
         if "bar" not in symbol.accents and not (symbol.name == "S" and symbol.subscript)
     ]
@@ -135,7 +147,7 @@ def _listed(
     heads = (head[1] for member in members if (head := head_of(member)) and head[1])
     given = [part.given for each in members for part in t.walk(each) if isinstance(part, t.Given)]
     listed = [*symbols(*ranges)] or [s for s in next(heads, ()) if s not in symbols(*given)]
-    own = tuple(symbol for symbol in listed if symbol.name not in NO_UNKNOWNS)
+    own = tuple(symbol for symbol in listed if symbol in constants or symbol.name not in "xyzXYZn")
     penalised = not ranges and len(own) > 1 and Symbol("λ") in own
     return own if {*own} <= {*constants} and not penalised else ()
 
