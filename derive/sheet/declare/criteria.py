@@ -58,13 +58,16 @@ def objective_in(chain: Chain, minimising: bool) -> Node | None:
 
 def criterion_of(objective: Node, current: Model | None) -> list[Declaration]:
     """With the model whose misses it holds."""
-    if has_moments(objective) or t.calls("log", objective) or t.calls("exp", objective):
-        return []
     model = next(models_within(objective), None)
+    if has_moments(objective) or t.calls("log", objective) or t.calls("exp", objective):
+        return [Unread("objective")] if model and is_sum_of_squares(objective) else []
     powers = (part for part in t.walk(objective) if isinstance(part, t.Power))
     if any(power.base == Symbol("e") and power.exponent != TWO for power in powers):
         return [model] if model else []  # a density is not minimised
     if is_sum_of_squares(objective):
+        ratios = (part for part in t.walk(objective) if isinstance(part, t.Ratio))
+        if any(any(models_within(r.numerator)) and not _is_constant(r.denominator) for r in ratios):
+            return [Unread("objective")]
         residuals = all(name.letter in RESIDUALS for name in names(objective))
         return [model, Method.ORDINARY] if model else [Method.ORDINARY] * residuals
     about = model or current

@@ -183,6 +183,7 @@ def _estimated(reading: Reading, fit: Fit, call: t.Call, frame: Frame) -> Term:
         one, other = (reading.column(_bare(part), frame) for part in (first, last))
         if not all(m.entry(column, (0, ROW)).indices for column in (one, other)):
             raise Unknown("only a column of data has a sample moment", call)
+        reading.explained |= {name.family for name in names(first, last) if name.letter in "xy"}
         if call.name == "Corr":
             return glossary.correlation(one, other)
         n = Count(ROWS)

@@ -20,6 +20,7 @@ from derive.sheet.weighing.costs import (
     Neighbours,
     is_new,
     is_surely_misshapen,
+    rests_on_paragraph,
 )
 from derive.sheet.writing import ZERO, Name, has_moments, names
 
@@ -93,7 +94,8 @@ def of_setting(meaning: Meaning, neighbours: Neighbours) -> Iterator[Explanation
     if not neighbours.know(link):
         if reading.solved and _is_model_in_doubt(meaning):
             yield Explanation(PLAUSIBLE, "it may be about another regression (derive: model ...)")
-        if len({model.regression for model in reading.models}) > 1:
+        concluded = Cue.CONCLUDING in link.cues and rests_on_paragraph(meaning)
+        if len({model.regression for model in reading.models}) > 1 and not concluded:
             yield Explanation(PLAUSIBLE, "it mixes the symbols of two models (derive: model ...)")
     subjects = ["topic"]
     if not is_surely_misshapen(meaning):
