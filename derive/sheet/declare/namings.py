@@ -184,7 +184,7 @@ def _prediction_error(sentence: Sentence, at: int) -> Iterator[Declaration]:
 
 
 def optima_in(sentence: Sentence) -> list[Declaration]:
-    """The symbols that are said to minimise or to maximise a moment."""
+    """The symbols that are said to minimise or to maximise a moment, or a curve in x."""
     words = sentence.words
     verb = next((at for at, w in enumerate(words) if w.kind in ("minimise", "maximise")), None)
     formulas = (w.node for w in words if w.kind == "math" and w.node and not head_of(w.node))
@@ -192,9 +192,7 @@ def optima_in(sentence: Sentence) -> list[Declaration]:
     if verb is None or not aims or sentence.has("subject_to", "not") or t.holds(t.Dots, aims[-1]):
         return []
     aim = aims[-1]
-    if not has_moments(aim) or any(
-        isinstance(part, t.Bracket) and part.kind in "|‖" for part in t.walk(aim)
-    ):
+    if any(isinstance(part, t.Bracket) and part.kind in "|‖" for part in t.walk(aim)):
         return []
     inside = {name.letter for name in names(aim)}
     chosen: dict[Symbol, Symbol] = {}
@@ -205,6 +203,8 @@ def optima_in(sentence: Sentence) -> list[Declaration]:
         elif symbol.name in GREEK - inside:
             chosen[symbol] = replace(bare, name=ARGUMENTS.get(symbol.name, ""))
     if not chosen or not set(chosen.values()) <= set(symbols(aim)):
+        return []
+    if not has_moments(aim) and [*chosen.values()] != [Symbol("x")]:
         return []
     optimum = t.Minimum(aim, tuple(chosen.values()), True, words[verb].kind == "maximise")
     return list(map(Definition, chosen, _solutions(optimum)))

@@ -109,6 +109,8 @@ def _is_about_model(reading: Reading, fit: Fit) -> bool:
     fitted = any(name.accents == ("hat",) or name.letter in "yY" for name in own)
 
     def shows(name: Name) -> bool:
+        if name.letter == "S" and name.label in ("xx", "xy", "yx", "yy"):
+            return True
         if (len(name.letter) == 3 and name.letter.isupper()) or scope.trait(name, *OF_A_FIT):
             return True
         if name.letter in "αβ":
