@@ -239,7 +239,10 @@ class _Outliner(Ledger):
             self.wordy.add(self.paragraphs[start].start)
         if named and sentence.has("divisor"):
             explained = explained | {Unread("data")}
+        own = [m.error for m, _ in self.since(sentence.start, Model) if m.fitted and m.error]
         for what in dict.fromkeys(said):
+            if any(what == Trait("residual", (residual,)) for residual in own):
+                continue  # it is that regression's, and not any fit's
             if not _is_superseded(what, sentence, explained):
                 self._declare_said(what, sentence, start, near)
             law = isinstance(what, Assumption) and what.relation

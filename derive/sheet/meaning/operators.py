@@ -18,6 +18,7 @@ from derive.calculus.term import (
     Function,
     Indicator,
     Limit,
+    Misfit,
     Rank,
     Term,
     require_alike,
@@ -180,7 +181,10 @@ def _estimated(reading: Reading, fit: Fit, call: t.Call, frame: Frame) -> Term:
             one * statistics.inverse * other.T, fit.trial, fit.solved(HAT, frame)
         )
     else:
-        one, other = (reading.column(_bare(part), frame) for part in (first, last))
+        try:
+            one, other = (reading.column(_bare(part), frame) for part in (first, last))
+        except Misfit:  # V̂(A) may be a product
+            raise Unknown("only a column of data has a sample moment", call) from None
         if not all(m.entry(column, (0, ROW)).indices for column in (one, other)):
             raise Unknown("only a column of data has a sample moment", call)
         reading.explained |= {name.family for name in names(first, last) if name.letter in "xy"}
