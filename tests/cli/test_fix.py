@@ -57,7 +57,7 @@ def test_no_other_byte_changes(command, mark, codec, end):
         ("a.md", MODEL + r"$$E(\sum\hat u_i^2) = (n-@)\sigma^2$$", "1", "2"),
         ("a.md", r"$$\frac{(n-k)^2 - 1}{n-k@} = n - k + 1$$", "", "-1"),
         ("a.txt", "y = b0 + b1*x + u\nb1hat = @\n", "Sxx/Sxy", "Sxy/Sxx"),
-        ("a.txt", "y = b0 + b1*x + u\nb1hat = r*sqrt(@)\n", "Sxx/TSS", "TSS/Sxx"),
+        ("a.txt", "y = b0 + b1*x + u\nR^2 = 1 - @\n", "TSS/RSS", "RSS/TSS"),
         ("a.md", r"Both $\bar X = \frac1@\sum X_i$ and $\bar X = \frac1@\sum X_i$.", "2", "n"),
         ("a.tex", r"\def\m#1{\frac{1}{#1}\sum X_i} $\bar X = \m{@}$", "2", "n"),
         (
