@@ -170,7 +170,7 @@ class Memory:
         reading, link, scope = proof.reading, proof.reading.link, self.scope
         self._failures = 0
         self._vouched |= dict.fromkeys(_families(*link.sides), scope.at)
-        if head := head_of(link.left):
+        if reading.solved and (head := head_of(link.left)):
             scope = replace(scope, solved=scope.solved | {name_of(head[0])._replace(tags=())})
         # A criterion that words have named is in no doubt once a line holds only under it.
         if reading.criterion and reading.criterion[1] not in scope.confirmed:
