@@ -42,7 +42,7 @@ from derive.calculus.evaluator.outline import (
 )
 from derive.calculus.matrices import added, filled, matrix, stacked, trace
 from derive.calculus.moments import covariance, variance
-from derive.calculus.prover import prove, simplified
+from derive.calculus.prover import simplified
 from derive.calculus.term import HALF, ONE, ZERO, Axis, Expectation, Term, Value, Variable
 from derive.calculus.walking import fresh_index, rewritten
 from derive.calculus.work import remembered
@@ -64,20 +64,6 @@ class Reduction:
     fit: tuple[tuple[str, Relation], ...]
     premises: tuple[Premise, ...]
     grounds: frozenset[Premise] | None
-
-
-def law_of(
-    term: Term,
-    premises: tuple[Premise, ...] = (),
-    given: tuple[Term, ...] = (),
-    growing: Axis | None = None,
-) -> Law:
-    """Proved, with its parameters worked out. Raises `OutOfReach` otherwise."""
-    found = reduced(term, premises, given, growing)
-    needed = (*found.form, *(relation for _, relation in found.fit))
-    if found.grounds is None or any(prove(relation, found.premises) is None for relation in needed):
-        raise OutOfReach("it is not shown to have a normal, χ², t or F law")
-    return Law(found.law.name, tuple(simplified(p, found.premises) for p in found.law.parameters))
 
 
 @remembered

@@ -48,10 +48,10 @@ from derive.calculus.claims import Distributed, Law, Normal
 from derive.calculus.decide import decide, first_trial, holds_in_trials
 from derive.calculus.decision import OutOfReach, Verdict
 from derive.calculus.evaluator import entries_of
-from derive.calculus.laws import law_of
+from derive.calculus.laws import reduced
 from derive.calculus.matrices import trace
 from derive.calculus.moments import covariance, variance
-from derive.calculus.prover import simplified
+from derive.calculus.prover import prove, simplified
 from derive.calculus.term import HALF, ONE, ZERO, Count, Function, Limit, Table, lift
 from derive.calculus.term import Expectation as E
 
@@ -65,6 +65,14 @@ def test_true_law_is_proved(name):
     decision = decide(true, premises)
     assert decision.verdict is Verdict.PROVED
     assert decision.used and decision.used <= set(premises)
+
+
+def law_of(term, premises, growing=None):
+    found = reduced(term, premises, (), growing)
+    needed = (*found.form, *(relation for _, relation in found.fit))
+    if found.grounds is None or not all(prove(each, found.premises) is not None for each in needed):
+        raise OutOfReach("no law is proved")
+    return Law(found.law.name, tuple(simplified(p, found.premises) for p in found.law.parameters))
 
 
 def test_law_is_computed():

@@ -158,7 +158,7 @@ def of_shapes(meaning: Meaning, misfit: Misfit, neighbours: Neighbours) -> Itera
         (mixed, LIKELY, "x may be one column or one row"),
         (link.random and guessed, LIKELY, "its shapes were guessed"),
         (t.holds(t.Grid, *link.sides), LIKELY, "its blocks may be meant otherwise"),
-        (unconfirmed, PROBABLE, "no proof nearby has confirmed the shapes of its symbols"),
+        (unconfirmed, EVEN, "no proof nearby has confirmed the shapes of its symbols"),
         (spread, PLAUSIBLE, "a number may stand for a whole column"),
     )
     yield from (Explanation(cost, reason) for seen, cost, reason in signs if seen)
