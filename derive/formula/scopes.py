@@ -55,12 +55,12 @@ def _somewhere(node: Node) -> Iterator[Node]:
 def _here(node: Node) -> Iterator[Node]:
     span = node.span
     match node:
-        case Power(Sum(body) as total, exponent):  # sum(x - xbar)^2
+        case Power(Sum(body) as total, exponent) if _has_terms(body):  # sum(x - xbar)^2
             yield replace(total, body=Power(_bracketed(body), exponent, span=span), span=span)
-        case Power(Call("E" | "log" | "tr", (body,)) as call, exponent):  # E(b - β)^2
+        case Power(Call("E", (body,)) as call, exponent) if _has_terms(body):  # E(b - β)^2
             inside = Power(_bracketed(body), exponent, span=span)
             yield replace(call, arguments=(inside,), span=span)
-        case Sum(_, str(), skipping=str(other)):  # both indices of i ≠ j may run
+        case Sum(body, str(), skipping=str(other)) if _has_index(body, other):  # both of i ≠ j run
             yield Sum(node, other, span=span)
         case Product(factors):
             for at in range(len(factors) - 1):
@@ -104,7 +104,7 @@ def _overhangs(term: Node, rest: tuple[Node, ...]) -> list[int]:
     """How many of the following terms may lie under the sum or the slash that ends this one."""
     match _last_factor(term):
         case Sum(body):  # Σx - x̄, but not Σx² - n x̄², whose n shows that the sum has ended
-            if not isinstance(body, Symbol) and not _has_rows(rest[0]):
+            if not isinstance(body, Symbol) and not _has_index(rest[0], "i", "t"):
                 return []  # nor Σx² - x̄², which has far more likely lost its n
             ended = (at for at, later in enumerate(rest) if _has_sum(later) or _counts(later))
             reach = next(ended, len(rest))
@@ -136,9 +136,14 @@ def _has_sum(node: Node) -> bool:
     return any(isinstance(part, Sum) for part in walk(node))
 
 
-def _has_rows(node: Node) -> bool:
+def _has_terms(node: Node) -> bool:
+    """Nobody writes E(x)² for E(x²)."""
+    return _has_terms(node.body) if isinstance(node, Bracket) else isinstance(node, Add)
+
+
+def _has_index(node: Node, *indices: str) -> bool:
     own = (part for part in walk(node) if isinstance(part, Symbol))
-    return any({"i", "t"} & {*symbol.subscript} for symbol in own)
+    return any({*indices} & {*symbol.subscript} for symbol in own)
 
 
 def _counts(node: Node) -> bool:

@@ -178,9 +178,8 @@ class Decider:
         """Where no bracket says how far a sum, a slash or a root reaches, as in RSS/n − 2."""
         for other in islice(rescopings(t.Items(link.sides)), MOST_RESCOPINGS):
             left, right = t.children(other)
-            if proof := self.searcher.proof(
-                replace(link, left=left, right=right), self.scope, most=4
-            ):
+            rescoped = replace(link, left=left, right=right)
+            if proof := self.searcher.proof(rescoped, self.scope, most=4):
                 proof[0].reading.assume(
                     f"it is read as {to_plain(related(left, link.sign, right))}"
                 )
@@ -242,7 +241,7 @@ class Decider:
                 self.meanings[key] = meaning
                 return mended, None
             plain = cost_of_slip(line, meaning, mended=False) < best.cost
-            if plain or self._is_out_of_its_setting(meaning):
+            if plain or (line.display and self._is_out_of_its_setting(meaning)):
                 self.meanings[key] = meaning
                 return _refuted(found.failed), None
         if no_claim:

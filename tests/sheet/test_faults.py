@@ -218,13 +218,14 @@ def test_the_sample_correlation_in_any_spelling(name):
     [
         r"""$$y_i = \beta x_i + u_i$$
         $$\min_\beta \sum (y_i - \beta x_i)^2 + \lambda_i \beta^2$$
-        $$\hat\beta = \sum x_i y_i/(\sum x_i^2 + \lambda_i)$$""",
+        $$\hat\beta = \sum x_i y_i/(\sum x_i^2 + 1)$$""",
         r"""$$y_{it} = \beta_0 + \beta_1 x_{1it} + \dots + \beta_k x_{kit} + u_{it}$$
         $$y_{i0} = \gamma_C + \lambda_0 + v_{i0}$$
         $$y_{i1} = \gamma_C + \lambda_1 + v_{i1}$$
         $$y_{i0} = \gamma_T + \lambda_0 + v_{i0}$$
         $$y_{i1} = \gamma_T + \lambda_1 + \delta + v_{i1}$$""",
         r"$$y = \beta_0 + \sum_{i=1}^n \beta_i x_i + u$$ $$\hat y = y - \hat u$$",
+        r"$$y = \beta_0 + \sum_{i=1}^n \beta_i x_i + u$$ $$\hat\beta_2 = S_{xy}/S_{xx}$$",
         r"$$y_i = \sum_{i=1}^n \beta_i x_i + u_i$$ $$\sum \hat u_i x_i = 0$$",
         r"$$y = \sum_{i=1}^n \beta_i x_i$$ $$\sum x_2 \hat u = 0$$",
     ],

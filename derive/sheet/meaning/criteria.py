@@ -10,7 +10,7 @@ from derive.calculus.term import SINGLE, UNIT, Index, Size, Solution, Term
 from derive.formula.tree import Node, Symbol
 from derive.sheet.declarations import Criterion, Effect, Method, Model
 from derive.sheet.meaning.optima import least
-from derive.sheet.meaning.reading import HAT, ROWS, Frame, Position, Reading, Sureness, Variant
+from derive.sheet.meaning.reading import HAT, ROWS, Frame, Position, Reading, Sureness, Unknown, Variant
 from derive.sheet.writing import ZERO, Name, is_counter, name_of, shows_matrices, symbols
 
 Rule = Method | Criterion
@@ -146,6 +146,8 @@ class Criteria:
             if criterion.objective == ZERO
             else read(criterion.objective)
         )
+        if objective.indices:
+            raise Unknown("its objective has an index outside the sum")
         multipliers = [values[name_of(s)] for s in criterion.multipliers]
         for number, gap in enumerate(gaps * (not multipliers)):
             multipliers.append(m.matrix(f"·λ{number}", gap.shape))

@@ -128,6 +128,9 @@ class Statistics:
                 found.append(fit.response if yule else fit.regressor(label, self.frame))
             elif tag.isalpha() and (len(tag) == 1 or Name(tag) in fit.model.data):
                 found.append(fit.reading.column(Symbol(tag), self.frame))
+                runs = (e.regressor for e in fit.effects if e.run and e.regressor)
+                if any(name.letter == tag for name in names(*runs)):
+                    fit.reading.caveats.append(f"{self.name} does not say which {tag} it is about")
             elif tag != ",":
                 raise Unknown(f"the subscript of {self.name} is not read", self.symbol)
         return found

@@ -51,8 +51,9 @@ def of_symbols(meaning: Meaning, neighbours: Neighbours) -> Iterator[Explanation
         yield Explanation(
             EVEN if scope.standing[declared] is Standing.SUSPECT else COMPELLING, reason
         )
-    if link.random and "E" in scope.definitions:
-        yield Explanation(LIKELY, "E may be the sheet's own symbol")
+    for letter, moment in (("E", "E"), ("V", "Var")):
+        if letter in scope.definitions and t.calls(moment, t.Items(link.sides)):
+            yield Explanation(LIKELY, f"{letter} may be the sheet's own symbol")
     if any(map(_has_several_indices, link.sides)):
         yield Explanation(COMPELLING, "it is not clear what its sum runs over")
 
@@ -134,6 +135,10 @@ def of_conditions(meaning: Meaning, neighbours: Neighbours) -> Iterator[Explanat
         yield Explanation(PLAUSIBLE, f"more may be known of {reading.free[0]} (derive: assume ...)")
     if link.cues & Cue.HEDGED:
         yield Explanation(PLAUSIBLE, "its sentence speaks of a condition (derive: assume ...)")
+    letters = {name.letter for name in link.names}
+    for each, declared in reading.scope.each(Assumption):
+        if each.relation.relations[0].sign == "⊥" and letters_of(each) <= letters and not link.random:
+            yield Explanation(LIKELY, f"{_line(declared)} may say that they are orthogonal")
     for declared, standing in reading.scope.standing.items():
         what, live = declared.what, standing is Standing.DOUBTED and declared.end > reading.scope.at
         if live and isinstance(what, Assumption | Trait) and letters_of(what) & reading.letters:
@@ -158,7 +163,7 @@ def of_shapes(meaning: Meaning, misfit: Misfit, neighbours: Neighbours) -> Itera
         (mixed, LIKELY, "x may be one column or one row"),
         (link.random and guessed, LIKELY, "its shapes were guessed"),
         (t.holds(t.Grid, *link.sides), LIKELY, "its blocks may be meant otherwise"),
-        (unconfirmed, EVEN, "no proof nearby has confirmed the shapes of its symbols"),
+        (unconfirmed, PROBABLE if link.random else EVEN, "no proof nearby has confirmed the shapes of its symbols"),
         (spread, PLAUSIBLE, "a number may stand for a whole column"),
     )
     yield from (Explanation(cost, reason) for seen, cost, reason in signs if seen)

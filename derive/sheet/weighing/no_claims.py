@@ -78,13 +78,13 @@ def _of_naming(meaning: Meaning, name: Name, body: Node, neighbours: Neighbours)
         return LIKELY  # the data are factored afresh, or another criterion has its own s²
     if is_sum_of_squares(body) and (head := head_of(link.left)) and head[1]:
         return CERTAIN  # an objective may be scaled afresh
-    if (cost := _of_defining_again(meaning, name, neighbours)) is not None:
-        return cost
     marked = any(other.letter in GREEK and (other.mark or other.label[1:]) for other in inside)
     if (name.letter in "yYuεe" and marked) or (
         isinstance(link.left, t.Transpose) and meaning.fault
     ):
         return LIKELY  # the residuals of another estimator, or a prime that marks another one
+    if (cost := _of_defining_again(meaning, name, neighbours)) is not None:
+        return cost
     loose = name.letter in STATISTICS or link.sign == ":="
     cost = EVEN if loose else OF_REDEFINING[reading.sureness[name.family]]
     if link.cues & Cue.DEFINING or link.sign != "=":
