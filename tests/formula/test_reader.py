@@ -313,7 +313,16 @@ def test_a_doubtful_scope_is_also_taken_the_other_way(written, meant):
 
 @pytest.mark.parametrize(
     "text",
-    [r"\sum x_i^2 - n \bar x^2", "a/b*c", r"\frac{a}{b} c", "E(x) y", "E(x)^2", "sum(x)^2", "tr(A)^2", r"\sum_{i \ne j} x_i"],
+    [
+        r"\sum x_i^2 - n \bar x^2",
+        "a/b*c",
+        r"\frac{a}{b} c",
+        "E(x) y",
+        "E(x)^2",
+        "sum(x)^2",
+        "tr(A)^2",
+        r"\sum_{i \ne j} x_i",
+    ],
 )
 def test_a_clear_scope_has_no_other(text):
     assert not list(rescopings(expression(text)))

@@ -152,7 +152,10 @@ def test_slip_is_refuted_with_a_repair_that_is_true(above, formula, repair):
         (SIMPLE, r"n > k"),
         (SIMPLE, r"Cov(\hat u_i, \hat u_j) = -\sigma^2 h_{ij}"),
         (r"$$y = X\beta + u$$ Split $x = p + q$, with $p \perp q$. So", r"p'x = p'p"),
-        (r"$$y = X\beta + u$$ $$\hat u = y - X\hat\beta$$ The second stage uses", r"\hat u = y - \hat X \hat\beta_{2sls}"),
+        (
+            r"$$y = X\beta + u$$ $$\hat u = y - X\hat\beta$$ The second stage uses",
+            r"\hat u = y - \hat X \hat\beta_{2sls}",
+        ),
         (SIMPLE + "\n# Through the origin\n", r"\sum \hat u_i = 0"),
         (SIMPLE + "One solution comes from putting", r"x_4 = x_3"),
         (SIMPLE + "По условию", r"\sum y_i^2 = \sum \hat y_i^2"),
@@ -181,7 +184,10 @@ def test_what_is_no_claim_or_is_in_doubt_is_neither_proved_nor_refuted(above, fo
         ("", r"Var(X) = E(X)^2 - E(X)^2"),
         ("", r"sum(x)^2 = sum(x^2)"),
         (SIMPLE, r"\sum_{i \ne j} \hat u_i = 0"),
-        (r"$$y = X\beta + e$$ $$\beta = I\beta$$ $$b = (X'X)^{-1}X'y$$", r"S(\beta) = (y - X\beta)'(y + X\beta) = \|y - X\beta\|^2"),
+        (
+            r"$$y = X\beta + e$$ $$\beta = I\beta$$ $$b = (X'X)^{-1}X'y$$",
+            r"S(\beta) = (y - X\beta)'(y + X\beta) = \|y - X\beta\|^2",
+        ),
     ],
 )
 def test_no_other_reading_proves_a_slip(above, formula):

@@ -10,7 +10,16 @@ from derive.calculus.term import SINGLE, UNIT, Index, Size, Solution, Term
 from derive.formula.tree import Node, Symbol
 from derive.sheet.declarations import Criterion, Effect, Method, Model
 from derive.sheet.meaning.optima import least
-from derive.sheet.meaning.reading import HAT, ROWS, Frame, Position, Reading, Sureness, Unknown, Variant
+from derive.sheet.meaning.reading import (
+    HAT,
+    ROWS,
+    Frame,
+    Position,
+    Reading,
+    Sureness,
+    Unknown,
+    Variant,
+)
 from derive.sheet.writing import ZERO, Name, is_counter, name_of, shows_matrices, symbols
 
 Rule = Method | Criterion

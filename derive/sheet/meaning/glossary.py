@@ -11,7 +11,7 @@ from derive.sheet.declarations import Criterion
 from derive.sheet.meaning.fits import HAT, Fit
 from derive.sheet.meaning.indices import is_index, position_of, subscripted
 from derive.sheet.meaning.reading import ROWS, Frame, Sureness, Unknown
-from derive.sheet.writing import Name, name_of
+from derive.sheet.writing import Name, name_of, names
 
 N = Count(ROWS)
 ONES = m.ones((ROWS,))

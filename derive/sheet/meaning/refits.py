@@ -34,7 +34,9 @@ def refit(fit: Fit, symbol: Symbol, name: Name) -> tuple[Fit, Symbol] | None:
     other = replace(model, response=anew(model.response), effects=tuple(effects))
     hats = ("hat",) if name.letter in "αβγδθuεσ" else ()
     fit.use()
-    fit.reading.rest(f"{name} is of the fit to {', '.join(map(str, map(name_of, changed.values())))}")
+    fit.reading.rest(
+        f"{name} is of the fit to {', '.join(map(str, map(name_of, changed.values())))}"
+    )
     return Fit(fit.reading, other, fit.declared), _unmarked(symbol, hats)
 
 

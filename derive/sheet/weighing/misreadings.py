@@ -137,7 +137,11 @@ def of_conditions(meaning: Meaning, neighbours: Neighbours) -> Iterator[Explanat
         yield Explanation(PLAUSIBLE, "its sentence speaks of a condition (derive: assume ...)")
     letters = {name.letter for name in link.names}
     for each, declared in reading.scope.each(Assumption):
-        if each.relation.relations[0].sign == "⊥" and letters_of(each) <= letters and not link.random:
+        if (
+            each.relation.relations[0].sign == "⊥"
+            and letters_of(each) <= letters
+            and not link.random
+        ):
             yield Explanation(LIKELY, f"{_line(declared)} may say that they are orthogonal")
     for declared, standing in reading.scope.standing.items():
         what, live = declared.what, standing is Standing.DOUBTED and declared.end > reading.scope.at
@@ -163,7 +167,11 @@ def of_shapes(meaning: Meaning, misfit: Misfit, neighbours: Neighbours) -> Itera
         (mixed, LIKELY, "x may be one column or one row"),
         (link.random and guessed, LIKELY, "its shapes were guessed"),
         (t.holds(t.Grid, *link.sides), LIKELY, "its blocks may be meant otherwise"),
-        (unconfirmed, PROBABLE if link.random else EVEN, "no proof nearby has confirmed the shapes of its symbols"),
+        (
+            unconfirmed,
+            PROBABLE if link.random else EVEN,
+            "no proof nearby has confirmed the shapes of its symbols",
+        ),
         (spread, PLAUSIBLE, "a number may stand for a whole column"),
     )
     yield from (Explanation(cost, reason) for seen, cost, reason in signs if seen)

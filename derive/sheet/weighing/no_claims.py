@@ -100,9 +100,9 @@ def _of_defining_again(meaning: Meaning, name: Name, neighbours: Neighbours) -> 
             continue
         far = declared.start < scope.section.start and name.family not in neighbours.vouched
         another = any(each.name in "xyXY" for each in head[1]) if head[1] else far
-        if another or name.letter in STATISTICS or link.cues & Cue.DEFINING:
-            return LIKELY
         expanded = head[1] and definition.left == link.left and declared.start in scope.paragraph
+        if another or name.letter in STATISTICS or (link.cues & Cue.DEFINING and not expanded):
+            return LIKELY
         return UNLIKELY if expanded else PLAUSIBLE
     return None
 
