@@ -153,8 +153,9 @@ def _on_calendar(levels: Sequence[object], name: str) -> Array:
     months = days.astype("M8[M]")
     counts, steps = (months, (12, 3, 1)) if len({*months}) == len({*days}) else (days, (7,))
     for step in steps:
-        if len({*counts.astype(int) % step}) <= 1:
-            return np.asarray(counts, int) // step
+        periods, offsets = np.divmod(counts.astype(int), step)
+        if len({*offsets}) <= 1:
+            return np.asarray(periods)
     # Whether Friday comes just before Monday is for the user to say.
     raise DataError(
         f'the dates in column "{name}" are not years, quarters, months or weeks; {_NUMBER_THEM}'

@@ -10,7 +10,8 @@ from derive.sheet.statement import Directive, Place
 # The time to verify a sheet goes with its mathematics, and hardly with its prose.
 LIMITS = {"claims": 10_000, "formulas": 50_000, "characters of mathematics": 1_000_000}
 DIRECTIVE = re.compile(
-    r"derive:\s*(ignore|model|assume|define|let|m(?:in|ax)imi[sz]e|solve|method|unknown|given)\b[ \t]*(.*)"
+    r"derive:\s*(ignore|model|assume|define|let|m(?:in|ax)imi[sz]e|solve|method|unknown|given)"
+    r"\b[ \t]*(.*)"
 )
 
 
