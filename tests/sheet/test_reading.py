@@ -183,6 +183,7 @@ def test_what_is_no_claim_or_is_in_doubt_is_neither_proved_nor_refuted(above, fo
         ("Let $X$ be a random variable.", r"E(X^2) = E(X)^2"),
         ("", r"Var(X) = E(X)^2 - E(X)^2"),
         ("", r"sum(x)^2 = sum(x^2)"),
+        (r"$\bar y$ is what makes this centered sum work.", r"\sum (y_i + \bar y)^2 = S_{yy}"),
         (SIMPLE, r"\sum_{i \ne j} \hat u_i = 0"),
         (
             r"$$y = X\beta + e$$ $$\beta = I\beta$$ $$b = (X'X)^{-1}X'y$$",

@@ -230,6 +230,8 @@ class Describer(Phrases):
             self.subject = things = self.nouns["observations"]
         elif quality == "centred" and things == (REGRESSORS,):
             things = self.nouns["each regressor"]
+        elif quality == "centred" and any("bar" in s.accents or s.name[:2] == "SS" for s in things):
+            return  # it is said of a sum of squares
         elif quality in ROLES - OF_DATA:
             things = tuple(s for s in things if s.name not in (*"xyXYij", *NOUNS))
         elif quality in ("definite", "symmetric", "square"):
