@@ -118,7 +118,10 @@ def _atoms(piece: Fitted, page: Page) -> Iterator[Fitted]:
         return
     middle = min(
         range(1, len(rows)),
-        key=lambda place: abs(place / len(rows) - 0.5) + 0.3 * (not rows[place].left.tokens),
+        key=lambda at: (
+            rows[at - 1].tied,
+            abs(at / len(rows) - 0.5) + 0.3 * (not rows[at].left.tokens),
+        ),
     )
     first = (*rows[: middle - 1], replace(rows[middle - 1], tied=False))
     yield from _atoms(replace(piece, rows=first, note=()), page)

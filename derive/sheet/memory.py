@@ -145,6 +145,9 @@ class Memory:
                 at: Standing.DOUBTED for each, at in own if each.left == link.left and not head[1]
             }
             self.scope = replace(self.scope, standing={**self.scope.standing, **older})
+        if role in (Role.REMARK, Role.EQUATION) and (latest := self._defined_above(link)):
+            standing = {**self.scope.standing, latest: Standing.DOUBTED}  # its chain says more
+            self.scope = replace(self.scope, standing=standing)
         if verdict is Verdict.REFUTED or link.cues & Cue.DENIED or not reading:
             return
         if role is Role.ASSUMPTION:
@@ -184,12 +187,14 @@ class Memory:
 
     def _continues_definition(self, link: Link, reading: Reading) -> bool:
         """In S = e′e = (y − Xb)′(y − Xb), where nothing says what e is, S is the last of them."""
-        latest = self.admitted[-1] if self.admitted else None
-        if not (link.above and latest and latest.start == self.scope.at):
-            return False
         dropped = (_families(link.left) - _families(link.right)) & reading.strangers.keys()
-        same = latest.what == Definition(link.above[0], link.left)
-        return same and bool(dropped) and not is_numeric(link.right)
+        return bool(self._defined_above(link) and dropped) and not is_numeric(link.right)
+
+    def _defined_above(self, link: Link) -> Declared | None:
+        """What the chain has so far been taken to define."""
+        latest = self.admitted[-1] if self.admitted and link.above else None
+        same = latest and latest.what == Definition(link.above[0], link.left)
+        return latest if latest and same and latest.start == self.scope.at else None
 
     def _condition(self, link: Link, reading: Reading) -> None:
         """One on letters that are still free binds them. Any other only excuses later failures."""

@@ -150,6 +150,15 @@ def test_slip_is_refuted_with_a_repair_that_is_true(above, formula, repair):
         (SIMPLE, r"\sum u_i = 0"),
         (SIMPLE, r"Var(x) = Var(y)"),
         (SIMPLE, r"n > k"),
+        (r"Let $A$ and $B$ be independent and Poisson with mean $m$.", r"A + B \sim Poisson(2m)"),
+        (r"$W = cQ + F$, with $E(Q) = 3$. Take $c$ to be two and $F$ one.", r"E(W) = 7"),
+        (r"$$y = X\beta + u$$ With many rows nothing solves", r"X\beta = y"),
+        (
+            r"$$y = X\beta + u$$",
+            r"\frac{\partial^2 RSS(\hat\beta)}{\partial\beta \partial\beta'} = 2X'X",
+        ),
+        (TWO + r"$$H_0 = \beta_1 + \beta_2$$", r"H_0 = \beta_1 + \beta_2 - 1"),
+        (r"$$z_1 = m x_1 = m \cdot 3$$ $$z_2 = m x_2 = m \cdot 4$$", r"z_1^2 + z_2^2 = 25 m^2"),
         (SIMPLE, r"Cov(\hat u_i, \hat u_j) = -\sigma^2 h_{ij}"),
         (r"$$y = X\beta + u$$ Split $x = p + q$, with $p \perp q$. So", r"p'x = p'p"),
         (
@@ -183,6 +192,16 @@ def test_what_is_no_claim_or_is_in_doubt_is_neither_proved_nor_refuted(above, fo
         ("Let $X$ be a random variable.", r"E(X^2) = E(X)^2"),
         ("", r"Var(X) = E(X)^2 - E(X)^2"),
         ("", r"sum(x)^2 = sum(x^2)"),
+        (r"$$y_t = \beta z_t + u_t$$ Here $z_t = y_{t-1}$.", r"E(\hat\beta) = \beta"),
+        (
+            r"Let $y_t = \alpha + \beta x_t + \delta t + u_t$. We regress $y_t$ on $x_t$ alone.",
+            r"E(\hat\beta) = \beta",
+        ),
+        (SIMPLE + r"With the response negated the ratio is $t^\circ$.", r"t^\circ = t"),
+        (
+            r"Soient les vecteurs aléatoires $U$ et $V$, et $C = Cov(U, V)$.",
+            r"Var(U + V) = Var(U) + Var(V) + 2C",
+        ),
         (r"$\bar y$ is what makes this centered sum work.", r"\sum (y_i + \bar y)^2 = S_{yy}"),
         (SIMPLE, r"\sum_{i \ne j} \hat u_i = 0"),
         (

@@ -278,6 +278,8 @@ def _stated(reading: Translation, link: Link, frame: Frame) -> Claim:
         return relation(reading, t.Call("plim", (left,)), "=", link.right, frame)
     value = reading.term(left, replace(frame, averaged=True))
     law = laws.law(reading, link.right, value, frame)
+    if law.name not in ("normal", "chi-squared", "t", "F"):
+        raise Unknown(f"a {law.name} law can be assumed, but not judged", link.right)
     if law.name == "normal":
         require_alike(law.parameters[0].shape, value.shape, "a {} mean is not that of a {} matrix")
         require_alike(

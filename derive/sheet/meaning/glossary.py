@@ -362,6 +362,10 @@ def _t_statistic(of: Statistics) -> Meaning:
     fit, label = of.fit, of.name.label
     if of.name.accents or not (label.lower() in OBSERVED or label in ("1", "2", "3", "j", "k")):
         return None
+    if of.name.mark not in ("", "*") or {Name("t"), Name("t", mark="*")} <= {
+        *fit.reading.link.names
+    }:
+        return None
     if label.lower() in OBSERVED:
         label = fit.labels[0] if set(fit.size) == set(SINGLE) and fit.labels else "j"
     place = fit.place(fit.design.columns, label, of.frame)

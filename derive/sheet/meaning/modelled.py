@@ -409,7 +409,7 @@ def in_other_case(fit: Fit, symbol: Symbol, name: Name, frame: Frame) -> Term | 
     if (
         name.letter.isupper()
         or fit.model.in_matrices
-        or reading.matrices
+        or (reading.matrices and not any(map(is_counter, name.tags)))
         or name.letter not in "xyz"
     ):
         written = {(each.letter, bool(each.tags)) for each in reading.link.names}

@@ -12,6 +12,7 @@ from derive.calculus.term import (
 from derive.formula import tree as t
 from derive.formula.reader import read
 from derive.formula.tree import Symbol
+from derive.sheet.declarations import Model
 from derive.sheet.meaning import glossary, strangers
 from derive.sheet.meaning.fits import Fit
 from derive.sheet.meaning.indices import (
@@ -48,7 +49,8 @@ def structural(reading: Reading, symbol: Symbol, name: Name, frame: Frame) -> Te
             return lift(int(bound))
         if bound and bound.place[1]:
             return bound.place[1]
-        trend = name in reading.modelled and ("t",) in reading.scope.indexed.values()
+        modelled = any(name in model.data for model, _ in reading.scope.each(Model))
+        trend = modelled and ("t",) in reading.scope.indexed.values()
         if name.letter == "t" and (trend or any("t" in other.tags for other in reading.link.names)):
             return (
                 frame.row

@@ -180,7 +180,11 @@ def fixes_regressors(reading: Reading, fit: Fit) -> bool:
 
 def regressors_vary(reading: Reading, fit: Fit, name: Name) -> bool:
     link, scope = reading.link, reading.scope
-    data = fit.model.data - {names(fit.model.response)[0].family}
+    response = names(fit.model.response)[0].family
+    data = fit.model.data - {response}
+    for definition, _ in scope.definitions.get(name.letter, ()):
+        if any(each.letter == response.letter for each in names(definition.body)):
+            reading.rivals.append(f"{name} is made from the response, so it cannot be held fixed")
     spoken = (
         scope.trait(
             each, "fixed", "held", "random", "iid", "independent", "normal", "standard_normal"

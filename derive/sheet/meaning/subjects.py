@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from functools import lru_cache
 
 from derive.formula import tree as t
-from derive.sheet.declarations import Declared, Model
+from derive.sheet.declarations import Criterion, Declared, Model
 from derive.sheet.declare.models import usual_models
 from derive.sheet.meaning.fits import LATIN
 from derive.sheet.meaning.reading import FAIR, SPARE, Link, Option
 from derive.sheet.meaning.scope import Scope
-from derive.sheet.writing import Name, is_counter, name_of, names, shows_matrices
+from derive.sheet.writing import ZERO, Name, is_counter, name_of, names, shows_matrices
 
 Candidate = tuple[Model, Declared | None]
 
@@ -34,7 +34,7 @@ def subjects_of(link: Link, scope: Scope) -> list[tuple[Candidate, Option]]:
     own = (each for name in link.names for each, _ in scope.definitions.get(name.letter, ())[:1])
     matrices |= t.holds(t.Derivative, *link.sides) and shows_matrices(*(each.body for each in own))
     stated = stated_models(scope)
-    scores = dict(_usual(written, matrices, _slope_letter(link, scope)))
+    scores = dict(_usual(written - _weights(scope), matrices, _slope_letter(link, scope)))
     usual: list[Candidate] = [(model, None) for model in scores]
     whole = not t.holds(t.Sum, *link.sides) and not any(map(_is_of_rows, link.names))
     for model, _ in stated:
@@ -63,6 +63,16 @@ def subjects_of(link: Link, scope: Scope) -> list[tuple[Candidate, Option]]:
             seen.add(model.regression)
             options.append(((model, declared), option))
     return options
+
+
+def _weights(scope: Scope) -> set[Name]:
+    """The w of a stated Σw(y − a − bx)² is no vector of coefficients."""
+    stated = (each for each, _ in scope.each(Criterion) if each.objective)
+    return {
+        _plain(name)
+        for each in stated
+        for name in {*names(each.objective or ZERO)} - {*names(each.model.formula)}
+    }
 
 
 def _misspecified(stated: list[Candidate], link: Link, scope: Scope) -> Candidate | None:

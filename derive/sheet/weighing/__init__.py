@@ -9,7 +9,7 @@ from derive.sheet.declarations import Cue
 from derive.sheet.meaning.claims import Meaning
 from derive.sheet.weighing import misreadings, no_claims
 from derive.sheet.weighing.costs import (
-    LIKELY,
+    COMPELLING,
     PLAUSIBLE,
     UNLIKELY,
     Explanation,
@@ -30,7 +30,7 @@ def best_explanation(meaning: Meaning, neighbours: Neighbours) -> Explanation:
         *no_claims.assumptions(meaning),
     ]
     if not misshapen:
-        dearest = LIKELY if concluded and link.sign == "=" else UNLIKELY
+        dearest = COMPELLING if concluded and link.sign == "=" else UNLIKELY
         found += (e for e in no_claims.conditions(meaning, neighbours) if e.cost <= dearest)
     found += misreadings.of_symbols(meaning, neighbours)
     found += misreadings.of_setting(meaning, neighbours)

@@ -54,6 +54,8 @@ def of_symbols(meaning: Meaning, neighbours: Neighbours) -> Iterator[Explanation
     for letter, moment in (("E", "E"), ("V", "Var")):
         if letter in scope.definitions and t.calls(moment, t.Items(link.sides)):
             yield Explanation(LIKELY, f"{letter} may be the sheet's own symbol")
+    if any(map(_is_taken_at_estimate, link.sides)):
+        yield Explanation(COMPELLING, "it may be the derivative at the estimate")
     if any(map(_has_several_indices, link.sides)):
         yield Explanation(COMPELLING, "it is not clear what its sum runs over")
 
@@ -77,6 +79,17 @@ def _of_stranger(meaning: Meaning, name: Name, on_both_sides: bool) -> float | N
 def _given(link: Link) -> list[Name]:
     calls = (part for side in link.sides for part in t.walk(side) if isinstance(part, t.Call))
     return [name.family for call in calls if call.given for name in names(call.given)]
+
+
+def _is_taken_at_estimate(side: Node) -> bool:
+    """As ∂S(β̂)/∂β is."""
+    for part in t.walk(side):
+        if isinstance(part, t.Derivative):
+            inside = names(part.body)
+            for name in names(*part.variables):
+                if name not in inside and name._replace(accents=("hat",)) in inside:
+                    return True
+    return False
 
 
 def _has_several_indices(side: Node) -> bool:

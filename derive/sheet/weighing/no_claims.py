@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from derive.formula import tree as t
 from derive.formula.tree import Node
-from derive.sheet.declarations import Cue, Definition
+from derive.sheet.declarations import Assumption, Cue, Definition, Trait
 from derive.sheet.declare.criteria import is_sum_of_squares
 from derive.sheet.declare.models import GREEK
 from derive.sheet.meaning.claims import Meaning
@@ -74,6 +74,8 @@ def _of_naming(meaning: Meaning, name: Name, body: Node, neighbours: Neighbours)
         return PLAUSIBLE if name.family in (other.family for other in inside) else CERTAIN
     if name in inside:
         return UNLIKELY
+    if name.letter == "H" and name.label in ("0", "1", "a", "A") and not reading.matrices:
+        return LIKELY  # another hypothesis
     if name == Name("X") or (reading.criterion and (name.letter in "sσR" or len(name.letter) > 1)):
         return LIKELY  # the data are factored afresh, or another criterion has its own s²
     if is_sum_of_squares(body) and (head := head_of(link.left)) and head[1]:
@@ -126,10 +128,19 @@ def _is_of_one_data_set(meaning: Meaning) -> bool:
     if not numbers:
         return _has_decimals(*link.sides) and not _repeats_numbers(meaning)
     if _is_derived(meaning):
-        return False
+        return ZERO not in numbers and _lacks_values(meaning)
     named = any(head_of(side) for side in (*link.sides, *link.above[:1]))
     long = _has_decimals(*numbers) or t.holds((t.Add, t.Grid), *numbers)
     return named or long or any(map(is_numeric, link.above))
+
+
+def _lacks_values(meaning: Meaning) -> bool:
+    """No assumption says anything of one of its symbols, so words may have given it a number."""
+    reading = meaning.reading
+    stated = (each.relation for each, _ in reading.scope.each(Assumption))
+    described = (thing for each, _ in reading.scope.each(Trait) for thing in each.things)
+    spoken = {name.family for name in names(*stated, *described)}
+    return any(name not in spoken and name.letter != "σ" for name in reading.strangers)
 
 
 def _is_fitted_in_numbers(link: Link) -> bool:
@@ -230,6 +241,10 @@ def conditions(meaning: Meaning, neighbours: Neighbours) -> Iterator[Explanation
     strange = any(name.family in reading.strangers for name in lone)
     signs = (
         (CERTAIN, ordered and counts),  # n > k
+        (
+            COMPELLING,
+            alike and first and plain and length_of(link) == 2 and link.left != link.right,
+        ),
         (LIKELY, link.sign in "<>" and first and (numbers or not estimates)),  # σ² > 0
         (LIKELY, reading.free and constant and not link.random),  # CX = I
         (LIKELY, short and first and plain and (alike or {*link.names} <= {*reading.free})),
@@ -238,7 +253,7 @@ def conditions(meaning: Meaning, neighbours: Neighbours) -> Iterator[Explanation
         (PLAUSIBLE, ordered or (numbers and not derived and not (estimates and ZERO in numbers))),
         (PLAUSIBLE, strange and first and not link.random),  # Rβ̂ = r
     )
-    if _is_like_a_model(link) and not derived:
+    if _is_like_a_model(link) and (not derived or link.cues & Cue.WORDY):
         yield Explanation(LIKELY, "another model", Role.EQUATION)
     yield from (Explanation(cost, "a condition", Role.EQUATION) for cost, seen in signs if seen)
     if link.cues & Cue.SOLVING and not estimates:
@@ -247,7 +262,7 @@ def conditions(meaning: Meaning, neighbours: Neighbours) -> Iterator[Explanation
 
 def _is_like_a_model(link: Link) -> bool:
     """The response or its mean, set to something in parameters and regressors."""
-    left = link.left
+    left = link.right if link.right in (t.Symbol("y"), t.Symbol("Y")) else link.left
     if isinstance(left, t.Call) and left.name == "E" and left.given:
         if t.holds(t.Number, left.given):
             return False
