@@ -182,9 +182,6 @@ def regressors_vary(reading: Reading, fit: Fit, name: Name) -> bool:
     link, scope = reading.link, reading.scope
     response = names(fit.model.response)[0].family
     data = fit.model.data - {response}
-    for definition, _ in scope.definitions.get(name.letter, ()):
-        if any(each.letter == response.letter for each in names(definition.body)):
-            reading.rivals.append(f"{name} is made from the response, so it cannot be held fixed")
     spoken = (
         scope.trait(
             each, "fixed", "held", "random", "iid", "independent", "normal", "standard_normal"
@@ -214,6 +211,9 @@ def regressors_vary(reading: Reading, fit: Fit, name: Name) -> bool:
         return False
     if limit or alone:
         return True
+    for definition, _ in scope.definitions.get(name.letter, ()):
+        if any(each.letter == response.letter for each in names(definition.body)):
+            reading.rivals.append(f"{name} is made from the response, so it cannot be held fixed")
     endogenous = any(
         {each.letter.lower() for each in names(assumption.relation)} & {*letters, "regressors"}
         and has_moments(assumption.relation)

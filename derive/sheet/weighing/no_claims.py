@@ -76,7 +76,8 @@ def _of_naming(meaning: Meaning, name: Name, body: Node, neighbours: Neighbours)
         return UNLIKELY
     if name.letter == "H" and name.label in ("0", "1", "a", "A") and not reading.matrices:
         return LIKELY  # another hypothesis
-    if name == Name("X") or (reading.criterion and (name.letter in "sσR" or len(name.letter) > 1)):
+    another = reading.criterion or (reading.fit.has_own_criterion and len(name.letter) > 1)
+    if name == Name("X") or (another and (name.letter in "sσR" or len(name.letter) > 1)):
         return LIKELY  # the data are factored afresh, or another criterion has its own s²
     if is_sum_of_squares(body) and (head := head_of(link.left)) and head[1]:
         return CERTAIN  # an objective may be scaled afresh
@@ -139,7 +140,8 @@ def _lacks_values(meaning: Meaning) -> bool:
     reading = meaning.reading
     stated = (each.relation for each, _ in reading.scope.each(Assumption))
     described = (thing for each, _ in reading.scope.each(Trait) for thing in each.things)
-    spoken = {name.family for name in names(*stated, *described)}
+    moments = (each.body for each, _ in reading.scope.each(Definition) if has_moments(each.body))
+    spoken = {name.family for name in names(*stated, *described, *moments)}
     return any(name not in spoken and name.letter != "σ" for name in reading.strangers)
 
 
