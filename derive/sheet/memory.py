@@ -101,7 +101,8 @@ class Memory:
         if any({*link.sides} == {*earlier.sides} for earlier, _ in recent):
             return
         yield []
-        alike = [e for e in recent if len(own & _families(*e[0].sides)) >= min(2, len(own))][:3]
+        usable = (e for e in recent if link.random or not e[0].random)
+        alike = [e for e in usable if len(own & _families(*e[0].sides)) >= min(2, len(own))][:3]
         covered = _families(*(side for earlier, _ in alike for side in earlier.sides))
         if not (_families(link.left) ^ _families(link.right)) - covered - {Name("n"), Name("I")}:
             yield from ([each] for each in alike[:2])
