@@ -118,7 +118,7 @@ class Decider:
         if found.proof:
             self.voters[key] = neighbours, self.votes.cast(found.proof[0])
         else:
-            again = self._with_less(link, found) or self._by_steps(link)
+            again = self._with_less(link, found) or self._by_steps(link, found)
             found = again or self._rescoped(link) or found
         ruling, other = self._conclude(link, self.scope, key, found, neighbours, previous)
         self.memory.learn(link, ruling.decision.verdict, other, found)
@@ -186,11 +186,12 @@ class Decider:
                 return Findings(proof)
         return None
 
-    def _by_steps(self, link: Link) -> Findings | None:
+    def _by_steps(self, link: Link, found: Findings) -> Findings | None:
         """With every symbol opaque, from the equations above it that are most like it."""
         if link.sign not in EQUALS or link.left == link.right or t.holds(t.Derivative, *link.sides):
             return None
-        for earlier in self.memory.steps_to(link):
+        fails = any(meaning.claim and meaning.reading.solved for meaning in found.failed[:1])
+        for earlier in self.memory.steps_to(link, fails):
             if proof := self.searcher.proof(link, self.scope, Layer.FORMAL, earlier, most=3):
                 return Findings(proof)
         return None

@@ -46,6 +46,7 @@ class Memory:
         self.scope, self.last, self.searcher = scope, last, searcher
         self.admitted: list[Declared] = []
         self._equations: list[tuple[Link, Declared]] = []
+        self._of_estimates: set[Link] = set()
         self._vouched: dict[Name, int] = {}
         self._failures = 0
         self._supposed = -1
@@ -94,14 +95,19 @@ class Memory:
     def formulas_for(self, side: Node) -> list[Node]:
         return [each.right for each, _ in reversed(self._equations) if each.left == side][:3]
 
-    def steps_to(self, link: Link) -> Iterator[list[tuple[Link, Declared]]]:
-        """The sets of equations above that it may follow from. To repeat one is no proof."""
+    def steps_to(self, link: Link, fails: bool) -> Iterator[list[tuple[Link, Declared]]]:
+        """The sets of equations above that it may follow from. To repeat one is no proof.
+
+        If it `fails` for the estimates, and follows from what was proved of them, then a symbol
+        has changed its meaning in between.
+        """
         own = _families(*link.sides)
         recent = [e for e in self._equations[-12:] if e[1].start >= self.scope.at - RECENT][::-1]
         if any({*link.sides} == {*earlier.sides} for earlier, _ in recent):
             return
         yield []
-        usable = (e for e in recent if link.random or not e[0].random)
+        stale = self._of_estimates if fails else ()
+        usable = (e for e in recent if (link.random or not e[0].random) and e[0] not in stale)
         alike = [e for e in usable if len(own & _families(*e[0].sides)) >= min(2, len(own))][:3]
         covered = _families(*(side for earlier, _ in alike for side in earlier.sides))
         if not (_families(link.left) ^ _families(link.right)) - covered - {Name("n"), Name("I")}:
@@ -173,6 +179,8 @@ class Memory:
     def _trust(self, proof: Meaning) -> None:
         reading, link, scope = proof.reading, proof.reading.link, self.scope
         self._failures = 0
+        if reading.solved:
+            self._of_estimates.add(link)
         self._vouched |= dict.fromkeys(_families(*link.sides), scope.at)
         if reading.solved and (head := head_of(link.left)):
             scope = replace(scope, solved=scope.solved | {name_of(head[0])._replace(tags=())})
