@@ -249,7 +249,9 @@ class Decider:
             return no_claim
         if role := may_define(meaning, neighbours):
             return _given("a definition"), role
-        doubt = best.reason or "its shapes were guessed"
+        doubt = best.reason or (
+            "its shapes were guessed" if meaning.fault else "no small edit mends it"
+        )
         return _skipped(f"it fails as it was read, but {doubt}"), None
 
     def _misshapen_definition(
@@ -356,11 +358,13 @@ def _why_no_claim(link: Link) -> str | None:
 
 
 def _is_idle(edit: Edit, meaning: Meaning) -> bool:
-    """It repeats what stands above, drops the sheet's own weights, or relabels a stranger."""
+    """It repeats what stands above, drops its own weights or function, or relabels a stranger."""
     link, old, new = meaning.reading.link, edit.old, edit.new
     left, right = (edited(side, edit) for side in link.sides)
     stated = (each.relation.members for each, _ in meaning.reading.scope.each(Assumption))
     if right in link.above or (link.sign == "=" and not link.random and (left, right) in stated):
+        return True
+    if ({*names(old)} - {*names(new)}) & {*meaning.reading.functions}:
         return True
     own = meaning.reading.scope.definitions
     if any(name.letter in own and name.tags for name in {*link.names} - {*names(left, right)}):

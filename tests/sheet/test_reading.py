@@ -150,6 +150,7 @@ def test_slip_is_refuted_with_a_repair_that_is_true(above, formula, repair):
         (SIMPLE, r"\sum u_i = 0"),
         (SIMPLE, r"Var(x) = Var(y)"),
         (SIMPLE, r"n > k"),
+        (ORIGIN, r"E(y_i | x_i) - 1 = -1 + E(y_i | x_i) = -1 + G(\beta x_i)"),
         (r"Let $A$ and $B$ be independent and Poisson with mean $m$.", r"A + B \sim Poisson(2m)"),
         (r"$W = cQ + F$, with $E(Q) = 3$. Take $c$ to be two and $F$ one.", r"E(W) = 7"),
         (r"$$y = X\beta + u$$ With many rows nothing solves", r"X\beta = y"),
@@ -192,6 +193,12 @@ def test_what_is_no_claim_or_is_in_doubt_is_neither_proved_nor_refuted(above, fo
         ("Let $X$ be a random variable.", r"E(X^2) = E(X)^2"),
         ("", r"Var(X) = E(X)^2 - E(X)^2"),
         ("", r"sum(x)^2 = sum(x^2)"),
+        (
+            "Let $$\\sigma^2 = (x - E(x))^2$$\n\n# Regression\n"
+            + SIMPLE
+            + r"Assume $Var(u_i) = \sigma^2$.",
+            r"E(y_i^2) = E(y_i)^2",
+        ),
         (r"$$y_t = \beta z_t + u_t$$ Here $z_t = y_{t-1}$.", r"E(\hat\beta) = \beta"),
         (
             r"Let $y_t = \alpha + \beta x_t + \delta t + u_t$. We regress $y_t$ on $x_t$ alone.",
@@ -323,3 +330,12 @@ def test_an_internal_error_skips_one_claim_and_says_so(monkeypatch):
     first, second, third = derive.verify("$$1 + 1 = 2$$ $$\\bar x + 2 = 5$$ $$1 + 1 = 3$$").claims
     assert [first.verdict, second.verdict, third.verdict] == ["proved", "skipped", "refuted"]
     assert "internal error" in second.reason
+
+
+def test_a_formula_among_unknown_words_is_refuted_only_if_an_edit_mends_it():
+    lead = r"""Let $\mu_1 = \gamma + \delta$ and $\mu_2 = \gamma - \delta$.
+$$\mu_1 + \mu_2 = 2\gamma$$ $$\mu_1 - \mu_2 = 2\delta$$ The tableau recodes them. We have """
+    assert (
+        derive.verify(lead + r"$3\gamma = \mu_2 \mu_1 - \delta$.").claims[-1].verdict == "skipped"
+    )
+    assert derive.verify(lead + r"$2\delta + \mu_2 = \mu_1 + \mu_2 - \gamma - \delta$.").refuted

@@ -86,7 +86,8 @@ def cost_of_slip(line: Line, meaning: Meaning, mended: bool) -> float:
         return layout + MISSHAPEN * bool(meaning.fault) + CHANCE * chance
     if is_surely_misshapen(meaning):
         return layout + UNMENDED / 2
-    return layout + UNMENDED * (3 if meaning.fault and link.cues & Cue.WORDY else 1)
+    doubtful = link.cues & Cue.WORDY and (meaning.fault or not line.display)
+    return layout + UNMENDED * (3 if doubtful else 1)
 
 
 def length_of(link: Link) -> int:
