@@ -152,7 +152,11 @@ class Memory:
                 at: Standing.DOUBTED for each, at in own if each.left == link.left and not head[1]
             }
             self.scope = replace(self.scope, standing={**self.scope.standing, **older})
-        if role in (Role.REMARK, Role.EQUATION) and (latest := self._defined_above(link)):
+        if (
+            found.failed
+            and verdict is not Verdict.REFUTED
+            and (latest := self._defined_above(link))
+        ):
             standing = {**self.scope.standing, latest: Standing.DOUBTED}  # its chain says more
             self.scope = replace(self.scope, standing=standing)
         if verdict is Verdict.REFUTED or link.cues & Cue.DENIED or not reading:

@@ -160,6 +160,7 @@ def test_slip_is_refuted_with_a_repair_that_is_true(above, formula, repair):
         ),
         (TWO + r"$$H_0 = \beta_1 + \beta_2$$", r"H_0 = \beta_1 + \beta_2 - 1"),
         (r"$$z_1 = m x_1 = m \cdot 3$$ $$z_2 = m x_2 = m \cdot 4$$", r"z_1^2 + z_2^2 = 25 m^2"),
+        (r"$$z_1 = m x_1 = m \cdot -1$$", r"(1 - z_1)^2 = 1 - 2 z_1 + z_1^2 = (1 + m)^2"),
         (SIMPLE, r"Cov(\hat u_i, \hat u_j) = -\sigma^2 h_{ij}"),
         (r"$$y = X\beta + u$$ Split $x = p + q$, with $p \perp q$. So", r"p'x = p'p"),
         (
