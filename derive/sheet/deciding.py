@@ -228,8 +228,10 @@ class Decider:
         line = self.outline.lines[key[0]]
         if previous and previous.decision.verdict is Verdict.REFUTED and link.sign == "=":
             across = replace(link, left=link.above[-1], above=link.above[:-1])
-            if self.searcher.proof(across, scope):
-                return _skipped("it undoes the slip in the link before it"), None
+            if meaning.claim and self.searcher.proof(across, scope):
+                ruling = _refuted(found.failed)
+                undone = replace(ruling.decision, reason="it undoes the slip in the link before it")
+                return replace(ruling, decision=undone), None
         if link.above and meaning.fault and self._misfit(link.left, link, scope):
             return _skipped(
                 "the shapes of its left side do not fit, as in the link before it"

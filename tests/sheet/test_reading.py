@@ -333,10 +333,23 @@ def test_an_internal_error_skips_one_claim_and_says_so(monkeypatch):
     assert "internal error" in second.reason
 
 
-def test_a_formula_among_unknown_words_is_refuted_only_if_an_edit_mends_it():
+@pytest.mark.parametrize(
+    ("formula", "verdict"),
+    [
+        (r"3\gamma = \mu_2 \mu_1 - \delta", "skipped"),
+        (r"2\delta + \mu_2 = \mu_1 + \mu_2 - \gamma - \delta", "refuted"),
+    ],
+)
+def test_a_formula_among_unknown_words_is_refuted_only_if_an_edit_mends_it(formula, verdict):
     lead = r"""Let $\mu_1 = \gamma + \delta$ and $\mu_2 = \gamma - \delta$.
 $$\mu_1 + \mu_2 = 2\gamma$$ $$\mu_1 - \mu_2 = 2\delta$$ The tableau recodes them. We have """
-    assert (
-        derive.verify(lead + r"$3\gamma = \mu_2 \mu_1 - \delta$.").claims[-1].verdict == "skipped"
-    )
-    assert derive.verify(lead + r"$2\delta + \mu_2 = \mu_1 + \mu_2 - \gamma - \delta$.").refuted
+    assert derive.verify(f"{lead}${formula}$.").claims[-1].verdict == verdict
+
+
+def test_a_link_that_undoes_a_slip_is_false_too_and_gets_no_repair():
+    slip, undoing = derive.verify(
+        r"$$S_{xx} = \sum x_i^2 + n \bar x^2 = \sum (x_i - \bar x)^2$$"
+    ).claims
+    assert slip.verdict == undoing.verdict == "refuted"
+    assert slip.suggestion and not undoing.suggestion
+    assert undoing.reason == "it undoes the slip in the link before it"
