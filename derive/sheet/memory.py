@@ -46,7 +46,7 @@ class Memory:
         self.scope, self.last, self.searcher = scope, last, searcher
         self.admitted: list[Declared] = []
         self._equations: list[tuple[Link, Declared]] = []
-        self._of_estimates: set[Link] = set()
+        self._of_estimates: dict[Link, int] = {}
         self._vouched: dict[Name, int] = {}
         self._failures = 0
         self._supposed = -1
@@ -98,15 +98,16 @@ class Memory:
     def steps_to(self, link: Link, fails: bool) -> Iterator[list[tuple[Link, Declared]]]:
         """The sets of equations above that it may follow from. To repeat one is no proof.
 
-        If it `fails` for the estimates, and follows from what was proved of them, then a symbol
-        has changed its meaning in between.
+        If it `fails` for the estimates, what was proved of them in another section, or with their
+        hats left off, has other meanings for its symbols.
         """
         own = _families(*link.sides)
         recent = [e for e in self._equations[-12:] if e[1].start >= self.scope.at - RECENT][::-1]
         if any({*link.sides} == {*earlier.sides} for earlier, _ in recent):
             return
         yield []
-        stale = self._of_estimates if fails else ()
+        lapsed = (each for each, end in self._of_estimates.items() if end <= self.scope.at)
+        stale = set(lapsed) if fails else ()
         usable = (e for e in recent if (link.random or not e[0].random) and e[0] not in stale)
         alike = [e for e in usable if len(own & _families(*e[0].sides)) >= min(2, len(own))][:3]
         covered = _families(*(side for earlier, _ in alike for side in earlier.sides))
@@ -184,7 +185,8 @@ class Memory:
         reading, link, scope = proof.reading, proof.reading.link, self.scope
         self._failures = 0
         if reading.solved:
-            self._of_estimates.add(link)
+            bare = reading.picks.get("bare")
+            self._of_estimates[link] = scope.at if bare else scope.section.stop
         self._vouched |= dict.fromkeys(_families(*link.sides), scope.at)
         if reading.solved and (head := head_of(link.left)):
             scope = replace(scope, solved=scope.solved | {name_of(head[0])._replace(tags=())})

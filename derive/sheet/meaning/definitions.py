@@ -15,7 +15,7 @@ from derive.calculus.term import (
 from derive.calculus.walking import placed
 from derive.formula import tree as t
 from derive.formula.tree import Node
-from derive.sheet.declarations import Declared, Definition
+from derive.sheet.declarations import Declared, Definition, Model
 from derive.sheet.meaning import strangers
 from derive.sheet.meaning.indices import (
     axis_of,
@@ -91,10 +91,9 @@ def _still_holds(reading: Reading, name: Name, declared: Declared) -> bool:
     scope, line = reading.scope, declared.place and declared.place.line
     standing, doubt = scope.standing.get(declared), f"{name.letter} as defined"
     usual = Option(f"it holds for the usual {name}, and not that of line {line}")
-    if name == Name("σ") and reading.link.random and not scope.is_near(declared):
-        model = reading.fit.declared
-        if model and model.start > declared.start:
-            return False  # it is now the spread of that model's errors
+    later = (at for model, at in scope.each(Model) if model.error and at.start > declared.start)
+    if name == Name("σ") and reading.link.random and not scope.is_near(declared) and any(later):
+        return False  # it is now the spread of that model's errors
     if standing is Standing.SUSPECT:
         reading.doubted.append(declared)
         rival = Option(f"it holds if line {line} defines {name} (derive: given)")
