@@ -57,7 +57,7 @@ def _here(node: Node) -> Iterator[Node]:
     match node:
         case Power(Sum(body) as total, exponent) if _has_terms(body):  # sum(x - xbar)^2
             yield replace(total, body=Power(_bracketed(body), exponent, span=span), span=span)
-        case Power(Call("E", (body,)) as call, exponent) if _has_terms(body):  # E(b - β)^2
+        case Power(Call("E", (Add() as body,)) as call, exponent):  # E(b - β)^2, not E[(b - β)]^2
             inside = Power(_bracketed(body), exponent, span=span)
             yield replace(call, arguments=(inside,), span=span)
         case Sum(body, str(), skipping=str(other)) if _has_index(body, other):  # both of i ≠ j run
@@ -137,7 +137,7 @@ def _has_sum(node: Node) -> bool:
 
 
 def _has_terms(node: Node) -> bool:
-    """Nobody writes E(x)² for E(x²)."""
+    """Nobody writes sum(x)² for Σx²."""
     return _has_terms(node.body) if isinstance(node, Bracket) else isinstance(node, Add)
 
 

@@ -319,6 +319,7 @@ def test_a_doubtful_scope_is_also_taken_the_other_way(written, meant):
         r"\frac{a}{b} c",
         "E(x) y",
         "E(x)^2",
+        "E[(x - y)]^2",
         "sum(x)^2",
         "tr(A)^2",
         r"\sum_{i \ne j} x_i",

@@ -215,6 +215,8 @@ def _claim(reading: Translation, frame: Frame) -> Claim:
     except Typical as typical:
         if typical.letter in frame.letters:  # it stands inside a definition
             raise
+        if not typical.labels:
+            raise Unknown(f"the model has no slope for {typical.letter} to number") from None
         cases = [_claim(reading, frame.binding(typical.letter, label)) for label in typical.labels]
         if not all(isinstance(case, Relation) and case.sign == "=" for case in cases):
             return cases[-1]
