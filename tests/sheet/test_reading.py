@@ -353,3 +353,7 @@ def test_a_link_that_undoes_a_slip_is_false_too_and_gets_no_repair():
     assert slip.verdict == undoing.verdict == "refuted"
     assert slip.suggestion and not undoing.suggestion
     assert undoing.reason == "it undoes the slip in the link before it"
+
+
+def test_a_model_with_no_slope_has_no_t_ratio():
+    assert last(r"$$y_t = \mu + u_t$$ Then", r"t \ge 2").verdict == "given"
