@@ -231,6 +231,10 @@ def display(*lines: Line | Iterable[Line]) -> Display:
     return Display(tuple(line for line in dict.fromkeys(flat) if line.formula.relations))
 
 
+def compact(*lines: Line | Iterable[Line]) -> Display:
+    return replace(display(*lines), compact=True)
+
+
 def once(passage: Callable[[Draft], Blocks]) -> Callable[[Draft], Blocks]:
     """For groundwork: it is written where it is first needed, whichever sections are chosen."""
 

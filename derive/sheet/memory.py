@@ -106,9 +106,9 @@ class Memory:
         if any({*link.sides} == {*earlier.sides} for earlier, _ in recent):
             return
         yield []
-        lapsed = (each for each, end in self._of_estimates.items() if end <= self.scope.at)
-        stale = set(lapsed) if fails else ()
-        usable = (e for e in recent if (link.random or not e[0].random) and e[0] not in stale)
+        usable = [e for e in recent if link.random or not e[0].random]
+        if fails:
+            usable = [e for e in usable if self._of_estimates.get(e[0], self.last) > self.scope.at]
         alike = [e for e in usable if len(own & _families(*e[0].sides)) >= min(2, len(own))][:3]
         covered = _families(*(side for earlier, _ in alike for side in earlier.sides))
         if not (_families(link.left) ^ _families(link.right)) - covered - {Name("n"), Name("I")}:
@@ -149,17 +149,13 @@ class Memory:
         reading = next((meaning.reading for meaning in tried), None)
         if verdict is Verdict.REFUTED and (head := head_of(link.left)):  # either may be the slip
             own = self.scope.definitions.get(head[0].name, ())
-            older = {
-                at: Standing.DOUBTED for each, at in own if each.left == link.left and not head[1]
-            }
-            self.scope = replace(self.scope, standing={**self.scope.standing, **older})
+            self._doubt(*(at for each, at in own if each.left == link.left and not head[1]))
         if (
             found.failed
             and verdict is not Verdict.REFUTED
             and (latest := self._defined_above(link))
         ):
-            standing = {**self.scope.standing, latest: Standing.DOUBTED}  # its chain says more
-            self.scope = replace(self.scope, standing=standing)
+            self._doubt(latest)  # its chain says more
         if verdict is Verdict.REFUTED or link.cues & Cue.DENIED or not reading:
             return
         if role is Role.ASSUMPTION:
@@ -180,6 +176,10 @@ class Memory:
                 self._define(link.left, link.right, reading, doubted=True)
         elif role is Role.EQUATION:
             self._condition(link, reading)
+
+    def _doubt(self, *declared: Declared) -> None:
+        doubted = dict.fromkeys(declared, Standing.DOUBTED)
+        self.scope = replace(self.scope, standing={**self.scope.standing, **doubted})
 
     def _trust(self, proof: Meaning) -> None:
         reading, link, scope = proof.reading, proof.reading.link, self.scope

@@ -1,7 +1,6 @@
 """The user's criterion, its derivatives, Newton's method for it, and its standard errors."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from collections.abc import Iterator
 from itertools import combinations_with_replacement, product
 from typing import Any
 
@@ -12,10 +11,10 @@ from derive.derivation.functions import Logistic, smooth
 from derive.formula import tree as t
 from derive.formula.tree import Node, Number, Symbol
 from derive.handout.criteria.draft import CriterionDraft
-from derive.handout.draft import ZERO, Blocks, display
+from derive.handout.draft import ZERO, Blocks, compact, display
 from derive.handout.worked.arithmetic import float_cell
 from derive.model.linear import opened
-from derive.render.document import Display, Line, Table, Text
+from derive.render.document import Line, Table, Text
 from numeric.kernel.variance import Variance
 
 
@@ -84,7 +83,7 @@ def newton(draft: CriterionDraft) -> Blocks:
         entries = [*_moment_names(draft)]
     yield draft.say("vectors", H=hessian)
     if letters[1:]:
-        yield abreast(draft.state(theta, _column(letters)), draft.state(gradient, _column(entries)))
+        yield compact(draft.state(theta, _column(letters)), draft.state(gradient, _column(entries)))
     else:
         theta, gradient = letters[0], entries[0]
     step = t.Add((theta, t.Minus(t.Product((_inverse(hessian), gradient)))))
@@ -109,7 +108,7 @@ def sampling(draft: CriterionDraft, variance: Variance) -> Blocks:
     row = Symbol(letter.name, (draft.stated.row,), bold=True)
     bread = _inverse(hessian)
     yield draft.say("sandwich", s=row, H=hessian, V=covariance)
-    yield abreast(
+    yield compact(
         draft.state(meat, write.total(t.Product((row, t.Transpose(row))))),
         draft.state(
             covariance,
@@ -135,10 +134,6 @@ def example(draft: CriterionDraft, fit: Any) -> Blocks:
         ((draft.at_estimates(u),), float_cell(b, 6), float_cell(error, 4)) for u, b, error in rows
     )
     yield Table(header, tuple(cells), "lrr")
-
-
-def abreast(*lines: Line | Iterable[Line]) -> Display:
-    return replace(display(*lines), compact=True)
 
 
 def listed(letters: list[Symbol]) -> Text:

@@ -12,8 +12,8 @@ from derive.formula import tree as t
 from derive.formula.tree import Node, Number, Symbol
 from derive.handout.criteria.draft import CriterionDraft
 from derive.handout.criteria.scribe import added, times
-from derive.handout.criteria.sections import abreast, hessian_lines, listed, named, upright
-from derive.handout.draft import ZERO, Blocks, display
+from derive.handout.criteria.sections import hessian_lines, listed, named, upright
+from derive.handout.draft import ZERO, Blocks, compact, display
 from derive.model.model import ModelError
 from derive.render.document import Line
 
@@ -52,7 +52,7 @@ def normal_equations(draft: CriterionDraft) -> Blocks:
 
     means = dict.fromkeys((m.weight, column) for m in moments.values() for column in m.columns)
     yield draft.say("weighted_means" if weights else "means")
-    yield abreast(
+    yield compact(
         draft.define(
             mean(w, c),
             t.Ratio(total(w, write(c)), total(w) if w != 1 else write(form.structure.total(w))),
@@ -71,7 +71,7 @@ def normal_equations(draft: CriterionDraft) -> Blocks:
             )
             factors = [t.Power(one, Number("2"))] if first == second else [one, other]
             lines.append(draft.define(symbol, total(weight, *factors)))
-        yield abreast(lines)
+        yield compact(lines)
 
 
 def solution(draft: CriterionDraft) -> Blocks:

@@ -10,9 +10,9 @@ from derive.derivation.sums import distribute_sums
 from derive.derivation.symbols import Mean, a, b
 from derive.formula import tree
 from derive.formula.tree import Node
-from derive.handout.draft import Blocks, Draft, display
+from derive.handout.draft import Blocks, Draft, compact, display
 from derive.handout.sections import conditions, goodness, model, moments, normal, solving
-from derive.render.document import Display, Line, Steps
+from derive.render.document import Steps
 
 
 def procedure(draft: Draft) -> Blocks:
@@ -54,7 +54,7 @@ def formulas(draft: Draft) -> Blocks:
     """The model, the definitions and the results, with nothing between them."""
     instrumental = draft.criterion == "instrumental"
     yield draft.say("formulas.model")
-    yield _compact(model.model_line(draft), model.residual_line(draft))
+    yield compact(model.model_line(draft), model.residual_line(draft))
     if model.population not in draft.written:
         yield from model.legend(draft, compact=True)
     yield draft.say("formulas.criterion")
@@ -70,7 +70,7 @@ def formulas(draft: Draft) -> Blocks:
     means, sums = normal.mean_lines(draft), normal.s_lines(draft, expanded=False)
     if definitions := [*filter(None, (means, sums, conditions.multiplier_lines(draft)))]:
         yield draft.say("formulas.definitions")
-        yield from map(_compact, definitions)
+        yield from map(compact, definitions)
     yield draft.say("formulas.estimates")
     if draft.criterion == "restricted" or solving.too_long(draft):
         yield display(normal.system_lines(draft))
@@ -88,8 +88,4 @@ def formulas(draft: Draft) -> Blocks:
     if draft.projection:
         variance, *errors = goodness.precision(draft)
         yield draft.say("formulas.precision")
-        yield _compact(draft.given(*variance), (draft.claim(*error) for error in errors))
-
-
-def _compact(*lines: Line | Iterable[Line]) -> Display:
-    return replace(display(*lines), compact=True)
+        yield compact(draft.given(*variance), (draft.claim(*error) for error in errors))

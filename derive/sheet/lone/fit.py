@@ -13,8 +13,8 @@ from derive.sheet.declarations import Method
 from derive.sheet.declare.models import regression
 from derive.sheet.meaning import glossary
 from derive.sheet.meaning.criteria import Rule
-from derive.sheet.meaning.fits import HAT, LATIN, Fit
-from derive.sheet.meaning.reading import Frame, Reading, Unknown, Variant
+from derive.sheet.meaning.fits import LATIN, Fit
+from derive.sheet.meaning.reading import HAT, Frame, Reading, Unknown, Variant
 from derive.sheet.writing import Name, name_of
 
 

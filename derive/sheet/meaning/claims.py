@@ -16,9 +16,9 @@ from derive.sheet.declare.criteria import is_sum_of_squares
 from derive.sheet.declare.models import models_within
 from derive.sheet.meaning import laws, optima
 from derive.sheet.meaning.assumptions import premises_of, restricted
-from derive.sheet.meaning.fits import HAT
 from derive.sheet.meaning.reading import (
     FAIR,
+    HAT,
     ROWS,
     Frame,
     Layer,

@@ -91,8 +91,10 @@ def _still_holds(reading: Reading, name: Name, declared: Declared) -> bool:
     scope, line = reading.scope, declared.place and declared.place.line
     standing, doubt = scope.standing.get(declared), f"{name.letter} as defined"
     usual = Option(f"it holds for the usual {name}, and not that of line {line}")
-    later = (at for model, at in scope.each(Model) if model.error and at.start > declared.start)
-    if name == Name("σ") and reading.link.random and not scope.is_near(declared) and any(later):
+    old_spread = name == Name("σ") and reading.link.random and not scope.is_near(declared)
+    if old_spread and any(
+        each.error and at.start > declared.start for each, at in scope.each(Model)
+    ):
         return False  # it is now the spread of that model's errors
     if standing is Standing.SUSPECT:
         reading.doubted.append(declared)

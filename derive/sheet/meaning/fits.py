@@ -31,6 +31,7 @@ from derive.sheet.meaning.indices import place_in, position_of
 from derive.sheet.meaning.optima import doubt_of_fit
 from derive.sheet.meaning.reading import (
     FAIR,
+    HAT,
     ROWS,
     Frame,
     Layer,
@@ -42,7 +43,6 @@ from derive.sheet.meaning.reading import (
     Variant,
     lapsed,
 )
-from derive.sheet.meaning.reading import HAT as HAT
 from derive.sheet.writing import ZERO, N, Name, is_counter, name_of, symbols
 
 LATIN = {"α": "a", "β": "b", "γ": "g", "δ": "d", "B": "b", "A": "a"}

@@ -8,9 +8,9 @@ from derive.calculus import matrices as m
 from derive.calculus.term import HALF, SCALAR, SINGLE, Count, Domain, Solution, Term
 from derive.formula.tree import Symbol
 from derive.sheet.declarations import Criterion
-from derive.sheet.meaning.fits import HAT, Fit
+from derive.sheet.meaning.fits import Fit
 from derive.sheet.meaning.indices import is_index, position_of, subscripted
-from derive.sheet.meaning.reading import ROWS, Frame, Sureness, Unknown
+from derive.sheet.meaning.reading import HAT, ROWS, Frame, Sureness, Unknown
 from derive.sheet.writing import Name, name_of, names
 
 N = Count(ROWS)

@@ -16,7 +16,7 @@ from derive.formula.tree import Symbol
 from derive.sheet.declarations import Cue, Model
 from derive.sheet.meaning import glossary, strangers
 from derive.sheet.meaning.definitions import defined
-from derive.sheet.meaning.fits import HAT, MARKS, Fit, unindexed
+from derive.sheet.meaning.fits import MARKS, Fit, unindexed
 from derive.sheet.meaning.indices import (
     is_index,
     is_position,
@@ -24,6 +24,7 @@ from derive.sheet.meaning.indices import (
 )
 from derive.sheet.meaning.reading import (
     FAIR,
+    HAT,
     ROWS,
     Frame,
     Option,

@@ -49,9 +49,7 @@ def structural(reading: Reading, symbol: Symbol, name: Name, frame: Frame) -> Te
             return lift(int(bound))
         if bound and bound.place[1]:
             return bound.place[1]
-        modelled = any(name in model.data for model, _ in reading.scope.each(Model))
-        trend = modelled and ("t",) in reading.scope.indexed.values()
-        if name.letter == "t" and (trend or any("t" in other.tags for other in reading.link.names)):
+        if name.letter == "t" and _is_date(reading):
             return (
                 frame.row
                 if not panel_letters(reading) and frame.row is not ROW
@@ -127,3 +125,10 @@ def by_name(fit: Fit, symbol: Symbol, name: Name, frame: Frame) -> Term | None:
         return None
     reading.mean_by(name, meaning[1])
     return meaning[0]
+
+
+def _is_date(reading: Reading) -> bool:
+    """Whether a bare t is a model's trend, or the index of the link's own symbols."""
+    modelled = any(Name("t") in model.data for model, _ in reading.scope.each(Model))
+    trend = modelled and ("t",) in reading.scope.indexed.values()
+    return trend or any("t" in other.tags for other in reading.link.names)

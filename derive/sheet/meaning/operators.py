@@ -27,12 +27,13 @@ from derive.formula import tree as t
 from derive.formula.tree import Node, Symbol
 from derive.sheet.declarations import Assumption
 from derive.sheet.meaning import glossary
-from derive.sheet.meaning.fits import HAT, Fit
+from derive.sheet.meaning.fits import Fit
 from derive.sheet.meaning.grids import grid
 from derive.sheet.meaning.optima import least
 from derive.sheet.meaning.randomness import fixes_regressors
 from derive.sheet.meaning.reading import (
     FAIR,
+    HAT,
     ROW,
     ROWS,
     Frame,

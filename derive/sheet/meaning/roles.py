@@ -6,7 +6,7 @@ from dataclasses import replace
 from derive.calculus import matrices as m
 from derive.calculus.term import HALF, SINGLE, Index, Table, Term, Total, lift
 from derive.formula.tree import Symbol
-from derive.sheet.meaning.fits import HAT, Fit
+from derive.sheet.meaning.fits import Fit
 from derive.sheet.meaning.glossary import (
     N,
     Statistics,
@@ -16,7 +16,7 @@ from derive.sheet.meaning.glossary import (
     standard_error,
 )
 from derive.sheet.meaning.indices import is_position, subscripted
-from derive.sheet.meaning.reading import FAIR, ROWS, Frame, Option, Reading, Sureness
+from derive.sheet.meaning.reading import FAIR, HAT, ROWS, Frame, Option, Reading, Sureness
 from derive.sheet.writing import Name
 
 ROW = Index("·case", ROWS)

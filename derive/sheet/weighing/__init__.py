@@ -5,7 +5,6 @@ claim at all (`no_claims.py`), or it is one that has been misread (`misreadings.
 """
 
 from derive.calculus.term import Misfit
-from derive.sheet.declarations import Cue
 from derive.sheet.meaning.claims import Meaning
 from derive.sheet.weighing import misreadings, no_claims
 from derive.sheet.weighing.costs import (
@@ -15,14 +14,14 @@ from derive.sheet.weighing.costs import (
     Explanation,
     Neighbours,
     Role,
+    is_concluded,
     is_surely_misshapen,
-    rests_on_paragraph,
 )
 
 
 def best_explanation(meaning: Meaning, neighbours: Neighbours) -> Explanation:
     link = meaning.reading.link
-    concluded = Cue.CONCLUDING in link.cues and rests_on_paragraph(meaning)
+    concluded = is_concluded(meaning)
     misshapen = is_surely_misshapen(meaning)  # no condition on the data makes shapes fit
     found = [
         *no_claims.definitions(meaning, neighbours),

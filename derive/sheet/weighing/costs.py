@@ -112,6 +112,10 @@ def rests_on_paragraph(meaning: Meaning) -> bool:
     return any(place and place.line in stated for place in own)
 
 
+def is_concluded(meaning: Meaning) -> bool:
+    return Cue.CONCLUDING in meaning.reading.link.cues and rests_on_paragraph(meaning)
+
+
 def is_new(meaning: Meaning, name: Name) -> bool:
     """Nothing that the sheet has declared has this symbol in it."""
     reading, scope, family = meaning.reading, meaning.reading.scope, name.family

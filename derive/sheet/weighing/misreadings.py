@@ -18,9 +18,9 @@ from derive.sheet.weighing.costs import (
     REMOTE,
     Explanation,
     Neighbours,
+    is_concluded,
     is_new,
     is_surely_misshapen,
-    rests_on_paragraph,
 )
 from derive.sheet.writing import ZERO, Name, has_moments, names
 
@@ -52,7 +52,7 @@ def of_symbols(meaning: Meaning, neighbours: Neighbours) -> Iterator[Explanation
             EVEN if scope.standing[declared] is Standing.SUSPECT else COMPELLING, reason
         )
     for letter, moment in (("E", "E"), ("V", "Var")):
-        if letter in scope.definitions and t.calls(moment, t.Items(link.sides)):
+        if letter in scope.definitions and t.calls(moment, *link.sides):
             yield Explanation(LIKELY, f"{letter} may be the sheet's own symbol")
     if any(map(_is_taken_at_estimate, link.sides)):
         yield Explanation(COMPELLING, "it may be the derivative at the estimate")
@@ -108,8 +108,7 @@ def of_setting(meaning: Meaning, neighbours: Neighbours) -> Iterator[Explanation
     if not neighbours.know(link):
         if reading.solved and _is_model_in_doubt(meaning):
             yield Explanation(PLAUSIBLE, "it may be about another regression (derive: model ...)")
-        concluded = Cue.CONCLUDING in link.cues and rests_on_paragraph(meaning)
-        if len({model.regression for model in reading.models}) > 1 and not concluded:
+        if len({model.regression for model in reading.models}) > 1 and not is_concluded(meaning):
             yield Explanation(PLAUSIBLE, "it mixes the symbols of two models (derive: model ...)")
     subjects = ["topic"]
     if not is_surely_misshapen(meaning):
